@@ -1,0 +1,1 @@
+"""What a model implies. Array functions take (..., p, p) stacks, indexed [outcome, predictor]."""

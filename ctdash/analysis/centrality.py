@@ -1,0 +1,76 @@
+"""Continuous-time centrality: total effect (TEC) and indirect effect (IEC)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.transition import chunks, cross_effect_sum, lagged, reachable
+from ctdash.model import Array, Model
+from ctdash.model.arrays import as_intervals
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Centrality:
+    """`tec` and `iec` are indexed [dt, variable]."""
+
+    variables: tuple[str, ...]
+    dts: Array
+    tec: Array
+    iec: Array
+
+    def to_frame(self) -> pd.DataFrame:
+        return tidy_frame({"dt": self.dts, "variable": self.variables}, {"tec": self.tec, "iec": self.iec})
+
+
+def centrality(model: Model, dts: Any) -> Centrality:
+    """TEC and IEC of every variable at each Δt.
+
+    TEC of i is Σ Φ[j, i] over j ≠ i. IEC of m is the sum, over ordered pairs of other variables, of the
+    part of their total effect that is lost when m is held.
+    """
+    dts = as_intervals(dts)
+    tec, iec = tec_and_iec(model.drift, dts)
+    return Centrality(model.variables, dts, tec, iec)
+
+
+def total_effect_sum(phi: Array) -> Array:
+    """TEC from lagged matrices: (..., p, p) → (..., p)."""
+    return np.einsum("...ji,ji->...i", phi, 1 - np.eye(phi.shape[-1]))
+
+
+def tec_and_iec(drift: Array, dts: Array) -> tuple[Array, Array]:
+    """(..., p, p) → two arrays (..., dt, p)."""
+    p = drift.shape[-1]
+    kept, pairs_without = _knock_out_masks(p)
+    tec, iec = np.empty((2, *drift.shape[:-2], len(dts), p))
+    for part in chunks(len(dts), p * p // 32):
+        phi = lagged(drift, dts[part])
+        tec[..., part, :] = total_effect_sum(phi)
+        iec[..., part, :] = phi.reshape(*phi.shape[:-2], p * p) @ pairs_without
+    for part in chunks(p, 32 * drift.size):
+        iec[..., part] -= cross_effect_sum(drift[..., None, :, :] * kept[part], dts).mT
+    if p < 3 or not drift.all():
+        iec = np.where(_can_mediate(drift)[..., None, :], iec, 0.0)
+    return tec, iec
+
+
+@lru_cache(maxsize=4)
+def _knock_out_masks(p: int) -> tuple[Array, Array]:
+    """For each m: the cells outside m's row and column (m, p, p); the off-diagonal ones of them (p², m)."""
+    others = 1 - np.eye(p)
+    kept = others[:, :, None] * others[:, None, :]
+    return kept, (kept * others).reshape(p, p * p).T
+
+
+def _can_mediate(drift: Array) -> np.ndarray:
+    """Whether a path between two different other variables runs through each variable."""
+    paths = reachable(drift) - np.eye(drift.shape[-1])
+    return paths.sum(axis=-1) * paths.sum(axis=-2) > (paths * paths.mT).sum(axis=-1)

@@ -1,0 +1,104 @@
+"""Total, direct and indirect effects over Δt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.transition import chunks, lagged, reachable
+from ctdash.model import Array, InputError, Model
+from ctdash.model.arrays import as_intervals
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class LaggedEffects:
+    """`lagged` is Φ, indexed [dt, outcome, cause]."""
+
+    variables: tuple[str, ...]
+    dts: Array
+    lagged: Array
+
+    def to_frame(self) -> pd.DataFrame:
+        axes = {"dt": self.dts, "from": self.variables, "to": self.variables}
+        return tidy_frame(axes, {"lagged": self.lagged.mT})
+
+
+@dataclass(frozen=True, eq=False)
+class PathEffects:
+    """The effect of one cause on one outcome at each Δt; total = direct + indirect."""
+
+    cause: str
+    outcome: str
+    mediators: tuple[str, ...]
+    dts: Array
+    total: Array
+    direct: Array
+    indirect: Array
+
+    def to_frame(self) -> pd.DataFrame:
+        axes = {"from": [self.cause], "to": [self.outcome], "dt": self.dts}
+        return tidy_frame(axes, {"total": self.total, "direct": self.direct, "indirect": self.indirect})
+
+
+def lagged_effects(model: Model, dts: Any) -> LaggedEffects:
+    """Φ(Δt) = expm(A·Δt): every total effect, and what a lagged regression at Δt would find."""
+    dts = as_intervals(dts)
+    return LaggedEffects(model.variables, dts, lagged(model.drift, dts))
+
+
+def effects(
+    model: Model,
+    dts: Any,
+    cause: str | int,
+    outcome: str | int,
+    mediators: Iterable[str | int] | None = None,
+) -> PathEffects:
+    """Split the total effect Φ(Δt)[outcome, cause] into a direct and an indirect part.
+
+    The direct effect is the same entry with the mediators held: their rows and columns of A set to 0.
+    By default all other variables are mediators.
+    """
+    dts, i, j = as_intervals(dts), model.index(cause), model.index(outcome)
+    held = mediator_positions(model, i, j, mediators)
+    total, direct, indirect = split_effect(model.drift, dts, i, j, held)
+    names = model.variables
+    return PathEffects(names[i], names[j], tuple(names[m] for m in held), dts, total, direct, indirect)
+
+
+def mediator_positions(
+    model: Model, cause: int, outcome: int, mediators: Iterable[str | int] | None
+) -> list[int]:
+    if mediators is None:
+        return [m for m in range(model.size) if m not in (cause, outcome)]
+    held = sorted({model.index(m) for m in ([mediators] if isinstance(mediators, str | int) else mediators)})
+    for end in {cause, outcome}.intersection(held):
+        raise InputError(
+            f"{model.variables[end]} is the cause or the outcome, so it cannot be a mediator too."
+        )
+    return held
+
+
+def split_effect(
+    drift: Array, dts: Array, cause: int, outcome: int, held: Sequence[int]
+) -> tuple[Array, Array, Array]:
+    """Total, direct and indirect effect: (..., p, p) → three arrays (..., dt)."""
+    free = [k for k in range(drift.shape[-1]) if k not in held]
+    total = _entry(drift, dts, outcome, cause)
+    direct = _entry(drift[..., free, :][..., free], dts, free.index(outcome), free.index(cause))
+    paths = reachable(drift)
+    mediated = (paths[..., held, cause] * paths[..., outcome, held]).any(axis=-1)
+    # With no path through a mediator, the indirect effect is exactly 0, not a rounding difference.
+    direct = np.where(mediated[..., None], direct, total)
+    return total, direct, total - direct
+
+
+def _entry(drift: Array, dts: Array, row: int, column: int) -> Array:
+    parts = chunks(len(dts), drift.shape[-1] ** 2 // 32)
+    return np.concatenate([lagged(drift, dts[part])[..., row, column].copy() for part in parts], axis=-1)

@@ -1,0 +1,154 @@
+"""The lagged matrix Φ(Δt) = expm(A·Δt), for a stack of drift matrices at many Δt at once.
+
+Only sums and matrix products are used. So singular and defective matrices need no special case, and an
+effect that no path supports is exactly 0. `scipy.linalg.expm` gives neither that nor the sharing of work
+between intervals.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ctdash.model import Array, TooLargeError
+
+# With ‖A·Δt‖ ≤ 1/2, the terms of the series past these are below rounding.
+_ORDERS = np.arange(1, 17)
+_INVERSE_FACTORIALS = 1 / np.cumprod(_ORDERS.astype(float))
+# Each plain squaring doubles the rounding error of a slow process, so earlier ones work on Φ − I.
+_PLAIN_SQUARINGS = 8
+# Numbers per chunk, so that intermediate results stay in the processor's cache.
+_CHUNK = 2**17
+
+
+def lagged(drift: Array, dts: Array) -> Array:
+    """Φ at each of the increasing `dts`: (..., p, p) → (..., dt, p, p)."""
+
+    def evenly(first: float, step: float, count: int) -> Array:
+        start, factor = _first_and_step(drift, first, step)
+        return powers(start, factor, count)[0]
+
+    return _over_grid(dts, -3, evenly, lambda uneven: _exponentials(drift, uneven))
+
+
+def cross_effect_sum(drift: Array, dts: Array) -> Array:
+    """The sum of Φ's off-diagonal entries: (..., p, p) → (..., dt)."""
+    p = drift.shape[-1]
+    off_diagonal = 1 - np.eye(p)
+
+    def evenly(first: float, step: float, count: int) -> Array:
+        # ⟨M, X·Y⟩ = ⟨M·Yᵀ, X⟩, so √count short steps X and as many long steps Y give every value.
+        start, factor = _first_and_step(drift, first, step)
+        n_short = 1 << (count.bit_length() // 2)
+        short, leap = powers(start, factor, n_short)
+        long, _ = powers(off_diagonal, np.ascontiguousarray(leap.mT), -(-count // n_short))
+        flat = (*drift.shape[:-2], -1, p * p)
+        sums = long.reshape(flat) @ short.reshape(flat).mT
+        return sums.reshape(*drift.shape[:-2], -1)[..., :count]
+
+    def unevenly(uneven: Array) -> Array:
+        parts = (_exponentials(drift, uneven[part]) for part in chunks(len(uneven), drift.size // 8))
+        return np.concatenate([np.tensordot(part, off_diagonal) for part in parts], axis=-1)
+
+    return _over_grid(dts, -1, evenly, unevenly)
+
+
+def powers(start: Array, factor: Array, count: int) -> tuple[Array, Array]:
+    """start·factorᵏ for k < count, as (..., k, p, p); and factorⁿ, n being count rounded up to a power of 2."""
+    p = factor.shape[-1]
+    rows = np.empty((*factor.shape[:-2], count * p, p))
+    rows[..., :p, :] = start
+    done = 1
+    while done < count:
+        more = min(done, count - done)
+        np.matmul(rows[..., : more * p, :], factor, out=rows[..., done * p : (done + more) * p, :])
+        factor = factor @ factor
+        done += more
+    return rows.reshape(*factor.shape[:-2], count, p, p), factor
+
+
+def reachable(drift: Array) -> Array:
+    """1 at [j, i] where a path leads from i to j, or i is j; else 0."""
+    p = drift.shape[-1]
+    paths = np.sign(np.abs(drift) + np.eye(p))
+    for _ in range((p - 1).bit_length()):
+        paths = np.sign(paths @ paths)
+    return paths
+
+
+def chunks(count: int, numbers_each: int) -> Iterator[slice]:
+    """Slices over `count` items, sized so that the work on one slice fits in the cache."""
+    length = max(1, _CHUNK // max(numbers_each, 1))
+    return (slice(start, start + length) for start in range(0, count, length))
+
+
+def require_finite(values: Array, dts: Array, axis: int) -> Array:
+    """`values`, unless they overflowed; `axis` is the one along `dts`."""
+    if np.isfinite(values).all():
+        return values
+    finite = np.moveaxis(np.isfinite(values), axis, 0).reshape(len(dts), -1).all(axis=1)
+    raise TooLargeError(
+        f"At Δt = {dts[np.argmin(finite)]:g} the effects grow too large to compute (overflow), "
+        "because the system is unstable. Choose a shorter Δt."
+    )
+
+
+def _over_grid(
+    dts: Array, axis: int, evenly: Callable[[float, float, int], Array], unevenly: Callable[[Array], Array]
+) -> Array:
+    """Take the Δt that lie on an even grid from powers of one step, and the others one by one."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        grid = _even_part(dts)
+        if grid is None:
+            return require_finite(unevenly(dts), dts, axis)
+        step, multiples, on_grid = grid
+        values = evenly(float(dts[0]), step, int(multiples[-1]) + 1)
+        if on_grid is not None:
+            values = np.moveaxis(values, axis, 0)[multiples]
+            if not on_grid.all():
+                values[~on_grid] = np.moveaxis(unevenly(dts[~on_grid]), axis, 0)
+            values = np.moveaxis(values, 0, axis)
+        return require_finite(values, dts, axis)
+
+
+def _even_part(dts: Array) -> tuple[float, np.ndarray, np.ndarray | None] | None:
+    """A step, each Δt's nearest multiple of it, and which Δt lie on theirs (None: all do, in a row)."""
+    if len(dts) < 8 or dts[-1] == dts[0]:
+        return None
+    offsets, tolerance = dts - dts[0], 1e-15 * dts
+    step, multiples = float(offsets[-1]) / (len(dts) - 1), np.arange(len(dts))
+    if (np.abs(offsets - step * multiples) <= tolerance).all():
+        return step, multiples, None
+    typical = float(np.median(np.diff(dts)))
+    if typical * 2 * len(dts) < offsets[-1]:
+        return None
+    step = float(offsets[-1]) / round(offsets[-1] / typical)
+    multiples = np.rint(offsets / step).astype(int)
+    on_grid = np.abs(offsets - step * multiples) <= tolerance
+    return (step, multiples, on_grid) if on_grid.mean() > 0.5 else None
+
+
+def _first_and_step(drift: Array, first: float, step: float) -> tuple[Array, Array]:
+    both = _exponentials(drift, np.array(sorted((first, step))))
+    return both[..., int(first > step), :, :], both[..., int(first <= step), :, :]
+
+
+def _exponentials(drift: Array, dts: Array) -> Array:
+    """Scaling and squaring, with one set of powers of A for every Δt's Taylor series."""
+    p = drift.shape[-1]
+    norm = max(float(np.abs(drift).sum(axis=-1).max()), 1e-100)
+    lengths = dts * norm
+    squarings = np.maximum(np.frexp(2 * lengths)[1], 0)
+    weights = np.ldexp(lengths, -squarings)[:, None] ** _ORDERS * _INVERSE_FACTORIALS
+    unit = drift / norm
+    terms = powers(unit, unit, len(_ORDERS))[0].reshape(*drift.shape[:-2], -1, p * p)
+    result = (weights @ terms).reshape(*drift.shape[:-2], len(dts), p, p)
+
+    most = int(squarings[-1])
+    for level in range(most, _PLAIN_SQUARINGS, -1):
+        part = result[..., np.searchsorted(squarings, level) :, :, :]
+        part[...] = part @ part + 2 * part
+    result += np.eye(p)
+    for level in range(min(most, _PLAIN_SQUARINGS), 0, -1):
+        part = result[..., np.searchsorted(squarings, level) :, :, :]
+        part[...] = part @ part
+    return result

@@ -1,0 +1,8 @@
+"""The sizes past which input is refused."""
+
+MAX_VARIABLES = 100
+MAX_NAME_LENGTH = 100
+MAX_MAGNITUDE = 1e9
+MAX_DRAW_CELLS = 20_000_000
+MAX_GRID_POINTS = 20_000
+MAX_FILE_BYTES = 100 * 2**20

@@ -1,0 +1,150 @@
+"""The continuous-time model dY = A·Y dt + G dW, with Q = G·Gᵀ."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ctdash.model.arrays import Array, as_array, as_covariance, as_finite
+from ctdash.model.errors import InputError
+from ctdash.model.limits import MAX_DRAW_CELLS, MAX_NAME_LENGTH, MAX_VARIABLES
+from ctdash.model.profile import Profile
+from ctdash.model.time_units import as_time_unit
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Model:
+    """A drift matrix, and what else is known about it. `dataclasses.replace` makes a changed copy.
+
+    Attributes:
+        drift: A[outcome, predictor], the effect of the column on the rate of change of the row.
+        variables: the names; Y1, Y2, … if none are given.
+        diffusion: Q, the covariance of the random input per unit of time.
+        draws: [n, outcome, predictor], plausible drift matrices from a posterior or a bootstrap.
+        covariance: of the p² drift estimates, taken row by row.
+        drift_se: the standard errors of the drift.
+        time_unit: "seconds", "minutes", "hours", "days", "weeks", "months", "years" or None.
+        origin: where the model comes from, with any credit.
+        caveats: sentences that must be shown wherever the model is used.
+        profiles: one `Profile` for each variable.
+    """
+
+    drift: Array
+    variables: tuple[str, ...]
+    diffusion: Array | None
+    draws: Array | None
+    covariance: Array | None
+    drift_se: Array | None
+    name: str
+    time_unit: str | None
+    origin: str
+    caveats: tuple[str, ...]
+    profiles: tuple[Profile, ...]
+
+    def __init__(
+        self,
+        drift: Any,
+        variables: Iterable[str] | None = None,
+        diffusion: Any = None,
+        draws: Any = None,
+        *,
+        covariance: Any = None,
+        drift_se: Any = None,
+        name: str = "Model",
+        time_unit: str | None = None,
+        origin: str = "",
+        caveats: Iterable[str] = (),
+        profiles: Iterable[Profile] | None = None,
+    ) -> None:
+        drift = _as_drift(drift)
+        p = len(drift)
+        profiles = (Profile(),) * p if profiles is None else tuple(profiles)
+        if len(profiles) != p:
+            raise InputError(f"Give one profile for each of the {p} variables, not {len(profiles)}.")
+        vars(self).update(
+            drift=drift,
+            variables=as_names(variables, p),
+            diffusion=None if diffusion is None else as_covariance(diffusion, "The diffusion", p),
+            draws=None if draws is None else _as_draws(draws, p),
+            covariance=(
+                None
+                if covariance is None
+                else as_covariance(covariance, "The covariance of the estimates", p * p)
+            ),
+            drift_se=None if drift_se is None else _as_standard_errors(drift_se, p),
+            name=_one_line(name)[:MAX_NAME_LENGTH] or "Model",
+            time_unit=as_time_unit(time_unit),
+            origin=str(origin),
+            caveats=tuple(map(str, caveats)),
+            profiles=profiles,
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.variables)
+
+    def index(self, variable: str | int) -> int:
+        """The position of a variable given by its name, in any letter case, or by its position."""
+        if isinstance(variable, int | np.integer) and 0 <= variable < self.size:
+            return int(variable)
+        folded = [name.casefold() for name in self.variables]
+        wanted = _one_line(variable).casefold()
+        if isinstance(variable, str) and variable in self.variables:
+            return self.variables.index(variable)
+        if isinstance(variable, str) and folded.count(wanted) == 1:
+            return folded.index(wanted)
+        raise InputError(
+            f"There is no variable “{_one_line(variable)}”. Choose from: {', '.join(self.variables)}."
+        )
+
+
+def as_names(variables: Iterable[str] | None, p: int) -> tuple[str, ...]:
+    if variables is None:
+        return tuple(f"Y{number + 1}" for number in range(p))
+    names = tuple(map(_one_line, [variables] if isinstance(variables, str) else variables))
+    if len(names) != p:
+        raise InputError(f"Give one name for each of the {p} variables, not {len(names)}.")
+    for position, name in enumerate(names):
+        if not name:
+            raise InputError(f"Variable {position + 1} has no name. Give it one.")
+        if len(name) > MAX_NAME_LENGTH:
+            raise InputError(
+                f"The name “{name[:30]}…” is too long. Use at most {MAX_NAME_LENGTH} characters."
+            )
+        if name in names[:position]:
+            raise InputError(f"The name “{name}” is used twice. Give each variable its own name.")
+    return names
+
+
+def _one_line(text: object) -> str:
+    words = unicodedata.normalize("NFC", str(text)).split()
+    return "".join(char for char in " ".join(words) if unicodedata.category(char) not in ("Cc", "Cs"))
+
+
+def _as_drift(values: Any) -> Array:
+    drift = as_array(values, "The drift matrix")
+    if drift.size == 0:
+        raise InputError("The drift matrix is empty. Give at least one variable.")
+    if drift.ndim != 2 or drift.shape[0] != drift.shape[1]:
+        raise InputError(
+            f"The drift matrix must be square, with one row and one column per variable, but has shape {drift.shape}."
+        )
+    if len(drift) > MAX_VARIABLES:
+        raise InputError(f"A model can have at most {MAX_VARIABLES} variables, not {len(drift)}.")
+    return as_finite(drift, "The drift matrix", drift.shape)
+
+
+def _as_draws(values: Any, p: int) -> Array:
+    draws = as_finite(values, "The set of draws", (-1, p, p))
+    if not 2 <= len(draws) <= MAX_DRAW_CELLS // p**2:
+        raise InputError(f"Give between 2 and {MAX_DRAW_CELLS // p**2:,} draws, not {len(draws):,}.")
+    return draws
+
+
+def _as_standard_errors(values: Any, p: int) -> Array:
+    errors = as_finite(values, "The matrix of standard errors", (p, p))
+    if (errors < 0).any():
+        raise InputError("A standard error is negative. Check that these are standard errors.")
+    return errors

@@ -1,0 +1,37 @@
+"""Numbers as people type and read them."""
+
+import re
+
+from ctdash.model.errors import InputError
+from ctdash.model.limits import MAX_MAGNITUDE
+
+_MINUS_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒﹣－", "-"))
+_NUMBER = re.compile(r"[-+]?\s*(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+
+
+def to_number(text: str) -> float | None:
+    """The value of text with a decimal point or comma and any kind of minus; None if it is no number."""
+    plain = text.translate(_MINUS_SIGNS).strip()
+    return float("".join(plain.split()).replace(",", ".")) + 0.0 if _NUMBER.fullmatch(plain) else None
+
+
+def parse_number(text: object, what: str) -> float:
+    """The number that a user typed for `what`, or an error that says the fix."""
+    typed = "" if text is None else str(text).strip()
+    if not typed:
+        raise InputError(f"{what} is blank. Type a number, such as 0 or 0.5.")
+    value = to_number(typed)
+    if value is None:
+        raise InputError(f"{what}: “{typed[:30]}” is not a number. Type one such as 0.5 or 0,5.")
+    if abs(value) > MAX_MAGNITUDE:
+        raise InputError(
+            f"{what}: {typed[:30]} is too large. Keep within ±{MAX_MAGNITUDE:g}, or change the units."
+        )
+    return value
+
+
+def format_number(value: float, digits: int = 3, signed: bool = False) -> str:
+    """A number for a sentence: `digits` significant digits, a real minus, and never a false 0."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = f"{rounded:{'+' if signed and rounded else ''}.{max(digits, 6)}g}"
+    return text.replace("-", "−")
