@@ -1,0 +1,25 @@
+"""The built-in models. Each is a JSON file in this folder that holds the arguments of `Model`."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from ctdash.model import InputError, Model
+
+__all__ = ["EXAMPLES", "example"]
+
+_MENU_ORDER = ("stress", "one-person", "aspirin", "chain", "oscillator", "blank")
+
+
+def _arguments(key: str) -> dict[str, Any]:
+    return json.loads(files(__name__).joinpath(f"{key}.json").read_bytes())
+
+
+EXAMPLES: dict[str, str] = {key: _arguments(key)["name"] for key in _MENU_ORDER}
+
+
+def example(key: str) -> Model:
+    """The built-in model with this key in `EXAMPLES`."""
+    if key not in EXAMPLES:
+        raise InputError(f"There is no example {str(key)[:30]!r}. Choose from: {', '.join(EXAMPLES)}.")
+    return Model(**_arguments(key))
