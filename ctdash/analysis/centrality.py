@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.tidy import tidy_frame
-from ctdash.analysis.transition import chunks, cross_effect_sum, lagged, reachable
+from ctdash.analysis.transition import chunks, cross_effect_sum, lagged_in_parts, reachable
 from ctdash.model import Array, Model
 from ctdash.model.arrays import as_intervals
 
@@ -51,8 +51,7 @@ def tec_and_iec(drift: Array, dts: Array) -> tuple[Array, Array]:
     p = drift.shape[-1]
     kept, pairs_without = _knock_out_masks(p)
     tec, iec = np.empty((2, *drift.shape[:-2], len(dts), p))
-    for part in chunks(len(dts), p * p // 32):
-        phi = lagged(drift, dts[part])
+    for part, phi in lagged_in_parts(drift, dts):
         tec[..., part, :] = total_effect_sum(phi)
         iec[..., part, :] = phi.reshape(*phi.shape[:-2], p * p) @ pairs_without
     for part in chunks(p, 32 * drift.size):

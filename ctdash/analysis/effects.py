@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.tidy import tidy_frame
-from ctdash.analysis.transition import chunks, lagged, reachable
+from ctdash.analysis.transition import lagged, lagged_in_parts, reachable
 from ctdash.model import Array, InputError, Model
 from ctdash.model.arrays import as_intervals
 
@@ -100,5 +100,4 @@ def split_effect(
 
 
 def _entry(drift: Array, dts: Array, row: int, column: int) -> Array:
-    parts = chunks(len(dts), drift.shape[-1] ** 2 // 32)
-    return np.concatenate([lagged(drift, dts[part])[..., row, column].copy() for part in parts], axis=-1)
+    return np.concatenate([phi[..., row, column].copy() for _, phi in lagged_in_parts(drift, dts)], axis=-1)

@@ -30,6 +30,18 @@ def lagged(drift: Array, dts: Array) -> Array:
     return _over_grid(dts, -3, evenly, lambda uneven: _exponentials(drift, uneven))
 
 
+def lagged_in_parts(drift: Array, dts: Array) -> Iterator[tuple[slice, Array]]:
+    """Slices of `dts`, each with its Φ, so that a long grid never fills the memory."""
+    return ((part, lagged(drift, dts[part])) for part in chunks(len(dts), drift.shape[-1] ** 2 // 32))
+
+
+def trajectory(drift: Array, start: Array, dts: Array) -> Array:
+    """Y(Δt) = Φ(Δt)·Y(0): (..., p, p) and (..., p) → (..., dt, p)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        states = [(phi @ start[..., None, :, None])[..., 0] for _, phi in lagged_in_parts(drift, dts)]
+    return require_finite(np.concatenate(states, axis=-2), dts, -2)
+
+
 def cross_effect_sum(drift: Array, dts: Array) -> Array:
     """The sum of Φ's off-diagonal entries: (..., p, p) → (..., dt)."""
     p = drift.shape[-1]

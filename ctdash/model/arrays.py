@@ -37,7 +37,8 @@ def as_finite(values: Any, what: str, shape: tuple[int, ...], limit: float = MAX
         axes = ("draw", "row", "column")[-array.ndim :] if array.ndim > 1 else ("position",)
         where = ", ".join(f"{axis} {index + 1}" for axis, index in zip(axes, place, strict=False))
         raise InputError(
-            f"{what} has {array[tuple(place)]:g} at {where}. Give a number between −{limit:g} and {limit:g}."
+            f"{what} {'has' if where else 'is'} {array[tuple(place)]:g}{where and ' at '}{where}. "
+            f"Give a number between −{limit:g} and {limit:g}."
         )
     return array
 
@@ -71,6 +72,16 @@ def as_intervals(dts: Any) -> Array:
     if not usable.all():
         raise InputError(f"Δt must be between 0 and {MAX_MAGNITUDE**2:g}, not {array[~usable][0]:g}.")
     raise InputError("Give the values of Δt in increasing order.")
+
+
+def as_range_end(end: Any) -> float:
+    """The last Δt of a range that starts at 0."""
+    array = as_array(end, "The end of the range")
+    if array.ndim or not MAX_MAGNITUDE**-2 <= array <= MAX_MAGNITUDE**2:
+        raise InputError(
+            f"The end of the range must be one number between {MAX_MAGNITUDE**-2:g} and {MAX_MAGNITUDE**2:g}."
+        )
+    return float(array)
 
 
 def _size(shape: tuple[int, ...]) -> str:
