@@ -1,0 +1,1 @@
+"""Results as Plotly figures and Cytoscape networks, in plain dicts: `go.Figure` is far slower to build."""

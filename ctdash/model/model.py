@@ -28,6 +28,7 @@ class Model:
         time_unit: "seconds", "minutes", "hours", "days", "weeks", "months", "years" or None.
         origin: where the model comes from, with any credit.
         caveats: sentences that must be shown wherever the model is used.
+        edited: whether the drift was changed by hand since it came from its origin.
         profiles: one `Profile` for each variable.
     """
 
@@ -41,6 +42,7 @@ class Model:
     time_unit: str | None
     origin: str
     caveats: tuple[str, ...]
+    edited: bool
     profiles: tuple[Profile, ...]
 
     def __init__(
@@ -56,6 +58,7 @@ class Model:
         time_unit: str | None = None,
         origin: str = "",
         caveats: Iterable[str] = (),
+        edited: bool = False,
         profiles: Iterable[Profile] | None = None,
     ) -> None:
         drift = _as_drift(drift)
@@ -78,6 +81,7 @@ class Model:
             time_unit=as_time_unit(time_unit),
             origin=str(origin),
             caveats=tuple(map(str, caveats)),
+            edited=bool(edited),
             profiles=profiles,
         )
 

@@ -1,0 +1,10 @@
+"""`python app.py` serves the dashboard; a WSGI server takes `app:server`."""
+
+from ctdash.web.app import create_app
+from ctdash.web.server import serve
+
+app = create_app()
+server = app.server
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,44 @@
+// A Plotly figure. The cursor at Δt is a plain element on top, so moving it redraws nothing.
+{
+  const { h } = ctdash;
+  const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+
+  const loaded = ctdash.signal(Boolean(window.Plotly));
+  document.getElementById("plotly").addEventListener("load", () => loaded.set(true));
+
+  const Cursor = ({ layout: { margin, xaxis } }) => {
+    const share = Math.min(1, ctdash.dt.use() / xaxis.range[1]);
+    const inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
+    return h("div", { className: "cursor", style: { inset, transform: `translateX(${100 * share}%)` } });
+  };
+
+  ctdash.Chart = ({ id, figure, label, cursor, onSelect }) => {
+    const frame = React.useRef();
+    const plot = React.useRef();
+    const size = ctdash.useSize(frame);
+    const ready = loaded.use();
+
+    React.useLayoutEffect(() => {
+      if (!ready || !size) return;
+      const element = plot.current;
+      // Plotly writes into the layout that it is given.
+      Plotly.react(element, figure.data, { ...structuredClone(figure.layout), ...size }, CONFIG);
+      element.removeAllListeners("plotly_click");
+      element.on("plotly_click", ({ points }) => {
+        const value = points[0].data.meta?.selects;
+        if (onSelect && value) ctdash.dispatch({ ...onSelect, value });
+      });
+    }, [figure, size, ready]);
+    React.useEffect(() => {
+      const element = plot.current;
+      return () => window.Plotly?.purge(element);
+    }, []);
+
+    return h(
+      "div",
+      { id, ref: frame, className: "chart", role: "img", "aria-label": label },
+      h("div", { ref: plot }),
+      cursor && h(Cursor, { layout: figure.layout }),
+    );
+  };
+}

@@ -1,0 +1,100 @@
+// Plain form controls. Each sends its action with what the user entered as `value`.
+{
+  const { h, dispatch } = ctdash;
+
+  ctdash.Button = ({ id, label, action, className, title, disabled }) =>
+    h("button", { id, className, title, disabled, type: "button", onClick: () => dispatch(action) }, label);
+
+  // The draft belongs to the user: an answer that arrives while they type never overwrites it.
+  ctdash.Field = ({ id, label, value, action, className, placeholder, onKeyDown, inputRef, ...events }) => {
+    const [draft, setDraft] = React.useState(null);
+    const [sent, setSent] = React.useState(null);
+    const answered = ctdash.answers.use((count) => sent !== null && count >= sent.answer);
+    React.useLayoutEffect(() => void (answered && setSent(null)), [answered]);
+    // Selected again once the value is in, so that typing replaces it, as in a spreadsheet.
+    const own = React.useRef();
+    const ref = inputRef ?? own;
+    React.useLayoutEffect(() => void (draft === null && ref.current === document.activeElement && ref.current.select()), [value, sent, draft]);
+    const commit = () => {
+      if (draft === null) return;
+      setDraft(null);
+      if (draft === value && sent === null) return;
+      setSent({ text: draft, answer: dispatch({ ...action, value: draft }) });
+    };
+    return h("input", {
+      id,
+      className,
+      placeholder,
+      ref,
+      title: className?.includes("name") ? value : undefined,
+      "aria-label": label,
+      "data-dirty": draft === null ? undefined : "",
+      value: draft ?? sent?.text ?? value,
+      autoComplete: "off",
+      spellCheck: false,
+      onChange: (event) => setDraft(event.target.value),
+      onFocus: (event) => (event.target.select(), events.onFocus?.()),
+      onBlur: commit,
+      onPaste: events.onPaste,
+      onKeyDown(event) {
+        if (event.key === "Enter") commit();
+        if (event.key === "Escape" && draft !== null) return setDraft(null), event.preventDefault();
+        onKeyDown?.(event);
+      },
+    });
+  };
+
+  // Without a value it is a list of commands, which shows its label.
+  ctdash.Menu = ({ id, label, options, value, action }) =>
+    h(
+      "select",
+      {
+        id,
+        "aria-label": label,
+        className: value === null ? "commands" : undefined,
+        value: value ?? "",
+        onChange: (event) => dispatch({ ...action, value: options.find(([key]) => String(key) === event.target.value)[0] }),
+      },
+      value === null && h("option", { value: "", hidden: true }, label),
+      options.map(([key, text]) => h("option", { key, value: key }, text)),
+    );
+
+  ctdash.Switch = ({ id, label, options, value, action }) =>
+    h(
+      "div",
+      { id, role: "group", "aria-label": label, className: "switch" },
+      options.map(([key, text]) =>
+        h("button", { key, type: "button", "aria-pressed": key === value, onClick: () => dispatch({ ...action, value: key }) }, text),
+      ),
+    );
+
+  ctdash.Legend = ({ id, entries, selected, onSelect }) =>
+    h(
+      "div",
+      { id, className: "legend" },
+      entries.map(([name, colour], k) => {
+        const on = selected.length === 1 && selected[0] === k;
+        const press = onSelect && { type: "button", "aria-pressed": on, onClick: () => dispatch({ ...onSelect, value: on ? [] : [k] }) };
+        return h(onSelect ? "button" : "span", { key: k, className: "chip", title: name, style: { "--colour": colour }, ...press }, name);
+      }),
+    );
+
+  ctdash.Message = ({ at }) => {
+    const text = ctdash.errors.use((errors) => errors[at]);
+    const dismiss = () => ctdash.errors.set({ ...ctdash.errors.get(), [at]: null });
+    if (!text) return null;
+    return h(
+      "div",
+      { id: `${at}-error`, className: "error", role: "alert" },
+      h("span", null, text),
+      h("button", { type: "button", className: "quiet", "aria-label": "Dismiss", onClick: dismiss }, "×"),
+    );
+  };
+
+  ctdash.Dialog = ({ label, onClose, className, children }) => {
+    const ref = React.useRef();
+    React.useLayoutEffect(() => ref.current.showModal(), []);
+    const onCancel = (event) => event.target === ref.current && (event.preventDefault(), dispatch(onClose));
+    return h("dialog", { ref, className, "aria-label": label, onCancel }, children);
+  };
+}

@@ -1,0 +1,127 @@
+// The drift matrix. Only the active cell holds an input, which keeps 100 × 100 cells light.
+{
+  const { h, dispatch } = ctdash;
+  const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+  const short = (value, size) => {
+    const text = ctdash.format(value, size > 8 ? 2 : 3);
+    return /^[−\d]+\.\d+$/.test(text) ? text.replace(/\.?0+$/, "") : text;
+  };
+
+  function nextCell(event, [row, column], size) {
+    if (event.key === "Tab") {
+      const at = row * size + column + (event.shiftKey ? -1 : 1);
+      return at >= 0 && at < size * size ? [Math.floor(at / size), at % size] : null;
+    }
+    const move = MOVES[event.key];
+    if (!move || event.shiftKey) return null;
+    // Inside the text, left and right move the caret.
+    const { selectionStart: start, selectionEnd: end, value } = event.target;
+    if ((move[1] < 0 && start > 0) || (move[1] > 0 && end < value.length)) return null;
+    return [row + move[0], column + move[1]].map((at) => Math.max(0, Math.min(size - 1, at)));
+  }
+
+  function Editor({ row, column, value, label, size, grid }) {
+    const input = React.useRef();
+    React.useLayoutEffect(() => void (grid.current.takesFocus && input.current.focus()), []);
+    const { onEdit, onPaste, activate } = grid.current;
+    return h(ctdash.Field, {
+      label,
+      inputRef: input,
+      value: String(value),
+      action: { ...onEdit, row, column },
+      onFocus: () => grid.current.select(row, column),
+      onKeyDown(event) {
+        if (event.key === "Escape") return event.target.closest(".grid").nextElementSibling.focus();
+        const next = nextCell(event, [row, column], size);
+        if (!next) return;
+        event.preventDefault();
+        activate(...next);
+      },
+      onPaste(event) {
+        const text = event.clipboardData.getData("text/plain");
+        if (!/[\t\n;]|\d\s+[-−+.\d]/.test(text.trim())) return;
+        event.preventDefault();
+        dispatch({ ...onPaste, row, column, value: text });
+      },
+    });
+  }
+
+  const Row = React.memo(
+    ({ row, values, names, colour, scale, selected, active, grid }) => {
+      const { onEdit, onRename, onRemove } = grid.current;
+      const name = names[row];
+      const head = onEdit
+        ? [
+            h(ctdash.Field, { key: "name", label: `Name of variable ${row + 1}`, className: "name", value: name, action: { ...onRename, variable: row } }),
+            h("button", { key: "remove", type: "button", className: "quiet remove", title: `Remove ${name}`, "aria-label": `Remove ${name}`, onClick: () => dispatch({ ...onRemove, variable: row }) }, "×"),
+          ]
+        : h("span", { title: name }, name);
+      return h(
+        "tr",
+        null,
+        h("th", { scope: "row" }, h("div", { style: { "--colour": colour } }, head)),
+        values.map((value, column) => {
+          const label = `${names[column]} → ${name}`;
+          const cell = {
+            key: column,
+            title: `${label}: ${value}`,
+            "data-cell": `${row},${column}`,
+            className: `${value > 0 ? "raises" : value < 0 ? "lowers" : "zero"}${column === selected ? " selected" : ""}`,
+            style: { "--strength": `${Math.round(8 + (42 * Math.abs(value)) / scale)}%` },
+          };
+          return h("td", cell, h("span", null, short(value, names.length)), column === active && h(Editor, { row, column, value, label, size: names.length, grid }));
+        }),
+      );
+    },
+    (before, after) => Object.keys(after).every((key) => String(before[key]) === String(after[key])),
+  );
+
+  ctdash.Grid = (props) => {
+    const { id, names, colours, values, scale, selection, onEdit, onSelect } = props;
+    const [active, setActive] = React.useState([0, 0]);
+    const [activeRow, activeColumn] = active.map((at) => Math.min(at, names.length - 1));
+    const grid = React.useRef({});
+    Object.assign(grid.current, props, {
+      select: (row, column) => dispatch({ ...onSelect, value: [column, row] }),
+      activate(row, column) {
+        if (row === activeRow && column === activeColumn) return;
+        document.activeElement.blur(); // Commits what was typed, before its input goes.
+        grid.current.takesFocus = true;
+        setActive([row, column]);
+      },
+    });
+    React.useEffect(() => void (grid.current.takesFocus = false));
+
+    const onMouseDown = (event) => {
+      const cell = event.target.closest("td[data-cell]");
+      if (!onEdit || !cell || event.target === document.activeElement) return;
+      event.preventDefault();
+      cell.querySelector("input")?.focus();
+      grid.current.activate(...cell.dataset.cell.split(",").map(Number));
+    };
+    const [cause, outcome] = selection;
+    const heads = names.map((name, k) =>
+      h("th", { key: k, scope: "col", title: name, style: { "--colour": colours[k] }, className: k === cause ? "selected" : undefined }, h("span", null, name)),
+    );
+    return h(
+      React.Fragment,
+      null,
+      h(
+        "div",
+        { id, className: `grid ${names.length > 5 ? "many" : "few"}`, style: { "--size": names.length }, onMouseDown, tabIndex: onEdit ? undefined : 0 },
+        h(
+          "table",
+          null,
+          h("thead", null,
+            h("tr", null, h("td", null), h("th", { colSpan: names.length, scope: "colgroup", className: "from" }, h("span", null, "from (cause)"))),
+            h("tr", null, h("th", { scope: "col", className: "to" }, "to (outcome)"), heads)),
+          h("tbody", null, values.map((cells, row) =>
+            h(Row, { key: row, row, values: cells, names, colour: colours[row], scale, grid, selected: row === outcome ? cause : -1, active: onEdit && row === activeRow ? activeColumn : -1 }))),
+        ),
+      ),
+      // Escape lands here, so that Tab goes on past the grid.
+      h("span", { tabIndex: -1 }),
+    );
+  };
+}

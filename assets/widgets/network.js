@@ -1,0 +1,135 @@
+// A Cytoscape network that shows the frame at the slider's Δt.
+{
+  const { h, dispatch } = ctdash;
+  const FIXED = {
+    layout: { name: "preset", fit: false },
+    autoRefreshLayout: false,
+    userZoomingEnabled: false,
+    userPanningEnabled: false,
+    boxSelectionEnabled: false,
+    autounselectify: true,
+    elements: [],
+    style: { position: "absolute", inset: 0 },
+    setProps() {},
+  };
+  const LOOP_ROOM = 46;
+  // With this default, Cytoscape warns in the console at every start.
+  delete dash_cytoscape.Cytoscape.defaultProps.wheelSensitivity;
+
+  const cssColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+  const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+  const tint = (colour, base) => `rgb(${channels(colour).map((value, k) => Math.round(0.16 * value + 0.84 * channels(base)[k]))})`;
+
+  // Positions run from -1 to 1 across the room that nodes and their loops leave.
+  function canvas({ node, loops }, { width, height }) {
+    const room = loops ? LOOP_ROOM : 4;
+    const reach = [Math.min(width / 2 - node.width / 2 - room, 0.62 * height), height / 2 - node.height / 2 - room];
+    const within = (value) => Math.max(-1.15, Math.min(1.15, value));
+    return {
+      toPixels: ([x, y]) => ({ x: width / 2 + x * reach[0], y: height / 2 + y * reach[1] }),
+      fromPixels: ({ x, y }) => [within((x - width / 2) / reach[0]), within((y - height / 2) / reach[1])],
+    };
+  }
+
+  function nodeData({ nodes, node, selection }, base) {
+    return nodes.map(({ name, label, colour }, k) => (
+      { id: `n${k}`, variable: k, name, label, colour, fill: tint(colour, base), selected: selection.includes(k), ...node }
+    ));
+  }
+
+  function edgeData(network, cells, values, frame, place) {
+    const { nodes, node, selection, scale, widest, numbers, marked } = network;
+    const edges = [];
+    for (let k = frame.start; k < frame.end; k++) {
+      const weight = values[k];
+      if (weight === 0) continue;
+      const [outcome, cause] = [Math.floor(cells[k] / nodes.length), cells[k] % nodes.length];
+      const selected = selection[0] === cause && selection[1] === outcome;
+      const width = 1 + ((widest - 1) * Math.abs(weight)) / scale;
+      const [from, to] = [cause, outcome].map((variable) => place.toPixels(nodes[variable].position));
+      edges.push({
+        id: `e${cause}-${outcome}`,
+        source: `n${cause}`,
+        target: `n${outcome}`,
+        cause,
+        outcome,
+        name: `${nodes[cause].name} → ${nodes[outcome].name}: ${ctdash.format(weight, 3)}`,
+        weight,
+        width,
+        selected,
+        label: numbers || selected ? ctdash.format(weight) : "",
+        offset: Math.max(14, 0.27 * (Math.hypot(to.x - from.x, to.y - from.y) - 60)),
+        direction: nodes[cause].position[1] > 0.01 ? "180deg" : "0deg",
+        reach: 0.5 * node.height + 19,
+        lift: nodes[cause].position[1] > 0.01 ? 8 : -8,
+        marked: marked.includes(cells[k]),
+        halo: width / 2 + 3,
+        faded: selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
+      });
+    }
+    return edges;
+  }
+
+  // Changing elements in place is several times quicker than passing them through React.
+  function update(cy, selector, wanted) {
+    const ids = new Set(wanted.map((data) => data.id));
+    cy.elements(selector).filter((element) => !ids.has(element.id())).remove();
+    for (const data of wanted) {
+      const element = cy.getElementById(data.id);
+      if (element.empty()) cy.add({ data });
+      else if (Object.keys(data).some((key) => element.data(key) !== data[key])) element.data(data);
+    }
+  }
+
+  function listen(cy, { onSelect, onMove }, place) {
+    const selects = (data) => (data.source ? [data.cause, data.outcome] : [data.variable]);
+    const handlers = {
+      tap: ({ target }) => onSelect && dispatch({ ...onSelect, value: target === cy ? [] : selects(target.data()) }),
+      dragfree: ({ target }) => onMove && dispatch({ ...onMove, variable: target.data("variable"), position: place.fromPixels(target.position()) }),
+      mouseover: ({ target }) => target !== cy && point(target.data("name"), "pointer"),
+      mouseout: () => point("", ""),
+    };
+    const point = (title, cursor) => (Object.assign(cy.container(), { title }).style.cursor = cursor);
+    Object.entries(handlers).forEach(([type, handler]) => cy.on(type, handler));
+    return () => Object.entries(handlers).forEach(([type, handler]) => cy.off(type, handler));
+  }
+
+  ctdash.Network = ({ id, network, label, stylesheet, onSelect, onMove }) => {
+    const [box, component] = [React.useRef(), React.useRef()];
+    const size = ctdash.useSize(box);
+    const theme = ctdash.theme.use();
+    const [dts, cells, values] = [network.dts, network.cells, network.values].map(ctdash.useArray);
+    const perFrame = cells.length / dts.length;
+    const start = ctdash.useFrame(network.dts) * perFrame;
+
+    const view = React.useMemo(() => {
+      const themed = JSON.parse(JSON.stringify(stylesheet).replace(/var\((.+?)\)/g, (_, name) => cssColour(name)));
+      return { base: cssColour("--card"), element: h(dash_cytoscape.Cytoscape, { ...FIXED, id, ref: component, stylesheet: themed }) };
+    }, [theme]);
+
+    React.useLayoutEffect(() => void (size && component.current._cy.resize()), [size]);
+    React.useLayoutEffect(() => {
+      if (!size) return;
+      const cy = component.current._cy;
+      const place = canvas(network, size);
+      cy.batch(() => {
+        update(cy, "node", nodeData(network, view.base));
+        cy.nodes(":free").positions((node) => place.toPixels(network.nodes[node.data("variable")].position));
+      });
+      return listen(cy, { onSelect, onMove }, place);
+    }, [network, size, view]);
+    React.useLayoutEffect(() => {
+      if (!size) return;
+      const cy = component.current._cy;
+      const frame = { start, end: start + perFrame };
+      cy.batch(() => update(cy, "edge", edgeData(network, cells, values, frame, canvas(network, size))));
+    }, [network, size, start]);
+
+    return h(
+      React.Fragment,
+      null,
+      h("div", { ref: box, className: "network", role: "img", "aria-label": label }, view.element),
+      network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
+    );
+  };
+}

@@ -1,0 +1,48 @@
+// Files reach the server by a button or, with `anywhere`, by a drop or a paste on the page.
+{
+  const { h, dispatch } = ctdash;
+
+  function send(action, file, limit) {
+    const refuse = (text) => ctdash.errors.set({ ...ctdash.errors.get(), page: text });
+    if (file.size > limit) return refuse(`${file.name} is larger than ${limit / 2 ** 20} MB. Choose a smaller file.`);
+    const reader = new FileReader();
+    reader.onload = () => dispatch({ ...action, filename: file.name ?? "" }, [reader.result.split("base64,")[1] ?? ""]);
+    reader.onerror = () => refuse(`${file.name} could not be read. Choose a file, not a folder.`);
+    reader.readAsDataURL(file);
+  }
+
+  ctdash.Upload = ({ id, label, action, anywhere, limit, className }) => {
+    const input = React.useRef();
+    React.useEffect(() => {
+      if (!anywhere) return;
+      const stop = new AbortController();
+      const on = (type, listener) => addEventListener(type, listener, { signal: stop.signal });
+      const hover = (over) => document.body.toggleAttribute("data-dropping", over);
+      on("dragover", (event) => event.dataTransfer.types.includes("Files") && (event.preventDefault(), hover(true)));
+      on("dragleave", (event) => event.relatedTarget || hover(false));
+      on("drop", (event) => {
+        hover(false);
+        if (!event.dataTransfer.files.length) return;
+        event.preventDefault();
+        send(action, event.dataTransfer.files[0], limit);
+      });
+      on("paste", (event) => {
+        if (event.target.closest?.("input:not([type=range]), textarea")) return;
+        const text = event.clipboardData.getData("text/plain");
+        const file = text.trim() ? new Blob([text]) : event.clipboardData.files[0];
+        if (file) send(action, file, limit);
+      });
+      return () => stop.abort();
+    }, [anywhere, action.type]);
+    const onChange = ({ target }) => {
+      if (target.files.length) send(action, target.files[0], limit);
+      target.value = "";
+    };
+    return h(
+      React.Fragment,
+      null,
+      h("button", { id, className, type: "button", onClick: () => input.current.click() }, label),
+      h("input", { id: `${id}-file`, type: "file", hidden: true, ref: input, onChange }),
+    );
+  };
+}

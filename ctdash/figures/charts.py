@@ -1,0 +1,95 @@
+"""The parts that every chart shares."""
+
+import base64
+import html
+from typing import Any
+
+import numpy as np
+
+from ctdash.figures.theme import FONT, GRID_LINE, MUTED, NEUTRAL
+from ctdash.model import Array
+from ctdash.model.time_units import unit_name
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+FADED = 0.16
+_SHORT_NUMBER = ".3~r"
+
+
+def typed(values: Any, dtype: str = "f8") -> dict[str, str]:
+    """An array in Plotly's binary form, which is much quicker to send and read than JSON numbers."""
+    return {"dtype": dtype, "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode()}
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags in its labels; users' names must stay text."""
+    return html.escape(text, quote=False)
+
+
+def line(
+    x: Array,
+    y: Array,
+    name: str,
+    colour: str,
+    *,
+    width: float = 2,
+    dash: str = "solid",
+    opacity: float = 1,
+    selects: list[int] | None = None,
+) -> Trace:
+    """`selects` is what a click on the line selects: [variable] or [cause, outcome]."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": typed(x),
+        "y": typed(y),
+        "name": plain(name),
+        "line": {"color": colour, "width": width, "dash": dash},
+        "opacity": opacity,
+        "meta": {"selects": selects},
+        "hovertemplate": "%{fullData.name}<br>%{y} at %{x}<extra></extra>",
+    }
+
+
+def time_chart(
+    traces: list[Trace], end: float, unit: str | None, y_title: str, x_title: str = "Δt"
+) -> Figure:
+    """Both axes and the margins are fixed, so that the page can place a cursor without redrawing."""
+    x_axis = {**axis(f"{x_title} ({unit_name(unit)})"), "range": [0, end], "zeroline": False}
+    return chart(traces, x_axis, axis(y_title))
+
+
+def chart(traces: list[Trace], x_axis: dict[str, Any], y_axis: dict[str, Any]) -> Figure:
+    return {
+        "data": traces,
+        "layout": {
+            "xaxis": x_axis,
+            "yaxis": y_axis,
+            "margin": {"l": 56, "r": 14, "t": 8, "b": 38, "autoexpand": False},
+            "font": {"family": FONT, "size": 11, "color": MUTED},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "showlegend": False,
+            "hovermode": "closest",
+            "dragmode": False,
+        },
+    }
+
+
+def axis(title: str) -> dict[str, Any]:
+    return {
+        "type": "linear",
+        "title": {"text": plain(title), "font": {"size": 11}},
+        "fixedrange": True,
+        "gridcolor": GRID_LINE,
+        "zerolinecolor": NEUTRAL,
+        "hoverformat": _SHORT_NUMBER,
+        "exponentformat": "power",
+    }
+
+
+def strongest(strength: Array, most: int) -> np.ndarray:
+    """The positions of the `most` largest values above 0, in their own order."""
+    top = np.argsort(-strength, kind="stable")[:most]
+    return np.sort(top[strength[top] > 0])

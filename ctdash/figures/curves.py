@@ -1,0 +1,110 @@
+"""Curves over Δt: lagged effects, and one value per variable."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ctdash.analysis.effects import LaggedEffects, PathEffects
+from ctdash.figures.charts import FADED, Figure, Trace, line, strongest, time_chart
+from ctdash.figures.theme import variable_colour
+from ctdash.model import Array
+
+MOST_EFFECT_CURVES = 20
+MOST_VARIABLE_CURVES = 12
+
+
+def lagged_figure(
+    result: LaggedEffects,
+    unit: str | None,
+    own: bool = False,
+    selection: Sequence[int] = (),
+    split: PathEffects | None = None,
+) -> tuple[Figure, str]:
+    """Cross-lagged effects, or with `own` the autoregressive ones; and a note on any that are left out.
+
+    A line has the colour of its cause, and a dot at its peak has the colour of its outcome.
+    """
+    names, dts = result.variables, result.dts
+    p = len(names)
+    size = np.abs(result.lagged)
+    strength = (size.mean(axis=0) * np.eye(p) if own else size.max(axis=0) * (1 - np.eye(p))).ravel()
+    if len(selection) == 1:
+        outgoing = strength[selection[0] :: p]
+        outgoing += (outgoing > 0) * strength.max()
+    cells = strongest(strength, MOST_EFFECT_CURVES)
+    traces, dots = [], []
+    for outcome, cause in (divmod(int(cell), p) for cell in cells):
+        if [cause, outcome] == list(selection):
+            continue
+        values = result.lagged[:, outcome, cause]
+        opacity = 1 if list(selection) in ([], [cause]) else FADED
+        name = f"{names[cause]} → {names[outcome]}"
+        traces.append(
+            line(dts, values, name, variable_colour(cause), opacity=opacity, selects=[cause, outcome])
+        )
+        if opacity == 1 and not own:
+            peak = size[:, outcome, cause].argmax()
+            dots.append((float(dts[peak]), float(values[peak]), variable_colour(outcome)))
+    if dots:
+        traces.append(_peak_dots(dots))
+    if split is not None:
+        traces += split_traces(split, variable_colour(selection[0]), list(selection))
+    figure = time_chart(traces, float(dts[-1]), unit, "Effect of a rise by 1")
+    return figure, _left_out(len(cells), np.count_nonzero(strength))
+
+
+def split_traces(split: PathEffects, colour: str, selects: list[int] | None = None) -> list[Trace]:
+    name = f"{split.cause} → {split.outcome}"
+    return [
+        line(split.dts, split.direct, f"{name}, direct", colour, dash="dash", selects=selects),
+        line(split.dts, split.indirect, f"{name}, indirect", colour, dash="dot", selects=selects),
+        line(split.dts, split.total, name, colour, width=3.5, selects=selects),
+    ]
+
+
+def variable_figure(
+    names: Sequence[str],
+    dts: Array,
+    values: Array,
+    unit: str | None,
+    y_title: str,
+    emphasised: Sequence[int] = (),
+    x_title: str = "Δt",
+    omitted: Sequence[int] = (),
+) -> tuple[Figure, str]:
+    """One line per column of `values`; and a note on any that are left out."""
+    strength = np.abs(values).max(axis=0) + np.finfo(float).tiny
+    strength[list(emphasised)] = np.inf
+    strength[list(omitted)] = 0
+    shown = strongest(strength, MOST_VARIABLE_CURVES).tolist()
+    traces = [
+        line(
+            dts,
+            values[:, k],
+            names[k],
+            variable_colour(k),
+            width=3 if k in emphasised else 2,
+            opacity=2 * FADED if emphasised and k not in emphasised else 1,
+            selects=[k],
+        )
+        for k in shown
+    ]
+    return time_chart(traces, float(dts[-1]), unit, y_title, x_title), _left_out(len(shown), len(names) - len(omitted))
+
+
+def _peak_dots(dots: list[tuple[float, float, str]]) -> Trace:
+    x, y, colours = map(list, zip(*dots, strict=True))
+    marker = {"color": colours, "size": 8}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "marker": marker,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _left_out(shown: int, total: int) -> str:
+    return f"Weak curves are hidden: {shown} of {total:,} shown." if shown < total else ""

@@ -1,0 +1,66 @@
+"""The Cytoscape stylesheet. The page replaces each var(--name) with its light or dark colour."""
+
+from typing import Any
+
+from ctdash.figures.theme import FONT, HIGHLIGHT, NEGATIVE, POSITIVE
+
+_RULES: dict[str, dict[str, Any]] = {
+    "node": {
+        "shape": "data(shape)",
+        "width": "data(width)",
+        "height": "data(height)",
+        "label": "data(label)",
+        "font-size": "data(font)",
+        "font-family": FONT,
+        "color": "var(--ink)",
+        "text-wrap": "wrap",
+        "text-valign": "center",
+        "background-color": "data(fill)",
+        "border-color": "data(colour)",
+        "border-width": 2,
+        "overlay-opacity": 0,
+    },
+    "node[?selected]": {"border-width": 4},
+    "edge": {
+        "curve-style": "bezier",
+        "control-point-step-size": 44,
+        "width": "data(width)",
+        "line-color": POSITIVE,
+        "target-arrow-color": POSITIVE,
+        "target-arrow-shape": "triangle",
+        "arrow-scale": 1.05,
+        "font-size": 11,
+        "font-family": FONT,
+        "color": "var(--ink)",
+        "text-background-color": "var(--card)",
+        "text-background-opacity": 0.9,
+        "text-background-padding": 1,
+        "text-events": "yes",
+        "overlay-opacity": 0,
+    },
+    # Near the source, because labels at the middle collide where arrows cross.
+    "edge:simple": {"source-label": "data(label)", "source-text-offset": "data(offset)"},
+    "edge:loop": {
+        "label": "data(label)",
+        "loop-direction": "data(direction)",
+        "loop-sweep": "55deg",
+        "text-margin-y": "data(lift)",
+        "control-point-step-size": "data(reach)",
+    },
+    "edge[weight < 0]": {
+        "line-color": NEGATIVE,
+        "target-arrow-color": NEGATIVE,
+        "line-style": "dashed",
+        "line-dash-pattern": [7, 4],
+    },
+    "edge[?marked]": {
+        "underlay-color": HIGHLIGHT,
+        "underlay-opacity": 0.38,
+        "underlay-padding": "data(halo)",
+    },
+    "edge[?faded]": {"opacity": 0.28, "underlay-opacity": 0},
+    "edge[?faded][?marked]": {"underlay-opacity": 0.14},
+    "edge[?selected]": {"z-index": 2, "font-weight": "bold", "font-size": 13, "arrow-scale": 1.3},
+}
+
+STYLESHEET = [{"selector": selector, "style": style} for selector, style in _RULES.items()]

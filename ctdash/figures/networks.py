@@ -1,0 +1,122 @@
+"""Networks: nodes, and the arrows to show at each Δt."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ctdash.figures.charts import typed
+from ctdash.figures.theme import variable_colour
+from ctdash.model import Array, Model
+
+Network = dict[str, Any]
+
+MOST_ARROWS = 30
+MOST_NODES_WITH_LOOPS = 8
+MOST_NODES_WITH_NUMBERS = 4
+# Up to this many nodes: width, height, font size, letters in a line, lines.
+_NODE_SIZES = (
+    (6, (104, 46, 11.5, 13, 2)),
+    (12, (72, 34, 10, 10, 2)),
+    (30, (30, 24, 9, 4, 1)),
+    (math.inf, (13, 12, 7, 0, 1)),
+)
+
+
+def ct_network(model: Model, selection: Sequence[int] = ()) -> Network:
+    return network(model, model.drift[None], np.zeros(1), "hexagon", selection)
+
+
+def dt_network(model: Model, dts: Array, lagged: Array, selection: Sequence[int] = ()) -> Network:
+    """Arrows between variables that the drift matrix lacks are marked."""
+    absent = (model.drift == 0) & ~np.eye(model.size, dtype=bool)
+    return {
+        **network(model, lagged, dts, "round-rectangle", selection),
+        "marked": np.flatnonzero(absent).tolist(),
+    }
+
+
+def network(model: Model, weights: Array, dts: Array, shape: str, selection: Sequence[int] = ()) -> Network:
+    """One frame per Δt of `weights[dt, outcome, cause]`. A cell's number is outcome·p + cause.
+
+    Each frame keeps its strongest arrows, and first those that are selected. One scale serves all frames.
+    """
+    p = model.size
+    loops = np.eye(p, dtype=bool).ravel()
+    weights = weights.reshape(len(dts), p * p)
+    priority = np.abs(weights)
+    priority[:, loops] = np.inf if p <= MOST_NODES_WITH_LOOPS else -1
+    if len(selection) == 1:
+        outgoing = priority[:, selection[0] :: p]
+        outgoing += (outgoing > 0) * np.abs(weights).max(axis=1, keepdims=True)
+    if len(selection) == 2:
+        priority[:, selection[1] * p + selection[0]] = np.inf
+    per_frame = min(p * p, MOST_ARROWS + p if p <= MOST_NODES_WITH_LOOPS else MOST_ARROWS)
+    cells = np.sort(np.argpartition(-priority, per_frame - 1, axis=1)[:, :per_frame], axis=1)
+    values = np.take_along_axis(weights, cells, axis=1)
+    values[np.take_along_axis(priority, cells, axis=1) < 0] = 0
+    width, height, font, letters, lines = next(size for most, size in _NODE_SIZES if p <= most)
+    return {
+        "nodes": [
+            {
+                "name": name,
+                "label": _label(name, letters, lines),
+                "colour": variable_colour(k),
+                "position": position,
+            }
+            for k, (name, position) in enumerate(zip(model.variables, positions(model), strict=True))
+        ],
+        "node": {"shape": shape, "width": width, "height": height, "font": font},
+        "dts": typed(dts),
+        "cells": typed(cells, "u2"),
+        "values": typed(values),
+        "scale": float(np.abs(values).max()) or 1.0,
+        "widest": 7 if p <= 6 else 4.5,
+        "numbers": p <= MOST_NODES_WITH_NUMBERS,
+        "loops": p <= MOST_NODES_WITH_LOOPS,
+        "selection": list(selection),
+        "marked": [],
+        "note": _hidden(p, int(np.count_nonzero(weights[:, ~loops], axis=1).max())),
+    }
+
+
+def positions(model: Model) -> list[tuple[float, float]]:
+    """Where the user left each node, or else its place on a circle, clockwise; y points down."""
+    p = model.size
+    if p == 1:
+        return [model.profiles[0].position or (0.0, 0.0)]
+    first = -math.pi / 2 - (math.pi / p if p in (2, 4) else 0)
+    angles = first + 2 * math.pi * np.arange(p) / p
+    if 6 < p <= 12:
+        angles -= 0.11 * np.sin(2 * angles)  # Nodes are wide, so they need more room at the top and the bottom.
+    circle = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
+    low, high = circle.min(axis=0), circle.max(axis=0)
+    filled = (2 * circle - low - high) / np.where(high > low, high - low, 1)
+    return [
+        profile.position or (x, y) for profile, (x, y) in zip(model.profiles, filled.tolist(), strict=True)
+    ]
+
+
+def _label(name: str, letters: int, lines: int) -> str:
+    """Shortened in the middle, because similar names mostly differ at their end."""
+    if not letters:
+        return ""
+    wrapped = textwrap.wrap(
+        name.replace("_", "_ ") if len(name) > letters else name, letters + 3, break_long_words=False
+    )
+    wrapped = [part.replace("_ ", "_") for part in wrapped]
+    if lines == 1:
+        return name if len(name) <= letters else name[: letters - 1] + name[-1]
+    kept = wrapped if len(wrapped) <= lines else [wrapped[0], "…" + wrapped[-1]]
+    return "\n".join(
+        part if len(part) <= letters + 3 else f"{part[: letters - 3]}…{part[-4:]}" for part in kept
+    )
+
+
+def _hidden(p: int, arrows: int) -> str:
+    if arrows <= MOST_ARROWS:
+        return "Self-loops are hidden." if p > MOST_NODES_WITH_LOOPS else ""
+    loops = " and self-loops" if p > MOST_NODES_WITH_LOOPS else ""
+    return f"Weak arrows{loops} are hidden: {MOST_ARROWS} of {arrows:,} shown."

@@ -1,0 +1,57 @@
+"""Changed copies of a model. A changed drift is a what-if: the old uncertainty no longer belongs to it."""
+
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ctdash.model.errors import InputError
+from ctdash.model.model import Model
+from ctdash.model.profile import Profile
+
+
+def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
+    if np.array_equal(drift, model.drift):
+        return model
+    return replace(model, drift=drift, draws=None, covariance=None, drift_se=None, edited=True, **changes)
+
+
+def with_variable_added(model: Model) -> Model:
+    """The new variable is unconnected, and fades as fast as the others typically do."""
+    drift = np.pad(model.drift, (0, 1))
+    drift[-1, -1] = -float(f"{np.median(np.abs(np.diag(model.drift))):.2g}") or -1.0
+    name = next(f"Y{number}" for number in count(model.size + 1) if f"Y{number}" not in model.variables)
+    return with_drift(
+        model,
+        drift,
+        variables=(*model.variables, name),
+        profiles=(*model.profiles, Profile()),
+        diffusion=None,
+    )
+
+
+def without_variable(model: Model, variable: str | int) -> Model:
+    if model.size == 1:
+        raise InputError("A model needs at least one variable. Add another before you remove this one.")
+    kept = np.delete(np.arange(model.size), model.index(variable))
+    block = np.ix_(kept, kept)
+    return with_drift(
+        model,
+        model.drift[block],
+        variables=[model.variables[k] for k in kept],
+        profiles=[model.profiles[k] for k in kept],
+        diffusion=None if model.diffusion is None else model.diffusion[block],
+    )
+
+
+def with_name(model: Model, variable: str | int, name: str) -> Model:
+    names = list(model.variables)
+    names[model.index(variable)] = name
+    return replace(model, variables=names)
+
+
+def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:
+    profiles, position = list(model.profiles), model.index(variable)
+    profiles[position] = replace(profiles[position], **changes)
+    return replace(model, profiles=profiles)

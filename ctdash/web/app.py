@@ -1,0 +1,46 @@
+"""The app factory."""
+
+from pathlib import Path
+from typing import Any
+
+import dash_cytoscape  # noqa: F401  # Importing it makes Dash serve its script.
+import plotly
+from dash import Dash, Input, Output
+from flask import Response, send_file
+
+from ctdash.examples import example
+from ctdash.model import Model
+from ctdash.web import cache, screen
+from ctdash.web.exchange import respond
+
+_HERE = Path(__file__).parent
+# The wheel holds the assets inside the package; a checkout holds them at its top.
+_ASSETS = _HERE / "assets" if (_HERE / "assets").is_dir() else _HERE.parents[1] / "assets"
+_PLOTLY = f"plotly-{plotly.__version__}.min.js"
+_A_YEAR = 365 * 86400
+
+
+def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
+    """The dashboard. A new tab opens on `model`, or else on the Stress-Discomfort example."""
+    first_model = model or example("stress")
+    app = Dash(
+        __name__,
+        title="ctdash",
+        update_title=None,
+        assets_folder=str(_ASSETS),
+        meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+    )
+    index = (_HERE / "index.html").read_text(encoding="utf-8")
+    app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{_PLOTLY}"))
+    app.layout = screen.layout()
+    cache.install(app.server, use_cache)
+
+    @app.server.route(f"{app.config.routes_pathname_prefix}{_PLOTLY}")
+    def plotly_script() -> Response:
+        return send_file(Path(plotly.__file__).parent / "package_data" / "plotly.min.js", max_age=_A_YEAR)
+
+    @app.callback(Output("exchange", "response"), Input("exchange", "request"), prevent_initial_call=True)
+    def exchange(request: dict[str, Any]) -> dict[str, Any]:
+        return respond(request, first_model)
+
+    return app

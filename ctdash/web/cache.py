@@ -1,0 +1,71 @@
+"""The server's only memory: an expiring, bounded cache, keyed by visitor and content."""
+
+import hashlib
+import pickle
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+from flask import Flask, current_app, g
+from flask_caching import Cache
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_SECONDS_KEPT = 3600
+_MOST_RESULTS = 300
+_MOST_PARTS = 40
+
+
+class MissingPartError(Exception):
+    """A large part has left the cache, and the tab must send it again."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+
+def install(server: Flask, enabled: bool = True) -> None:
+    """Parts have their own cache, so that a run of edits cannot push them out."""
+
+    def cache(kind: str, most: int) -> Cache:
+        config = {
+            "CACHE_THRESHOLD": most,
+            "CACHE_DEFAULT_TIMEOUT": _SECONDS_KEPT,
+            "CACHE_NO_NULL_WARNING": True,
+        }
+        return Cache(server, config={"CACHE_TYPE": kind, **config})
+
+    server.extensions["results"] = cache("SimpleCache" if enabled else "NullCache", _MOST_RESULTS)
+    server.extensions["parts"] = cache("SimpleCache", _MOST_PARTS)
+
+
+def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    """Call `function`, unless this visitor already has its result for these arguments."""
+    results, key = current_app.extensions["results"], _result_key(function, args, kwargs)
+    result = results.get(key)
+    if result is None:
+        result = function(*args, **kwargs)
+        results.set(key, result)
+    return result
+
+
+def keep_part(content: bytes) -> str:
+    """Keep something too large to travel with each request, and return its key."""
+    key = digest(content)
+    current_app.extensions["parts"].set(f"{g.visitor}/{key}", content)
+    g.new_parts[key] = content
+    return key
+
+
+def load_part(key: str) -> bytes:
+    content = current_app.extensions["parts"].get(f"{g.visitor}/{key}")
+    if content is None:
+        raise MissingPartError(key)
+    return content
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _result_key(function: Callable[..., Any], *arguments: Any) -> str:
+    return f"{g.visitor}/{function.__module__}.{function.__qualname__}/{digest(pickle.dumps(arguments))}"

@@ -1,0 +1,52 @@
+"""The Δt control: a slider over precomputed frames, a typed value, and the range."""
+
+from dash.development.base_component import Component
+
+from ctdash.model import InputError
+from ctdash.model.numbers import parse_number
+from ctdash.model.time_units import format_duration, unit_name
+from ctdash.web.actions import action
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import Timeline, round_up
+from ctdash.web.widgets import Widget, exact
+
+_SHORTEST_RANGE = 1e-12
+
+
+@action(errors_at="interval")
+def set_dt(tab: Tab, value: str) -> Tab:
+    dt = parse_number(value, "Δt")
+    if dt < 0:
+        raise InputError("Δt cannot be negative. Type 0 or more.")
+    end = tab.view.end
+    return tab.viewing(dt=dt, end=end and max(end, round_up(dt)))
+
+
+@action(errors_at="interval")
+def set_range(tab: Tab, value: str) -> Tab:
+    if not value.strip():
+        return tab.viewing(end=None)
+    end = parse_number(value, "The end of the range")
+    if end < _SHORTEST_RANGE:
+        raise InputError("The range must end after 0. Leave it blank to follow the model.")
+    return tab.viewing(end=end)
+
+
+def panel(tab: Tab, times: Timeline) -> Component:
+    return Widget(
+        "Interval",
+        id="interval",
+        end=times.end,
+        step=times.step,
+        unit=unit_name(tab.model.time_unit),
+        chosenEnd=exact(tab.view.end),
+        onDt=set_dt(),
+        onRange=set_range(),
+    )
+
+
+def in_words(tab: Tab, times: Timeline) -> list[str]:
+    return [format_duration(dt, tab.model.time_unit, 4) for dt in times.dts.tolist()]
+
+
+ACTIONS = (set_dt, set_range)

@@ -1,0 +1,39 @@
+"""Explore: a drift matrix, its two networks and its curves, all at one Δt."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.web import interval
+from ctdash.web.pages.explore import centrality, detail, lagged, matrix, networks
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import timeline
+from ctdash.web.widgets import Panels, by_id, legend
+
+ACTIONS = (*matrix.ACTIONS, *lagged.ACTIONS, *centrality.ACTIONS)
+
+
+def panels(tab: Tab) -> Panels:
+    times = timeline(tab.model, tab.view)
+    return by_id(
+        *matrix.panels(tab),
+        *networks.panels(tab, times),
+        interval.panel(tab, times),
+        *lagged.panels(tab, times),
+        *centrality.panels(tab, times),
+        detail.panel(tab, times),
+        legend("legend", tab.model.variables, tab.view.selection, select()),
+    )
+
+
+def layout(panels: Panels) -> Component:
+    curves = [lagged.layout(panels), centrality.layout(panels), panels["legend"]]
+    return html.Div(
+        [
+            html.Div([matrix.layout(panels), panels["detail"]], className="side"),
+            networks.layout(panels),
+            panels["interval"],
+            html.Div(curves, className="card pair curves"),
+        ],
+        className="explore",
+    )

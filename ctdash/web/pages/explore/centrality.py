@@ -1,0 +1,90 @@
+"""Centrality over Δt: the continuous-time measures, and the discrete-time ones to compare."""
+
+from typing import NamedTuple
+
+from dash.development.base_component import Component
+
+from ctdash.analysis.centrality import tec_and_iec, total_effect_sum
+from ctdash.analysis.discrete import betweenness, expected_influence_2
+from ctdash.analysis.transition import lagged, require_finite
+from ctdash.figures.curves import variable_figure
+from ctdash.model import Array
+from ctdash.web.actions import action
+from ctdash.web.cache import cached
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import Timeline
+from ctdash.web.view import Measure
+from ctdash.web.widgets import Panels, box, card, chart, switch
+
+
+class Wording(NamedTuple):
+    short: str
+    axis: str
+    caption: str
+
+
+MEASURES: dict[Measure, Wording] = {
+    "tec": Wording(
+        "TEC",
+        "Total effect centrality",
+        "Total effect: how much a rise in each variable moves all the others.",
+    ),
+    "iec": Wording(
+        "IEC",
+        "Indirect effect centrality",
+        "Indirect effect: how much of the others’ effects runs through each variable.",
+    ),
+    "ei1": Wording(
+        "EI1",
+        "Expected influence, 1 step",
+        "Discrete-time measure: the sum of outgoing arrows. It equals TEC.",
+    ),
+    "ei2": Wording(
+        "EI2",
+        "Expected influence, 2 steps",
+        "Discrete-time measure: outgoing arrows, plus paths of two arrows.",
+    ),
+    "betweenness": Wording(
+        "Betweenness",
+        "Betweenness",
+        "Discrete-time measure: how many shortest paths pass through each variable.",
+    ),
+}
+
+
+@action(errors_at="selection")
+def show_measure(tab: Tab, value: Measure) -> Tab:
+    return tab.viewing(measure=value)
+
+
+def panels(tab: Tab, times: Timeline) -> list[Component]:
+    model, measure = tab.model, tab.view.measure
+    values = cached(measure_values, model.drift, times.dts, measure)
+    wording = MEASURES[measure]
+    figure, note = variable_figure(
+        model.variables, times.dts, values, model.time_unit, wording.axis, tab.view.selection[:1]
+    )
+    options = {key: wording.short for key, wording in MEASURES.items()}
+    return [
+        chart("centrality-curves", figure, f"{wording.axis} over Δt", cursor=True, on_select=select()),
+        box("centrality-caption", f"{wording.caption} {note}"),
+        switch("Measure", options, measure, show_measure(), id="measure"),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    return card(
+        "Centrality", panels["centrality-caption"], panels["centrality-curves"], tools=[panels["measure"]]
+    )
+
+
+def measure_values(drift: Array, dts: Array, measure: Measure) -> Array:
+    """(..., p, p) → (..., dt, p)."""
+    if measure == "iec":
+        return tec_and_iec(drift, dts)[1]
+    of_lagged = {"ei2": expected_influence_2, "betweenness": betweenness}.get(measure, total_effect_sum)
+    return require_finite(of_lagged(lagged(drift, dts)), dts, -2)
+
+
+ACTIONS = (show_measure,)

@@ -1,0 +1,93 @@
+"""What the selected effect or variable means."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.effects import effects
+from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.responses import press_response, pulse_response
+from ctdash.figures.curves import variable_figure
+from ctdash.model import Model, TooLargeError
+from ctdash.web.cache import cached
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import Timeline
+from ctdash.web.widgets import at_dt, box, button, chart, message
+from ctdash.wording.effects import drift_sentence, lagged_sentence, landmark_sentence, press_sentence
+
+_HINTS = (
+    "Select a cell, an arrow or a curve to see what that effect means, and how much of it is direct.",
+    "Select a node to see what pushing it once, or holding it, does over time.",
+    "Drop your own matrix anywhere on the page to open it.",
+)
+
+
+def panel(tab: Tab, times: Timeline) -> Component:
+    model, selection = tab.model, tab.view.selection
+    title = " → ".join(model.variables[k] for k in selection) or "Look closer"
+    if len(selection) == 2:
+        body = _effect(model, times, *selection)
+    elif selection:
+        body = _variable(model, times, selection[0])
+    else:
+        body = [html.P(hint, className="hint") for hint in _HINTS]
+    clear = button("Clear", select(value=[]), "quiet", "Clear the selection") if selection else None
+    head = html.Div([html.H2(title), clear], className="card-head")
+    return box("detail", head, message("selection"), *body, className="card detail")
+
+
+def _effect(model: Model, times: Timeline, cause: int, outcome: int) -> list[Any]:
+    split = effects(model, times.dts, cause, outcome)
+    sentences = [
+        lagged_sentence(model, cause, outcome, dt, total)
+        for dt, total in zip(times.dts.tolist(), split.total.tolist(), strict=True)
+    ]
+    parts = (
+        ("total", split.total, "what the discrete-time arrow shows"),
+        ("direct", split.direct, "with all other variables held"),
+        ("indirect", split.indirect, "through the other variables"),
+    )
+    tiles = [
+        html.Div(
+            [
+                html.Span(part.title(), className=f"key {part}"),
+                at_dt(times.dts, values, id=f"effect-{part}"),
+                html.Small(meaning),
+            ],
+            className="tile",
+        )
+        for part, values, meaning in parts
+    ]
+    landmark = cached(landmarks, model, times.end, [(cause, outcome)]).of(cause, outcome)
+    return [
+        html.P(at_dt(times.dts, sentences, id="effect-sentence"), className="lead"),
+        html.Div(tiles, className="tiles"),
+        html.P([html.B("From moment to moment: "), drift_sentence(model, cause, outcome)]),
+        html.P(landmark_sentence(landmark, model.time_unit)),
+    ]
+
+
+def _variable(model: Model, times: Timeline, variable: int) -> list[Any]:
+    body: list[Any] = []
+    for kind, respond, meaning in (
+        ("pulse", pulse_response, "raised by 1 once, then left alone."),
+        ("press", press_response, "raised by 1 and held there. The others follow:"),
+    ):
+        body.append(html.P([html.B(f"{kind.title()}: "), meaning]))
+        try:
+            response = respond(model, times.dts, variable)
+        except TooLargeError:
+            body.append(
+                html.P("This makes the system grow too fast to draw over this range.", className="caveat")
+            )
+            continue
+        figure, note = variable_figure(
+            model.variables, times.dts, response.state, model.time_unit, "Change", x_title="Time", omitted=[variable] * (kind == "press"))
+        body.append(
+            chart(f"{kind}-curves", figure, f"All variables after a {kind}", cursor=True, on_select=select())
+        )
+        if kind == "press":
+            body.append(html.P(f"{press_sentence(response, variable)} {note}", className="caption"))
+    return body

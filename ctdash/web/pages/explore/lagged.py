@@ -1,0 +1,58 @@
+"""Lagged effects over Δt."""
+
+from dash.development.base_component import Component
+
+from ctdash.analysis.effects import effects, lagged_effects
+from ctdash.figures.charts import Figure
+from ctdash.figures.curves import lagged_figure
+from ctdash.model import Array, Model
+from ctdash.web.actions import action
+from ctdash.web.cache import cached
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import Timeline
+from ctdash.web.widgets import Panels, box, card, chart, switch
+
+
+@action(errors_at="selection")
+def show_own_effects(tab: Tab, value: bool) -> Tab:
+    selection = tab.view.selection
+    return tab.viewing(own_effects=value, selection=selection if len(selection) == 1 else ())
+
+
+def panels(tab: Tab, times: Timeline) -> list[Component]:
+    own, selection = tab.view.own_effects or tab.model.size == 1, tab.view.selection
+    figure, note = cached(_figure, tab.model, times.dts, own, selection)
+    if len(selection) == 2:
+        caption = "The selected effect: total (solid), direct (dashed), indirect (dotted)."
+    elif not figure["data"]:
+        caption = "No variable affects another yet. Type a number into the grid."
+    elif own:
+        caption = "How much of a rise in each variable is left after Δt."
+    else:
+        caption = "A line has its cause’s colour; the dot at its peak, its outcome’s."
+    return [
+        chart("lagged-curves", figure, "Lagged effects over Δt", cursor=True, on_select=select()),
+        box("lagged-caption", f"{caption} {note}"),
+        switch(
+            "Which effects",
+            {False: "On others", True: "On itself"},
+            own,
+            show_own_effects(),
+            id="own-effects",
+        ),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    return card(
+        "Lagged effects", panels["lagged-caption"], panels["lagged-curves"], tools=[panels["own-effects"]]
+    )
+
+
+def _figure(model: Model, dts: Array, own: bool, selection: tuple[int, ...]) -> tuple[Figure, str]:
+    split = effects(model, dts, selection[0], selection[1]) if len(selection) == 2 else None
+    return lagged_figure(lagged_effects(model, dts), model.time_unit, own, selection, split)
+
+
+ACTIONS = (show_own_effects,)

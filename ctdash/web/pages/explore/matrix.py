@@ -1,0 +1,128 @@
+"""The editable drift matrix, with a line on its stability and its origin."""
+
+from dataclasses import replace
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+from pydantic import NonNegativeInt
+
+from ctdash.analysis.dynamics import dynamics
+from ctdash.model import InputError, edits
+from ctdash.model.numbers import parse_number, to_number
+from ctdash.model.time_units import SECONDS_IN
+from ctdash.readers import read_bytes, read_cells
+from ctdash.web.actions import action
+from ctdash.web.drift_grid import grid
+from ctdash.web.opening import previewing
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import Panels, box, button, card, menu, message
+from ctdash.wording.dynamics import dynamics_sentence
+
+_KINDS = {"stable": "Stable", "neutral": "Not stable", "unstable": "Unstable"}
+
+
+@action(errors_at="grid")
+def set_cell(tab: Tab, row: NonNegativeInt, column: NonNegativeInt, value: str) -> Tab:
+    return _with_block(tab, row, column, [[value]])
+
+
+@action(errors_at="grid")
+def paste_block(tab: Tab, row: NonNegativeInt, column: NonNegativeInt, value: str) -> Tab:
+    """A whole matrix that has names, is too big for the grid or looks lagged is previewed like a file."""
+    block, p = read_cells(value), tab.model.size
+    if len(block) > 1 and len(block[0]) > 1:
+        named = all(to_number(cell) is None for cell in block[0][1:])
+        whole = (row, column) == (0, 0) and len(block) == len(block[0]) >= p
+        if named or (whole and (len(block) > p or read_bytes(value.encode()).looks_lagged)):
+            return previewing(tab, value.encode(), "")
+    return _with_block(tab, row, column, block)
+
+
+@action(errors_at="grid")
+def add_variable(tab: Tab) -> Tab:
+    return tab.editing(edits.with_variable_added(tab.model))
+
+
+@action(errors_at="grid")
+def remove_variable(tab: Tab, variable: int) -> Tab:
+    return tab.editing(edits.without_variable(tab.model, variable)).viewing(selection=())
+
+
+@action(errors_at="grid")
+def rename_variable(tab: Tab, variable: int, value: str) -> Tab:
+    return tab.editing(edits.with_name(tab.model, variable, value))
+
+
+@action(errors_at="grid")
+def set_time_unit(tab: Tab, value: str) -> Tab:
+    return tab.editing(replace(tab.model, time_unit=value))
+
+
+def panels(tab: Tab) -> list[Component]:
+    model = tab.model
+    found = dynamics(model)
+    units = {"": "per time unit"} | {unit: f"per {unit[:-1]}" for unit in SECONDS_IN}
+    origin = (
+        "Edited, so now a what-if. It started as: " if model.edited and model.origin else ""
+    ) + model.origin
+    return [
+        grid(
+            "drift-grid",
+            model.variables,
+            model.drift,
+            tab.view.selection,
+            onSelect=select(),
+            onEdit=set_cell(),
+            onPaste=paste_block(),
+            onRename=rename_variable(),
+            onRemove=remove_variable(),
+        ),
+        menu("Time unit", units, model.time_unit or "", set_time_unit(), id="time-unit"),
+        box(
+            "stability",
+            html.Span(_KINDS[found.kind], className=f"badge {found.kind}"),
+            dynamics_sentence(found, model.time_unit),
+        ),
+        box(
+            "origin",
+            *(html.P(caveat, className="caveat") for caveat in model.caveats),
+            html.Details([html.Summary("Where this model comes from"), html.P(origin)]) if origin else None,
+        ),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    return card(
+        "Drift matrix",
+        "How fast each column’s variable changes each row’s. Click a cell to type or paste.",
+        panels["drift-grid"],
+        message("grid"),
+        panels["stability"],
+        panels["origin"],
+        tools=[
+            panels["time-unit"],
+            button("+ Variable", add_variable(), id="add-variable", title="Add a variable"),
+        ],
+        className="matrix",
+    )
+
+
+def _with_block(tab: Tab, row: int, column: int, block: list[list[str]]) -> Tab:
+    model = tab.model
+    height, width = len(block), max(map(len, block), default=0)
+    if row + height > model.size or column + width > model.size:
+        raise InputError(
+            f"A block of {height} × {width} does not fit here. Start higher or further left, or add variables."
+        )
+    drift = np.array(model.drift)
+    for outcome, cells in enumerate(block, row):
+        for cause, text in enumerate(cells, column):
+            drift[outcome, cause] = parse_number(
+                text, f"{model.variables[cause]} → {model.variables[outcome]}"
+            )
+    return tab.editing(edits.with_drift(model, drift))
+
+
+ACTIONS = (set_cell, paste_block, add_variable, remove_variable, rename_variable, set_time_unit)

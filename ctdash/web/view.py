@@ -1,0 +1,38 @@
+"""What a tab is looking at: everything in its state besides the model."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from ctdash.model.limits import MAX_MAGNITUDE
+
+Measure = Literal["tec", "iec", "ei1", "ei2", "betweenness"]
+Time = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE**2)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Preview(Settings):
+    """A file that was read, and the user's answers about it so far."""
+
+    part: str
+    filename: str
+    transpose: bool = False
+    kind: Literal["drift", "lagged"] | None = None
+    interval: Time | None = None
+    time_unit: str | None = None
+
+
+class View(Settings):
+    page: str = "explore"
+    opening: str = ""  # Changes whenever another model is opened, so that undo knows to restore the view too.
+    dt: Time = 0
+    end: Time | None = None  # None: follow the model's own time scales.
+    selection: Annotated[
+        tuple[NonNegativeInt, ...], Field(max_length=2)
+    ] = ()  # (variable,) or (cause, outcome)
+    measure: Measure = "tec"
+    own_effects: bool = False
+    preview: Preview | None = None

@@ -1,0 +1,113 @@
+"""The components in assets/widgets, and the few pieces of layout that every panel uses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.figures.charts import Figure, typed
+from ctdash.figures.network_style import STYLESHEET
+from ctdash.figures.networks import Network
+from ctdash.figures.theme import variable_colour
+from ctdash.model import Array
+from ctdash.model.limits import MAX_FILE_BYTES
+
+Call = dict[str, Any]
+Panels = dict[str, Component]
+
+
+class Widget(Component):
+    """A Dash component drawn by the function of the same name on `window.ctdash`."""
+
+    _namespace = "ctdash"
+
+    def __init__(self, kind: str, **props: Any) -> None:
+        self._type, self._prop_names, self._valid_wildcard_attributes = kind, list(props), []
+        vars(self).update(props)
+
+
+def by_id(*panels: Component) -> Panels:
+    """Panels are the components that are sent again when they change."""
+    return {panel.id: panel for panel in panels}  # type: ignore[attr-defined]
+
+
+def box(id: str, *children: Any, className: str = "") -> Component:
+    return html.Div(list(children), id=id, className=className, disable_n_clicks=True)
+
+
+def card(
+    title: Any, caption: Any, *children: Any, tools: Sequence[Any] = (), className: str = ""
+) -> Component:
+    head = html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="card-head")
+    lead = [html.Div(caption, className="caption")] if caption is not None else []
+    return html.Section([head, *lead, *children], className=f"card {className}")
+
+
+def button(label: str, call: Call, className: str = "", title: str | None = None, **props: Any) -> Widget:
+    return Widget("Button", label=label, action=call, className=className, title=title, **props)
+
+
+def field(label: str, value: str, call: Call, className: str = "", **props: Any) -> Widget:
+    """A text input that sends `value` on Enter, or when it loses the focus."""
+    return Widget("Field", label=label, value=value, action=call, className=className, **props)
+
+
+def menu(label: str, options: Mapping[Any, str], value: Any, call: Call, **props: Any) -> Widget:
+    return Widget("Menu", label=label, options=list(options.items()), value=value, action=call, **props)
+
+
+def switch(label: str, options: Mapping[Any, str], value: Any, call: Call, **props: Any) -> Widget:
+    """A row of buttons of which one is on."""
+    return Widget("Switch", label=label, options=list(options.items()), value=value, action=call, **props)
+
+
+def upload(id: str, label: str, call: Call, **props: Any) -> Widget:
+    """A button that sends a file as a part, with its `filename`."""
+    return Widget("Upload", id=id, label=label, action=call, limit=MAX_FILE_BYTES, **props)
+
+
+def labelled(label: str, *controls: Any) -> Component:
+    return html.Div([html.Span(label), *controls], className="labelled")
+
+
+def message(at: str) -> Widget:
+    """Where the errors of actions with this `errors_at` appear."""
+    return Widget("Message", at=at)
+
+
+def at_dt(dts: Array, entries: Sequence[str] | Array, **props: Any) -> Widget:
+    """The text or number that belongs to the slider's Δt, looked up in the browser."""
+    return Widget(
+        "AtDt", dts=typed(dts), entries=entries if isinstance(entries, list) else typed(entries), **props
+    )
+
+
+def chart(id: str, figure: Figure, label: str, cursor: bool = False, on_select: Call | None = None) -> Widget:
+    return Widget("Chart", id=id, figure=figure, label=label, cursor=cursor, onSelect=on_select)
+
+
+def network(
+    id: str, drawn: Network, label: str, on_select: Call | None = None, on_move: Call | None = None
+) -> Widget:
+    return Widget(
+        "Network",
+        id=id,
+        network=drawn,
+        label=label,
+        stylesheet=STYLESHEET,
+        onSelect=on_select,
+        onMove=on_move,
+    )
+
+
+def legend(
+    id: str, names: Sequence[str], selected: Sequence[int] = (), on_select: Call | None = None
+) -> Widget:
+    entries = [[name, variable_colour(k)] for k, name in enumerate(names)]
+    return Widget("Legend", id=id, entries=entries, selected=list(selected), onSelect=on_select)
+
+
+def exact(value: float | None) -> str:
+    """A number for an input: all its digits, and no needless ones."""
+    return "" if value is None else f"{value:.12g}"

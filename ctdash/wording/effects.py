@@ -1,0 +1,68 @@
+"""What an effect means, in words."""
+
+import numpy as np
+
+from ctdash.analysis.landmarks import Landmark
+from ctdash.analysis.responses import Response
+from ctdash.model import Model
+from ctdash.model.numbers import format_number
+from ctdash.model.time_units import format_duration, unit_name
+
+
+def listed(words: list[str], most: int = 6) -> str:
+    """Such as "A, B and C"; a long list ends in "and 3 more"."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def drift_sentence(model: Model, cause: int, outcome: int) -> str:
+    """One cell of the drift matrix."""
+    rate, source, target = model.drift[outcome, cause], model.variables[cause], model.variables[outcome]
+    if rate == 0:
+        return f"{source} has no direct effect on {'itself' if cause == outcome else target}."
+    size = f"({format_number(rate, signed=True)} per {unit_name(model.time_unit)[:-1]})"
+    if cause == outcome:
+        return f"By itself, a change in {source} {'fades' if rate < 0 else 'grows'} {size}."
+    return f"{source} {'raises' if rate > 0 else 'lowers'} {target} {size}."
+
+
+def strongest_effect_sentence(model: Model) -> str:
+    cross = np.abs(model.drift) * (1 - np.eye(model.size))
+    if not cross.any():
+        return "No variable affects another."
+    outcome, cause = divmod(int(cross.argmax()), model.size)
+    return f"The strongest effect: {drift_sentence(model, cause, outcome)}"
+
+
+def lagged_sentence(model: Model, cause: int, outcome: int, dt: float, total: float) -> str:
+    """One cell of the lagged matrix."""
+    subject = "it" if cause == outcome else model.variables[outcome]
+    change = f"{format_number(abs(total), 2)} {'higher' if total > 0 else 'lower'}" if total else "unchanged"
+    later = f"{format_duration(dt, model.time_unit)} later" if dt else "at that moment"
+    return f"If {model.variables[cause]} rises by 1, {subject} is {change} {later}."
+
+
+def landmark_sentence(landmark: Landmark, unit: str | None) -> str:
+    parts = []
+    if landmark.peak_dt and landmark.peak:
+        parts.append(
+            f"Strongest after {format_duration(landmark.peak_dt, unit, 2)} ({format_number(landmark.peak, 2, True)})."
+        )
+    if landmark.sign_changes:
+        parts.append(
+            f"Changes sign after {listed([format_duration(dt, unit, 2) for dt in landmark.sign_changes], 4)}."
+        )
+    return " ".join(parts)
+
+
+def press_sentence(response: Response, pressed: int) -> str:
+    """Where the other variables end up while one is held."""
+    if response.equilibrium is None:
+        return "While it is held, the other variables never settle: the system is unstable."
+    levels = response.equilibrium
+    moved = [k for k in np.argsort(-np.abs(levels)) if k != pressed and abs(levels[k]) > 1e-12]
+    if not moved:
+        return "While it is held, no other variable changes for good."
+    ends = [f"{response.variables[k]} at {format_number(levels[k], 2, signed=True)}" for k in moved]
+    return f"While it is held, the others settle: {listed(ends, 4)}."
