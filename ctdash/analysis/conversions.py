@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ctdash.analysis.spectrum import eigenvalues
 from ctdash.analysis.transition import lagged, reachable
 from ctdash.model import Array, InputError
 from ctdash.model.arrays import as_array, as_finite
@@ -13,9 +14,7 @@ from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
 
 _LARGEST_LAGGED_MODULUS = 1.1
-# Rounding moves a repeated eigenvalue by about the square root of the machine's precision.
-_EIGENVALUE_ROUNDING = 1e-6
-_ENTRY_ROUNDING = 1e-14
+_ENTRY_ROUNDING = 3e-14
 _ALLOWED_RESIDUAL = 1e-9
 _FIX = "Fit a continuous-time model to the raw data instead."
 
@@ -25,10 +24,8 @@ def looks_lagged(matrix: Array) -> bool:
     diagonal = np.diag(matrix)
     if ((diagonal > 0) & (diagonal < 1)).all():
         return True
-    eigenvalues = np.linalg.eigvals(matrix)
-    # A singular drift matrix does not grow, on whichever side of 0 rounding puts its eigenvalue.
-    grows = eigenvalues.real.max() > _EIGENVALUE_ROUNDING
-    return bool(grows and np.abs(eigenvalues).max() <= _LARGEST_LAGGED_MODULUS + _EIGENVALUE_ROUNDING)
+    values = eigenvalues(matrix)
+    return bool(values.real.max() > 0 and np.abs(values).max() <= _LARGEST_LAGGED_MODULUS)
 
 
 def drift_from_lagged(phi: Any, dt: float) -> Array:
@@ -40,7 +37,7 @@ def drift_from_lagged(phi: Any, dt: float) -> Array:
 
 def aliasing_caveats(phi: Array, dt: float, time_unit: str | None = None) -> tuple[str, ...]:
     """What users must be told about `drift_from_lagged(phi, dt)`."""
-    if _is_real(np.linalg.eigvals(phi)).all():
+    if not eigenvalues(phi).imag.any():
         return ()
     return (
         f"This drift matrix is not unique: others give the same lagged matrix at "
@@ -68,21 +65,17 @@ def _as_interval(value: Any) -> float:
     return float(dt)
 
 
-def _is_real(eigenvalues: np.ndarray) -> np.ndarray:
-    return np.abs(eigenvalues.imag) <= _EIGENVALUE_ROUNDING * np.abs(eigenvalues)
-
-
 def _require_principal_logarithm(phi: Array) -> None:
-    if _is_singular(phi):
+    values = eigenvalues(phi)
+    if not values.all():
         raise InputError(
             "No drift matrix can be found: this lagged matrix has the eigenvalue 0, up to rounding, and a "
             "continuous-time process never forgets its past entirely. "
             "Give more decimals or a shorter interval, or fit a continuous-time model to the raw data."
         )
-    eigenvalues = np.linalg.eigvals(phi)
-    negative = np.sort(eigenvalues.real[_is_real(eigenvalues) & (eigenvalues.real < 0)])
+    negative = values.real[(values.imag == 0) & (values.real < 0)]
     for value in negative:
-        if np.isclose(negative, value, rtol=2 * _EIGENVALUE_ROUNDING, atol=0).sum() % 2:
+        if np.isclose(negative, value, rtol=_ALLOWED_RESIDUAL, atol=0).sum() % 2:
             raise InputError(
                 f"No real drift matrix exists: this lagged matrix has the negative eigenvalue "
                 f"{format_number(value)}, a flip of sign at each step that no continuous-time process "
@@ -96,16 +89,6 @@ def _require_principal_logarithm(phi: Array) -> None:
         )
 
 
-def _is_singular(phi: Array) -> bool:
-    """Judged within each feedback loop, so that the exact but tiny eigenvalue of a fast variable passes."""
-    from scipy.linalg import matrix_balance
-
-    paths = reachable(phi)
-    loops = np.unique(paths * paths.T, axis=0) > 0
-    blocks = (matrix_balance(phi[np.ix_(loop, loop)])[0] for loop in loops)
-    return any(np.linalg.matrix_rank(block) < len(block) for block in blocks)
-
-
 def _logarithm(phi: Array) -> Array:
     """A real matrix whose exponential is checked to be Φ, so that no imaginary part is ever lost."""
     from scipy.linalg import logm, matrix_balance
@@ -115,17 +98,23 @@ def _logarithm(phi: Array) -> Array:
     with warnings.catch_warnings():
         # SciPy warns of inaccuracy, which is measured below.
         warnings.simplefilter("ignore")
-        log = np.where(reachable(phi) > 0, logm(balanced).real, 0.0)
-        size, inverse = np.abs(balanced), np.abs(np.linalg.inv(balanced))
-        rounding = _ENTRY_ROUNDING * (size @ inverse + inverse @ size)
-    # An absent direct effect comes back as rounding noise, which would be drawn as an arrow.
-    for candidate in (np.where(np.abs(log) > rounding, log, 0.0), log):
-        if _is_logarithm(candidate, balanced):
-            return candidate * scale[:, None] / scale
+        log = _without_noise(logm(balanced).real, balanced)
+    if _is_logarithm(log, balanced):
+        return log * scale[:, None] / scale
     raise InputError(
         f"No drift matrix can be computed accurately: an eigenvalue of this lagged matrix is almost 0 or "
         f"almost negative. {_FIX}"
     )
+
+
+def _without_noise(log: Array, phi: Array) -> Array:
+    """An absent direct effect comes back as rounding noise, which would be drawn as an arrow."""
+    paths = reachable(phi)
+    onward = paths - np.eye(len(phi))
+    # Where no path leads through a third variable, a lagged effect is direct, however small it is.
+    may_be_indirect = onward @ onward > 0
+    rounding = min(_ENTRY_ROUNDING * np.linalg.cond(phi), _ALLOWED_RESIDUAL / 100)
+    return np.where((paths == 0) | (may_be_indirect & (np.abs(log) <= rounding)), 0.0, log)
 
 
 def _is_logarithm(log: Array, phi: Array) -> bool:

@@ -17,7 +17,8 @@ _MAX_FILLED = 4 * MAX_VARIABLES
 # A spreadsheet can export all of its empty rows.
 _MAX_LINES = 2**20
 _MAX_WORDS_IN_NAME = 10
-_RULE = re.compile(r"[-=_:+]{3,}")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_RULE_OR_CAPTION = re.compile(r"[-=_:+]{3}[-=_:+ ]*|Table \d+[.:]?")
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,11 @@ class Layout:
 def find_layout(rows: Iterable[Row], spaced: bool) -> Layout:
     """`spaced` says that cells were split at spaces, and so were titles and names."""
     lines = _filled_lines(rows)
-    if spaced:
-        lines = _rejoin_names(lines)
+    lines = _rejoin_names(lines) if spaced else _put_row_names_first(lines)
     start, stop = _span(lines)
+    # In running text, "see page 2" is no matrix of one variable.
+    if spaced and stop - start == 1 and len(lines) > 2 and lines[start].n_numbers == 1:
+        raise _no_matrix()
     # Names that look like numbers put the header inside the span.
     if _heads(lines[start], lines[start + 1 : stop]):
         return Layout(lines[start], [], lines[start + 1 : stop])
@@ -77,16 +80,28 @@ def _filled_lines(rows: Iterable[Row]) -> list[Line]:
             raise _too_large(f"over {_MAX_LINES:,} lines")
         if not any(cells):
             continue
-        filled = {column: text for column, cell in enumerate(cells, 1) if (text := " ".join(cell.split()))}
+        filled = {column: _printable(cell) for column, cell in enumerate(cells, 1) if cell.strip()}
         if len(filled) > _MAX_FILLED:
             raise _too_large(f"{len(filled):,} cells on line {number}")
-        if not all(map(_RULE.fullmatch, filled.values())):
+        if filled and not _RULE_OR_CAPTION.fullmatch(" ".join(filled.values())):
             lines.append(Line(number, filled))
         if len(lines) > _MAX_FILLED:
             raise _too_large(f"over {_MAX_FILLED} rows")
     if not lines:
         raise InputError("The file is empty. Give a square matrix, with one row and one column per variable.")
     return lines
+
+
+def _printable(cell: str) -> str:
+    """Cells are quoted in messages, which must stay one plain line."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", " ".join(cell.split()))
+
+
+def _no_matrix() -> InputError:
+    return InputError(
+        "No matrix was found in the file. Give one plain number in each cell, such as −0.5, and "
+        "separate the cells by commas, semicolons, tabs or spaces."
+    )
 
 
 def _too_large(found: str) -> InputError:
@@ -116,15 +131,45 @@ def _rejoin_names(lines: list[Line]) -> list[Line]:
     return lines
 
 
+def _put_row_names_first(lines: list[Line]) -> list[Line]:
+    """Where some column repeats the header's names, it moves to the front, and columns of remarks go."""
+    for top, (header, first) in enumerate(pairwise(lines)):
+        values = [column for column, text in first.cells.items() if to_number(text) is not None]
+        stop = top + 1 + len(values)
+        if len(values) < 2 or stop > len(lines) or header.n_numbers:
+            continue
+        body, below = lines[top + 1 : stop], lines[stop : stop + 1]
+        labels = _row_name_column(header, body, values)
+        # A further row would show that the remarks are a variable with faulty cells.
+        if labels is None or any(line.n_numbers or line.texts[0] in header.texts for line in below):
+            continue
+        # Column 0 comes before all others, which keep their numbers for messages.
+        sources = {0: labels} | {column: column for column in values}
+        rebuilt = [
+            Line(line.number, {new: line.cells[old] for new, old in sources.items() if old in line.cells})
+            for line in [header, *body]
+        ]
+        return lines[:top] + rebuilt + lines[stop:]
+    return lines
+
+
+def _row_name_column(header: Line, body: list[Line], values: list[int]) -> int | None:
+    """None too if the names are already first and alone, or if a number lies outside `values`."""
+    others = sorted({column for line in body for column in line.cells} - set(values))
+    if len(others) == 1 and others[0] < values[0]:
+        return None
+    if any(to_number(line.cells.get(column, "")) is not None for line in body for column in others):
+        return None
+    names = {loosely(header.cells.get(column, "")) for column in values}
+    return next((c for c in others if {loosely(line.cells.get(c, "")) for line in body} == names), None)
+
+
 def _span(lines: list[Line]) -> tuple[int, int]:
     """From the first to the last line of numbers. Faulty rows stay inside, so that they are reported."""
     mostly_numbers = [line for line in lines if 2 * line.n_numbers > len(line.texts) - line.starts_with_text]
     fullest = max(reversed(mostly_numbers or lines), key=lambda line: line.n_numbers)
     if not fullest.n_numbers:
-        raise InputError(
-            "No matrix was found in the file. Give one plain number in each cell, such as −0.5, and "
-            "separate the cells by commas, semicolons, tabs or spaces."
-        )
+        raise _no_matrix()
     sure = [line for line in mostly_numbers or [fullest] if 2 * line.n_numbers > fullest.n_numbers]
     start, stop = lines.index(sure[0]), lines.index(sure[-1]) + 1
     n_columns = fullest.n_numbers - is_counter([line.texts[0] for line in sure])

@@ -9,7 +9,7 @@ from ctdash.model.arrays import as_array
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
 from ctdash.model.numbers import parse_number, to_number
-from ctdash.readers.direction import rows_are_predictors
+from ctdash.readers.direction import names_both_sides, rows_are_predictors
 from ctdash.readers.layout import Layout, Line, find_layout
 from ctdash.readers.names import from_text_cell, is_counter, loosely, match_names
 from ctdash.readers.reading import Reading
@@ -35,7 +35,7 @@ def read_matrix(rows: Iterable[Row], separator: str) -> Reading:
     values = as_array([parse_number(text, place) for place, text in cells.items()], "The matrix")
     _require_clear_decimals(cells, separator)
 
-    corner, column_names = _header(layout, columns, label_column)
+    corner, column_names = _header(layout, columns, label_column is not None)
     row_names = None if label_column is None else _row_names(body, label_column)
     names, order = match_names(column_names, row_names, [line.number for line in body])
     return Reading(
@@ -59,7 +59,9 @@ def _require_one_piece(body: list[Line]) -> None:
 def _columns(body: list[Line], separator: str) -> list[int]:
     """The columns that are not empty. Where spaces separate cells, a gap cannot be placed."""
     ends = Counter(line.end for line in body)
-    usual = max(body, key=lambda line: (ends[line.end], line.end == len(body), line.end))
+    usual = max(
+        body, key=lambda line: (ends[line.end], line.end - line.starts_with_text == len(body), line.end)
+    )
     for line in body:
         if line.end > usual.end or (line.end < usual.end and separator == SPACES):
             hint = {",": " Write decimals with a point.", SPACES: " Put names with spaces in quotes."}
@@ -110,17 +112,18 @@ def _require_clear_decimals(cells: dict[str, str], separator: str) -> None:
             )
 
 
-def _header(layout: Layout, columns: list[int], label_column: int | None) -> tuple[str, list[str] | None]:
+def _header(layout: Layout, columns: list[int], has_row_names: bool) -> tuple[str, list[str] | None]:
     """The corner cell and the columns' names. R leaves the corner out, and so shifts the names left."""
     header, p = layout.header, len(columns)
     if header is None:
         return "", None
-    has_corner = label_column is not None and len(header.texts) == p + 1
+    corner = header.texts[:-p]
+    has_corner = (has_row_names and len(corner) == 1) or names_both_sides(" ".join(corner))
     if header.end == columns[-1] and (
         unnamed := [column for column in columns if column not in header.cells]
     ):
         raise InputError(f"Line {header.number}, column {unnamed[0]} has no name. Give it one.")
-    if len(header.texts) != p + has_corner:
+    if len(header.texts) != p and not has_corner:
         raise InputError(
             f"Line {header.number} has {len(header.texts)} names for {p} columns. "
             "Give each column one name, or remove the line."
@@ -128,8 +131,8 @@ def _header(layout: Layout, columns: list[int], label_column: int | None) -> tup
     names = header.texts[-p:]
     _require_distinct(names, [header.number] * p)
     # pandas prints the heading of the rows on a line of its own, below that of the columns.
-    corner = [text for line in layout.between for text in line.texts] + header.texts[:-p]
-    return " ".join(corner), names
+    headings = [line.texts[0] for line in layout.between if len(line.texts) == 1]
+    return " ".join([text for text in headings if rows_are_predictors(text) is not None] + corner), names
 
 
 def _row_names(body: list[Line], column: int) -> list[str]:

@@ -33,10 +33,10 @@ def find_separator(lines: Iterable[str]) -> str:
 def _vote(line: str, separator: str) -> float:
     parts = line.split(None if separator == SPACES else separator)
     cells = [cell for part in parts if (cell := part.strip())]
-    if len(parts) < 2 or not cells:
+    if len(parts) < 2:
         return 0
     texts = [cell for cell in cells if to_number(cell) is None or cell.endswith(",")]
     if any(_WRONGLY_SPLIT.search(cell) for cell in texts):
         return 0
     numbers = len(cells) - len(texts)
-    return _VOTE_WITHOUT_NUMBERS + numbers * numbers / len(cells)
+    return _VOTE_WITHOUT_NUMBERS + numbers * numbers / max(len(cells), 1)
