@@ -1,7 +1,29 @@
 """Continuous-time network models. Matrices are indexed [outcome, predictor] throughout."""
 
 from ctdash.analysis.centrality import centrality
+from ctdash.analysis.discrete import discrete_centrality
+from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
-from ctdash.model import InputError, Model, Profile
+from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.responses import press_response, pulse_response
+from ctdash.examples import example
+from ctdash.model import InputError, Model, Profile, TooLargeError
+from ctdash.readers import read_model
 
-__all__ = ["InputError", "Model", "Profile", "centrality", "effects", "lagged_effects"]
+__all__ = [
+    "InputError",
+    "Model",
+    "Profile",
+    "TooLargeError",
+    "centrality",
+    "discrete_centrality",
+    "dynamics",
+    "effects",
+    "example",
+    "lagged_effects",
+    "landmarks",
+    "natural_range",
+    "press_response",
+    "pulse_response",
+    "read_model",
+]

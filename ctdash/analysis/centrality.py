@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.tidy import tidy_frame
-from ctdash.analysis.transition import chunks, cross_effect_sum, lagged_in_parts, reachable
+from ctdash.analysis.transition import chunks, cross_effect_sum, lagged_in_parts, reachable, require_finite
 from ctdash.model import Array, Model
 from ctdash.model.arrays import as_intervals
 
@@ -46,6 +46,7 @@ def total_effect_sum(phi: Array) -> Array:
     return np.einsum("...ji,ji->...i", phi, 1 - np.eye(phi.shape[-1]))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def tec_and_iec(drift: Array, dts: Array) -> tuple[Array, Array]:
     """(..., p, p) → two arrays (..., dt, p)."""
     p = drift.shape[-1]
@@ -58,7 +59,7 @@ def tec_and_iec(drift: Array, dts: Array) -> tuple[Array, Array]:
         iec[..., part] -= cross_effect_sum(drift[..., None, :, :] * kept[part], dts).mT
     if p < 3 or not drift.all():
         iec = np.where(_can_mediate(drift)[..., None, :], iec, 0.0)
-    return tec, iec
+    return require_finite(tec, dts, -2), require_finite(iec, dts, -2)
 
 
 @lru_cache(maxsize=4)

@@ -174,8 +174,8 @@ def _settling_time(drift: Array, time_constant: float) -> float:
 
 def _overflows(drift: Array, end: float) -> bool:
     """Whether Φ, or the Φ of a system with one variable held, gets too large by `end`."""
-    diagonal = np.diag(drift)
-    fastest_growth = (np.abs(drift).sum(axis=1) - np.abs(diagonal) + diagonal).max()
+    # The symmetric part bounds the growth of the system and of every part of it.
+    fastest_growth = np.linalg.eigvalsh(drift + drift.T)[-1] / 2
     if fastest_growth * end < math.log(_LARGEST_EFFECT):
         return False
     try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.tidy import tidy_frame
-from ctdash.analysis.transition import lagged, lagged_in_parts, reachable
+from ctdash.analysis.transition import lagged, lagged_in_parts, reachable, require_finite
 from ctdash.model import Array, InputError, Model
 from ctdash.model.arrays import as_intervals
 
@@ -93,10 +93,11 @@ def split_effect(
     total = _entry(drift, dts, outcome, cause)
     direct = _entry(drift[..., free, :][..., free], dts, free.index(outcome), free.index(cause))
     paths = reachable(drift)
-    mediated = (paths[..., held, cause] * paths[..., outcome, held]).any(axis=-1)
+    mediated = (paths[..., held, cause] * paths[..., outcome, held]).any(axis=-1, keepdims=True)
     # With no path through a mediator, the indirect effect is exactly 0, not a rounding difference.
-    direct = np.where(mediated[..., None], direct, total)
-    return total, direct, total - direct
+    direct = np.where(mediated, direct, total)
+    with np.errstate(over="ignore"):
+        return total, direct, require_finite(total - direct, dts, -1)
 
 
 def _entry(drift: Array, dts: Array, row: int, column: int) -> Array:

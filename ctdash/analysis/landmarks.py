@@ -60,7 +60,10 @@ class Landmarks:
 def landmarks(
     model: Model, end: float | None = None, pairs: Iterable[tuple[str | int, str | int]] | None = None
 ) -> Landmarks:
-    """Search Φ(Δt)[outcome, cause] up to `end` (the natural range), for the (cause, outcome) `pairs` (all)."""
+    """Search Φ(Δt)[outcome, cause] between Δt = 0 and `end`, for each (cause, outcome) in `pairs`.
+
+    By default, all pairs are searched over the model's natural range.
+    """
     end = natural_range(model) if end is None else as_range_end(end)
     if pairs is None:
         positions = list(np.ndindex(model.size, model.size))

@@ -65,7 +65,7 @@ def cross_effect_sum(drift: Array, dts: Array) -> Array:
 
 
 def powers(start: Array, factor: Array, count: int) -> tuple[Array, Array]:
-    """start·factorᵏ for k < count, as (..., k, p, p); and factorⁿ, n being count rounded up to a power of 2."""
+    """start·factorᵏ for k < count, as (..., k, p, p); and factorⁿ, for the first power of 2 n ≥ count."""
     p = factor.shape[-1]
     rows = np.empty((*factor.shape[:-2], count * p, p))
     rows[..., :p, :] = start
@@ -99,8 +99,8 @@ def require_finite(values: Array, dts: Array, axis: int) -> Array:
         return values
     finite = np.moveaxis(np.isfinite(values), axis, 0).reshape(len(dts), -1).all(axis=1)
     raise TooLargeError(
-        f"At Δt = {dts[np.argmin(finite)]:g} the effects grow too large to compute (overflow), "
-        "because the system is unstable. Choose a shorter Δt."
+        f"At Δt = {dts[np.argmin(finite)]:g} the effects grow too large to compute (overflow): "
+        "the system is unstable, or becomes so when a variable is held. Choose a shorter Δt."
     )
 
 

@@ -1,0 +1,68 @@
+"""The `ctdash` command. Each subcommand is a module with `add_to(commands)` and `run(arguments)`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ctdash.cli import analyze, serve
+from ctdash.model import InputError
+
+_COMMANDS = (serve, analyze)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See “{self.prog} --help”.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata  # Imported late: it is slow, and only needed here.
+
+        try:
+            print("ctdash", metadata.version("ctdash"))
+        except metadata.PackageNotFoundError:
+            print("ctdash (not installed, so without a version)")
+        parser.exit()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 0, or 2 after one line about bad input."""
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output on Windows would otherwise use a code page without Δ or →.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        arguments = _parser().parse_args(_with_command(sys.argv[1:] if argv is None else argv))
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print("ctdash:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python flushes once more on exit, which must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="ctdash", description="Continuous-time network models. Without a command, opens the dashboard."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        command.add_to(commands).set_defaults(run=command.run)
+    return parser
+
+
+def _with_command(argv: Sequence[str]) -> list[str]:
+    """`ctdash` and `ctdash --port 9000` mean `serve`."""
+    named = argv and (not argv[0].startswith("-") or argv[0] in ("-h", "--help", "--version"))
+    return list(argv) if named else ["serve", *argv]

@@ -1,0 +1,148 @@
+"""`ctdash analyze`: what a model implies, gathered in one JSON document."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.centrality import centrality
+from ctdash.analysis.discrete import discrete_centrality
+from ctdash.analysis.dynamics import dynamics, natural_range
+from ctdash.analysis.effects import effects, lagged_effects
+from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.responses import press_response, pulse_response
+from ctdash.cli import options
+from ctdash.cli.analyze_tables import as_tables
+from ctdash.cli.output import finite_or_none, print_json
+from ctdash.model import Array, InputError, Model
+from ctdash.model.numbers import parse_number
+
+_RESPONSES = {"pulse": pulse_response, "press": press_response}
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "print a model's effects, centrality and time scales"
+    parser = commands.add_parser("analyze", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    parser.add_argument(
+        "--dt",
+        metavar="A,B",
+        action="append",
+        help="intervals, such as 0.5,1 (default: three that suit the model)",
+    )
+    parser.add_argument("--until", metavar="END", help="look for peaks and sign changes up to this interval")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    path = parser.add_argument_group("one effect, split into a direct and an indirect part")
+    path.add_argument("--cause", metavar="NAME")
+    path.add_argument("--outcome", metavar="NAME")
+    path.add_argument("--mediators", metavar="A,B", action="append", help="default: all other variables")
+    response = parser.add_argument_group("trajectories, each by itself (default VALUE: 1)")
+    response.add_argument("--pulse", metavar="NAME[=VALUE]", action="append", help="add VALUE once")
+    response.add_argument("--press", metavar="NAME[=VALUE]", action="append", help="hold NAME at VALUE")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = options.model_from(arguments)
+    asked = options.intervals_from(arguments.dt) if arguments.dt else _default_intervals(model)
+    dts, order = np.unique(asked, return_inverse=True)
+    end = None if arguments.until is None else parse_number(arguments.until, "--until")
+    # These come first, so that a mistyped name is refused before the long work.
+    extras = _path(model, dts, arguments) | _responses(model, dts, arguments)
+    at = _by_row({"dt": dts.tolist()} | _networks(model, dts) | extras)
+    document = (
+        _description(model) | _time_scales(model) | {"at": [at[row] for row in order]} | _peaks(model, end)
+    )
+    if arguments.json:
+        print_json(document)
+    else:
+        print(as_tables(document, dynamics(model)))
+
+
+def _default_intervals(model: Model) -> list[float]:
+    end = natural_range(model)
+    return [float(f"{end / parts:.3g}") for parts in (10, 4, 2)]
+
+
+def _description(model: Model) -> dict[str, Any]:
+    return {
+        "name": model.name,
+        "origin": model.origin,
+        "caveats": model.caveats,
+        "time_unit": model.time_unit,
+        "variables": model.variables,
+        "drift": model.drift.tolist(),
+        "n_draws": 0 if model.draws is None else len(model.draws),
+    }
+
+
+def _time_scales(model: Model) -> dict[str, Any]:
+    found = dynamics(model)
+    modes = {
+        "real": found.eigenvalues.real.tolist(),
+        "imaginary": found.eigenvalues.imag.tolist(),
+        "half_life": list(map(finite_or_none, found.half_lives)),
+        "period": list(map(finite_or_none, found.periods)),
+    }
+    return {
+        "stable": found.stable,
+        "kind": found.kind,
+        "doubling_time": finite_or_none(found.doubling_time),
+        "eigenvalues": _by_row(modes),
+    }
+
+
+def _peaks(model: Model, end: float | None) -> dict[str, Any]:
+    found = landmarks(model, end)
+    rows = [{"cause": pair[0], "outcome": pair[1], **asdict(mark)} for pair, mark in found.by_pair.items()]
+    return {"until": found.end, "landmarks": rows}
+
+
+def _networks(model: Model, dts: Array) -> dict[str, list]:
+    continuous, discrete = centrality(model, dts), discrete_centrality(model, dts)
+    return {
+        "lagged": lagged_effects(model, dts).lagged.tolist(),
+        "tec": continuous.tec.tolist(),
+        "iec": continuous.iec.tolist(),
+        "ei1": discrete.ei1.tolist(),
+        "ei2": discrete.ei2.tolist(),
+        "betweenness": discrete.betweenness.tolist(),
+    }
+
+
+def _path(model: Model, dts: Array, arguments: argparse.Namespace) -> dict[str, list]:
+    if arguments.cause is None and arguments.outcome is None and arguments.mediators is None:
+        return {}
+    if arguments.cause is None or arguments.outcome is None:
+        raise InputError("To split an effect, give both --cause and --outcome.")
+    mediators = None if arguments.mediators is None else options.names_from(model, arguments.mediators)
+    path = effects(model, dts, arguments.cause, arguments.outcome, mediators)
+    parts = {"total": path.total.tolist(), "direct": path.direct.tolist(), "indirect": path.indirect.tolist()}
+    names = {"cause": path.cause, "outcome": path.outcome, "mediators": path.mediators}
+    return {"path": [names | row for row in _by_row(parts)]}
+
+
+def _responses(model: Model, dts: Array, arguments: argparse.Namespace) -> dict[str, list]:
+    columns = {}
+    for kind, respond in _RESPONSES.items():
+        settings = getattr(arguments, kind)
+        if not settings:
+            continue
+        if len(settings) > 1:
+            raise InputError(f"--{kind} follows one variable. Give it once.")
+        variable, value = options.setting_from(model, settings[0], f"--{kind}")
+        response = respond(model, dts, variable, value)
+        equilibrium = None if response.equilibrium is None else response.equilibrium.tolist()
+        outcome = {
+            "variable": variable,
+            "value": value,
+            "stable": response.stable,
+            "equilibrium": equilibrium,
+        }
+        columns[kind] = [outcome | {"state": state} for state in response.state.tolist()]
+    return columns
+
+
+def _by_row(columns: dict[str, list]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

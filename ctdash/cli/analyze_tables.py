@@ -1,0 +1,96 @@
+"""The document of `ctdash analyze`, as tables for people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ctdash.analysis.dynamics import Dynamics
+from ctdash.cli.output import cell, matrix_table, table
+from ctdash.model.time_units import unit_name
+from ctdash.wording.dynamics import dynamics_sentence
+
+_MEASURES = {"tec": "TEC", "iec": "IEC", "ei1": "EI1", "ei2": "EI2", "betweenness": "betweenness"}
+_LISTED_SIGN_CHANGES = 6
+
+Document = dict[str, Any]
+
+
+def as_tables(document: Document, found: Dynamics) -> str:
+    sections = [
+        _heading(document, found),
+        matrix_table("Drift matrix", document["variables"], document["drift"]),
+        _eigenvalues(document),
+        *_networks(document),
+        _landmarks(document),
+        *_path(document),
+        *_responses(document),
+    ]
+    return "\n\n".join(sections)
+
+
+def _heading(document: Document, found: Dynamics) -> str:
+    unit = document["time_unit"]
+    lines = [
+        f"{document['name']} (times in {unit_name(unit)})",
+        document["origin"],
+        f"{found.kind.capitalize()}. {dynamics_sentence(found, unit)}",
+        *(f"Note: {caveat}" for caveat in document["caveats"]),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _eigenvalues(document: Document) -> str:
+    rows = (
+        [mode["real"], mode["imaginary"], mode["half_life"], mode["period"]]
+        for mode in document["eigenvalues"]
+    )
+    return table("Eigenvalues", ["real", "imaginary", "half-life", "period"], rows)
+
+
+def _networks(document: Document) -> Iterator[str]:
+    variables = document["variables"]
+    for at in document["at"]:
+        yield matrix_table(f"Lagged matrix at Δt = {at['dt']:.10g}", variables, at["lagged"])
+        rows = zip(variables, *(at[measure] for measure in _MEASURES), strict=True)
+        yield table(f"Centrality at Δt = {at['dt']:.10g}", ["variable", *_MEASURES.values()], rows)
+
+
+def _landmarks(document: Document) -> str:
+    rows = (
+        [mark["cause"], mark["outcome"], mark["peak"], mark["peak_dt"], _course(mark)]
+        for mark in document["landmarks"]
+    )
+    title = f"Peaks and sign changes up to Δt = {document['until']:.10g}"
+    return table(title, ["from", "to", "peak", "at Δt", "course"], rows)
+
+
+def _course(mark: Document) -> str:
+    changes, notes = mark["sign_changes"], []
+    if changes:
+        unlisted = len(changes) - _LISTED_SIGN_CHANGES
+        listed = ", ".join(map(cell, changes[:_LISTED_SIGN_CHANGES]))
+        notes.append(f"changes sign at {listed}" + (f" and {unlisted} more" if unlisted > 0 else ""))
+    if mark["peak"] is None:
+        notes.append("largest at the end" if mark["growing"] else "no effect")
+    return "; ".join(notes) or "keeps its sign"
+
+
+def _path(document: Document) -> Iterator[str]:
+    if path := document["at"][0].get("path"):
+        parts = ("total", "direct", "indirect")
+        rows = ([f"{at['dt']:.10g}", *(at["path"][part] for part in parts)] for at in document["at"])
+        mediators = ", ".join(path["mediators"]) or "none"
+        yield table(
+            f"Effect from {path['cause']} to {path['outcome']} (mediators: {mediators})", ["Δt", *parts], rows
+        )
+
+
+def _responses(document: Document) -> Iterator[str]:
+    for kind in ("pulse", "press"):
+        if response := document["at"][0].get(kind):
+            title = f"{kind.capitalize()} of {response['value']:.10g} on {response['variable']}"
+            rows = [[f"{at['dt']:.10g}", *at[kind]["state"]] for at in document["at"]]
+            if response["stable"]:
+                rows.append(["in the end", *response["equilibrium"]])
+            else:
+                title += " (not stable, so there is no equilibrium to settle at)"
+            yield table(title, ["Δt", *document["variables"]], rows)

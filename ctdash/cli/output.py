@@ -1,0 +1,49 @@
+"""Results as text tables or as JSON."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ctdash.readers.direction import TO_FROM
+
+
+def print_json(document: dict[str, Any]) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def finite_or_none(value: float) -> float | None:
+    """JSON has no infinity."""
+    return float(value) if math.isfinite(value) else None
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """Columns of text align left, and columns of numbers right. None is a dash."""
+    rows = list(rows)
+    columns = []
+    for name, values in zip(header, zip(*rows, strict=True), strict=True):
+        cells = [name, *map(cell, values)]
+        widths = [_width(text) for text in cells]
+        widest, is_text = max(widths), any(isinstance(value, str) for value in values)
+        gaps = (" " * (widest - width) for width in widths)
+        columns.append([text + gap if is_text else gap + text for text, gap in zip(cells, gaps, strict=True)])
+    return "\n".join([title, *(("  " + "  ".join(line)).rstrip() for line in zip(*columns, strict=True))])
+
+
+def matrix_table(title: str, variables: Sequence[str], matrix: Iterable[Sequence[float]]) -> str:
+    rows = ([name, *row] for name, row in zip(variables, matrix, strict=True))
+    return table(f"{title}: the effect from each column to each row", [TO_FROM, *variables], rows)
+
+
+def cell(value: str | float | None) -> str:
+    return "–" if value is None else value if isinstance(value, str) else f"{value + 0.0:.4g}"
+
+
+def _width(text: str) -> int:
+    """Columns on a terminal: two for a wide character, none for a combining mark."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char)
+    )
