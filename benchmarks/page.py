@@ -59,7 +59,9 @@ window.arm = (kind, type) => {
 @contextmanager
 def dashboard(p, n_draws=0):
     command = [sys.executable, "-c", SERVER, str(p), str(n_draws)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[1]) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[1]
+    ) as server:
         try:
             yield f"http://127.0.0.1:{int(server.stdout.readline())}/"
         finally:
@@ -116,7 +118,9 @@ def typing(user, kind, selector):
 
         return act
 
-    return latency(user, kind, "keydown", map(enter, np.random.default_rng().permutation(np.linspace(0.3, 0.6, 16))))
+    return latency(
+        user, kind, "keydown", map(enter, np.random.default_rng().permutation(np.linspace(0.3, 0.6, 16)))
+    )
 
 
 def time_explore(browser, p):
@@ -130,7 +134,9 @@ def time_explore(browser, p):
 
 
 def time_shiny(folder):
-    lines = subprocess.check_output([sys.executable, "-B", Path(folder) / "time_shiny.py", "4", "10"], text=True)
+    lines = subprocess.check_output(
+        [sys.executable, "-B", Path(folder) / "time_shiny.py", "4", "10"], text=True
+    )
     return {
         row["p"]: {"load": row["load_ms"], "slider": row["slider"]["median"], "edit": row["edit"]["median"]}
         for row in map(json.loads, lines.splitlines())
@@ -148,7 +154,9 @@ def main():
                 if p in shiny:
                     ratio = shiny[p][work] / ms
                     missed |= ratio < targets[work]
-                    line += f"   Shiny {shiny[p][work]:4} ms   {ratio:5.2f}× its speed (target {targets[work]}×)"
+                    line += (
+                        f"   Shiny {shiny[p][work]:4} ms   {ratio:5.2f}× its speed (target {targets[work]}×)"
+                    )
                 print(line, flush=True)
     return int(missed)
 

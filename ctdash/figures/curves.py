@@ -50,7 +50,7 @@ def lagged_figure(
     if split is not None:
         traces += split_traces(split, variable_colour(selection[0]), list(selection))
     figure = time_chart(traces, float(dts[-1]), unit, "Effect of a rise by 1")
-    return figure, _left_out(len(cells), np.count_nonzero(strength))
+    return figure, _left_out(len(cells), int(np.count_nonzero(strength)))
 
 
 def split_traces(split: PathEffects, colour: str, selects: list[int] | None = None) -> list[Trace]:
@@ -89,7 +89,9 @@ def variable_figure(
         )
         for k in shown
     ]
-    return time_chart(traces, float(dts[-1]), unit, y_title, x_title), _left_out(len(shown), len(names) - len(omitted))
+    return time_chart(traces, float(dts[-1]), unit, y_title, x_title), _left_out(
+        len(shown), len(names) - len(omitted)
+    )
 
 
 def _peak_dots(dots: list[tuple[float, float, str]]) -> Trace:

@@ -90,7 +90,9 @@ def positions(model: Model) -> list[tuple[float, float]]:
     first = -math.pi / 2 - (math.pi / p if p in (2, 4) else 0)
     angles = first + 2 * math.pi * np.arange(p) / p
     if 6 < p <= 12:
-        angles -= 0.11 * np.sin(2 * angles)  # Nodes are wide, so they need more room at the top and the bottom.
+        angles -= 0.11 * np.sin(
+            2 * angles
+        )  # Nodes are wide, so they need more room at the top and the bottom.
     circle = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
     low, high = circle.min(axis=0), circle.max(axis=0)
     filled = (2 * circle - low - high) / np.where(high > low, high - low, 1)

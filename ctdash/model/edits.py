@@ -48,10 +48,10 @@ def without_variable(model: Model, variable: str | int) -> Model:
 def with_name(model: Model, variable: str | int, name: str) -> Model:
     names = list(model.variables)
     names[model.index(variable)] = name
-    return replace(model, variables=names)
+    return replace(model, variables=tuple(names))
 
 
 def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:
     profiles, position = list(model.profiles), model.index(variable)
     profiles[position] = replace(profiles[position], **changes)
-    return replace(model, profiles=profiles)
+    return replace(model, profiles=tuple(profiles))

@@ -21,7 +21,7 @@ def move_node(tab: Tab, variable: int, position: tuple[float, float]) -> Tab:
 
 @action(errors_at="page")
 def arrange_nodes(tab: Tab) -> Tab:
-    profiles = [replace(profile, position=None) for profile in tab.model.profiles]
+    profiles = tuple(replace(profile, position=None) for profile in tab.model.profiles)
     return tab.editing(replace(tab.model, profiles=profiles))
 
 

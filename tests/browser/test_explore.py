@@ -91,8 +91,9 @@ def test_edit_undo_and_redo(user):
 
 def test_quick_typing_loses_no_cell(user):
     user.click(user.cell(0, 0))
-    user.page.keyboard.type("-3\t0.5\t0.25\t1\t2\t-4\n")
-    user.page.keyboard.press("ArrowDown")
+    for text in ("-3", "0.5", "0.25", "1", "2", "-4"):
+        user.page.keyboard.type(text)
+        user.page.keyboard.press("ArrowDown" if text == "-4" else "Tab")
     user.page.keyboard.type("1.5\n")
     edited = STRESS.copy()
     edited[0], edited[1, :2], edited[2, 1] = [-3, 0.5, 0.25, 1], [2, -4], 1.5

@@ -84,7 +84,14 @@ def _variable(model: Model, times: Timeline, variable: int) -> list[Any]:
             )
             continue
         figure, note = variable_figure(
-            model.variables, times.dts, response.state, model.time_unit, "Change", x_title="Time", omitted=[variable] * (kind == "press"))
+            model.variables,
+            times.dts,
+            response.state,
+            model.time_unit,
+            "Change",
+            x_title="Time",
+            omitted=[variable] * (kind == "press"),
+        )
         body.append(
             chart(f"{kind}-curves", figure, f"All variables after a {kind}", cursor=True, on_select=select())
         )
