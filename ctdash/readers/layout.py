@@ -80,7 +80,7 @@ def _filled_lines(rows: Iterable[Row]) -> list[Line]:
             raise _too_large(f"over {_MAX_LINES:,} lines")
         if not any(cells):
             continue
-        filled = {column: _printable(cell) for column, cell in enumerate(cells, 1) if cell.strip()}
+        filled = {column: text for column, cell in enumerate(cells, 1) if cell and (text := _printable(cell))}
         if len(filled) > _MAX_FILLED:
             raise _too_large(f"{len(filled):,} cells on line {number}")
         if filled and not _RULE_OR_CAPTION.fullmatch(" ".join(filled.values())):
@@ -94,7 +94,7 @@ def _filled_lines(rows: Iterable[Row]) -> list[Line]:
 
 def _printable(cell: str) -> str:
     """Cells are quoted in messages, which must stay one plain line."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", " ".join(cell.split()))
+    return " ".join(_CONTROL.sub(" ", cell).split())
 
 
 def _no_matrix() -> InputError:
