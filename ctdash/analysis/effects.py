@@ -77,7 +77,9 @@ def mediator_positions(
 ) -> list[int]:
     if mediators is None:
         return [m for m in range(model.size) if m not in (cause, outcome)]
-    held = sorted({model.index(m) for m in ([mediators] if isinstance(mediators, str | int) else mediators)})
+    if isinstance(mediators, str) or not isinstance(mediators, Iterable):
+        mediators = [mediators]
+    held = sorted({model.index(m) for m in mediators})
     for end in {cause, outcome}.intersection(held):
         raise InputError(
             f"{model.variables[end]} is the cause or the outcome, so it cannot be a mediator too."

@@ -7,6 +7,8 @@ from ctdash.model import Array, InputError, TooLargeError
 
 # With ‖A·Δt‖ this small, two terms of a series are exact to rounding.
 _FIRST_STEP = 1e-8
+# Enough to carry Δt across the whole range of floating-point numbers.
+_MOST_DOUBLINGS = 2100
 
 
 def stationary_covariance(drift: Array, diffusion: Array) -> Array:
@@ -24,10 +26,12 @@ def stationary_covariance(drift: Array, diffusion: Array) -> Array:
         covariance = dt * (diffusion + (step @ diffusion + diffusion @ step.mT) / 2)
         # Φ − I keeps the digits of a slow process that Φ itself would round away.
         change = step + step @ step / 2
-        while np.isfinite(covariance).all():
+        for _ in range(_MOST_DOUBLINGS):
             phi = identity + change
             gain = phi @ covariance @ phi.mT
             covariance = covariance + gain
+            if not np.isfinite(covariance).all():
+                break
             if (
                 _diagonal(phi).max(initial=0) < 1e-9
                 and (_diagonal(gain) <= 1e-18 * _diagonal(covariance)).all()

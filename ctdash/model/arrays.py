@@ -52,7 +52,8 @@ def as_covariance(values: Any, what: str, size: int) -> Array:
         raise InputError(f"{what} is not positive semi-definite: the variance in row {row} is negative.")
     # Judged as correlations, so that the verdict does not depend on the units.
     scale = np.sqrt(np.where(variances > 0, variances, variances.max() * 1e-12 or 1e-300))
-    correlation = matrix / scale / scale[:, None]
+    with np.errstate(over="ignore"):
+        correlation = np.clip(matrix / scale / scale[:, None], -2, 2)
     if np.abs(correlation - correlation.T).max() > 1e-6:
         raise InputError(f"{what} is not symmetric. Give the full covariance matrix, not a Cholesky factor.")
     if np.linalg.eigvalsh(correlation)[0] < -1e-4:

@@ -80,7 +80,7 @@ class Model:
             name=_one_line(name)[:MAX_NAME_LENGTH] or "Model",
             time_unit=as_time_unit(time_unit),
             origin=str(origin),
-            caveats=tuple(map(str, caveats)),
+            caveats=tuple(map(str, [caveats] if isinstance(caveats, str) else caveats)),
             edited=bool(edited),
             profiles=profiles,
         )
@@ -133,7 +133,8 @@ def _as_drift(values: Any) -> Array:
         raise InputError("The drift matrix is empty. Give at least one variable.")
     if drift.ndim != 2 or drift.shape[0] != drift.shape[1]:
         raise InputError(
-            f"The drift matrix must be square, with one row and one column per variable, but has shape {drift.shape}."
+            f"The drift matrix must be square, with one row and one column per variable, "
+            f"but has shape {drift.shape}."
         )
     if len(drift) > MAX_VARIABLES:
         raise InputError(f"A model can have at most {MAX_VARIABLES} variables, not {len(drift)}.")

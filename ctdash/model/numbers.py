@@ -17,7 +17,7 @@ def to_number(text: str) -> float | None:
 
 def parse_number(text: object, what: str) -> float:
     """The number that a user typed for `what`, or an error that says the fix."""
-    typed = "" if text is None else str(text).strip()
+    typed = "" if text is None else " ".join(str(text).split())
     if not typed:
         raise InputError(f"{what} is blank. Type a number, such as 0 or 0.5.")
     value = to_number(typed)
