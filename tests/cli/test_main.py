@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ctdash.cli import main
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(*argv, **options):
+    return subprocess.run([sys.executable, *argv], cwd=ROOT, stderr=subprocess.PIPE, **options)
+
+
+@pytest.mark.parametrize("argv", [["frobnicate"], ["analyze"], ["analyze", "a", "b\nc"], ["--nonsense"]])
+def test_usage_errors_are_one_line(argv, refusal):
+    assert "--help" in refusal(*argv)
+
+
+@pytest.mark.parametrize(
+    ("argv", "text"), [(["-h"], "analyze"), (["analyze", "-h"], "--dt"), (["--version"], "ctdash ")]
+)
+def test_help_and_version(argv, text, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main(argv)
+    assert stop.value.code == 0
+    assert text in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("dt", "status"), [("1", 0), ("-1", 2)])
+def test_output_is_utf8_under_a_windows_code_page(dt, status):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = python(
+        "-m", "ctdash", "analyze", "example:stress", "--dt", dt, stdout=subprocess.PIPE, env=environment
+    )
+    assert done.returncode == status
+    assert "Δt" in (done.stdout + done.stderr).decode("utf-8")
+
+
+def test_a_closed_pipe_is_silent():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed:
+        done = python("-m", "ctdash", "analyze", "example:stress", stdout=closed)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_analyze_loads_no_heavy_library():
+    script = (
+        "import sys; from ctdash.cli import main; main(['analyze', 'example:stress']); "
+        "print(sorted({'dash', 'pandas', 'plotly', 'scipy'} & set(sys.modules)), end='', file=sys.stderr)"
+    )
+    assert python("-c", script, stdout=subprocess.DEVNULL).stderr == b"[]"

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from ctdash import InputError, Model
+from ctdash.model import edits
+
+DRIFT = -np.arange(1.0, 10).reshape(3, 3)
+MODEL = Model(DRIFT, ["a", "Y4", "c"], np.diag([1, 2, 3]), [DRIFT, DRIFT], drift_se=np.ones((3, 3)))
+
+
+def test_a_changed_drift_loses_its_uncertainty():
+    changed = edits.with_drift(MODEL, 2 * DRIFT)
+    assert (changed.draws, changed.drift_se, changed.edited) == (None, None, True)
+    assert edits.with_drift(MODEL, DRIFT.tolist()) is MODEL
+
+
+def test_a_new_variable_is_unconnected_and_has_an_unused_name():
+    larger = edits.with_variable_added(MODEL)
+    assert larger.variables == ("a", "Y4", "c", "Y5")
+    assert larger.drift[3].tolist() == larger.drift[:, 3].tolist() == [0, 0, 0, -5]
+    assert np.array_equal(larger.drift[:3, :3], DRIFT)
+    assert edits.with_variable_added(Model([[0]])).drift[1, 1] == -1
+
+
+def test_removing_a_variable_removes_its_row_and_column():
+    smaller = edits.without_variable(edits.with_profile(MODEL, "c", position=(1, 2)), "Y4")
+    assert (smaller.variables, smaller.drift.tolist()) == (("a", "c"), [[-1, -3], [-7, -9]])
+    assert smaller.diffusion.tolist() == [[1, 0], [0, 3]]
+    assert [profile.position for profile in smaller.profiles] == [None, (1, 2)]
+    with pytest.raises(InputError, match="at least one variable"):
+        edits.without_variable(Model([[-1]]), 0)
+
+
+def test_renaming_keeps_everything_else():
+    renamed = edits.with_name(MODEL, "a", "b")
+    assert (renamed.variables, len(renamed.draws), renamed.edited) == (("b", "Y4", "c"), 2, False)
+    with pytest.raises(InputError, match="used twice"):
+        edits.with_name(MODEL, "a", "c")

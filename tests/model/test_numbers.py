@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ctdash import InputError
+from ctdash.model.numbers import format_number, parse_number, to_number
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("0,5", 0.5), (" −1.25 ", -1.25), ("– 3", -3), (".5", 0.5), ("2.", 2), ("+1,5E−3", 0.0015), (7, 7)],
+)
+def test_numbers_as_people_type_them(text, value):
+    assert parse_number(text, "The cell") == value
+
+
+@pytest.mark.parametrize("text", ["abc", "nan", "inf", "1,000.5", "1 2", "1_000", "--1", "1e", ".", "0x10"])
+def test_anything_else_is_no_number(text):
+    assert to_number(text) is None
+    with pytest.raises(InputError, match=r"The cell: .* is not a number"):
+        parse_number(text, "The cell")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [(None, "blank"), (" ", "blank"), ("1e10", "too large"), ("-1e999", "too large")]
+)
+def test_blank_and_huge_values_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_number(text, "The cell")
+
+
+def test_a_refusal_is_one_line():
+    with pytest.raises(InputError, match="“1 2”"):
+        parse_number("1\n2", "The cell")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(0.12345, "0.123"), (-12345, "−12300"), (-0.0, "0"), (1e-9, "1e−09"), (0.9999, "1")]
+)
+def test_formatting(value, text):
+    assert format_number(value) == text
+
+
+def test_only_a_nonzero_number_gets_a_plus():
+    assert [format_number(value, signed=True) for value in (2, 0, -2)] == ["+2", "0", "−2"]
+
+
+@given(st.floats(-1e9, 1e9, allow_subnormal=False))
+def test_formatted_numbers_read_back(value):
+    assert to_number(repr(value)) == value
+    assert to_number(format_number(value)) == pytest.approx(value, rel=0.005, abs=0)
