@@ -67,4 +67,12 @@ window.ctdash = {
 };
 
 ctdash.dt = ctdash.signal(0);
-ctdash.errors = ctdash.signal({});
+
+// Each error has `at`, the Message that shows it; `text`; and `source`, the control that caused it.
+ctdash.errors = ctdash.signal([]);
+ctdash.clearErrors = (which) => ctdash.errors.get().some(which) && ctdash.errors.set(ctdash.errors.get().filter((error) => !which(error)));
+ctdash.showError = (at, text, source = "") => {
+  const others = ctdash.errors.get().filter((error) => error.at !== at || (error.lasting && error.source !== source));
+  // A refused cell stays listed while the user types on in other cells.
+  ctdash.errors.set([...others.slice(-4), { at, text, source, lasting: source.includes('"row"') }]);
+};

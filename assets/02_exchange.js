@@ -1,6 +1,6 @@
 // The tab's state and its one writer. Actions go to the server one at a time, so quick edits never overtake each other.
 {
-  const { storage, dt, errors } = ctdash;
+  const { storage, dt, showError, clearErrors } = ctdash;
   const MOST_UNDO_STEPS = 200;
   const UNREACHABLE = "ctdash did not answer. Check that it is still running, then try again. Your model is kept.";
   const PART_LOST = "The server no longer holds this file, and it was too large to keep in the tab. Open it again.";
@@ -11,13 +11,13 @@
   let state = storage.state;
   let painted = {};
   let pending = null;
-  let serial = 0;
   let tickets = 0;
-  let post = null;
+  let url = null;
+  let slowTimer;
 
   if (state) dt.set(state.view.dt);
   const current = () => state && { ...state, view: { ...state.view, dt: dt.get() } };
-  const showError = (at, text) => errors.set({ ...errors.get(), [at]: text });
+  const sourceOf = ({ action }) => JSON.stringify({ ...action, value: undefined });
   const modelOf = (some) => JSON.stringify([some.model, some.uncertainty]);
 
   // Returns a ticket: the action has been dealt with once `answers` reaches it.
@@ -31,7 +31,7 @@
   };
 
   function sendNext() {
-    while (!pending && post && queue.length) {
+    while (!pending && url && queue.length) {
       const job = queue.shift();
       if (job.action.type in history.get()) {
         job.travel = job.action.type;
@@ -40,18 +40,25 @@
       }
       send(job);
     }
-    if (post) answers.set(pending ? pending.ticket - 1 : tickets);
+    if (url) answers.set(pending ? pending.ticket - 1 : tickets);
     document.body.toggleAttribute("data-busy", Boolean(pending));
+    clearTimeout(slowTimer);
+    document.body.toggleAttribute("data-slow", false);
+    if (pending) slowTimer = setTimeout(() => document.body.toggleAttribute("data-slow", true), 300);
   }
 
   function send(job) {
-    pending = { ...job, started: false, serial: ++serial, state: current() };
-    const { action, parts, state } = pending;
-    post({ serial, visitor: storage.visitor, state, action, parts, painted });
+    pending = { ...job, state: current() };
+    post(pending).then(receive, fail);
+  }
+
+  async function post({ action, parts, state }) {
+    const body = JSON.stringify({ visitor: storage.visitor, state, action, parts, painted });
+    const reply = await fetch(url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    return reply.json();
   }
 
   function receive(response) {
-    if (response.serial !== pending?.serial) return;
     const job = pending;
     const part = storage.parts.get(response.missing);
     if (part && !job.parts.includes(part)) return send({ ...job, parts: [...job.parts, part] });
@@ -65,7 +72,8 @@
       state = null;
       queue.unshift({ action: { type: "refresh" }, parts: [], ticket: job.ticket, keepErrors: true });
     }
-    if (error || (errors.get()[response.at] && !job.keepErrors)) showError(response.at, error);
+    if (error) showError(response.at, error, sourceOf(job));
+    else if (!job.keepErrors) clearErrors(({ at, source, lasting }) => at === response.at && (!lasting || source === sourceOf(job)));
     sendNext();
   }
 
@@ -79,8 +87,9 @@
     for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
     if (job.state && (job.travel || modelOf(job.state) !== modelOf(state))) {
       remember(job);
-      errors.set({});
+      clearErrors(({ lasting }) => !lasting || job.travel);
     }
+    if (job.state && job.state.view.opening !== state.view.opening) clearErrors(() => true);
     storage.save(current());
   }
 
@@ -97,21 +106,12 @@
     sendNext();
   }
 
-  ctdash.Exchange = ({ response, setProps }) => {
-    const loading = dash_component_api.useDashContext().useLoading();
+  // Starts the first exchange, once Dash has drawn the frame that it fills.
+  ctdash.Exchange = (props) => {
     React.useEffect(() => {
-      post = (request) => setProps({ request });
+      url = props.url;
       ctdash.dispatch({ type: "refresh" });
     }, []);
-    React.useLayoutEffect(() => void (response && receive(response)), [response]);
-    // Dash reports a failed request only by ending its loading state without a response.
-    React.useEffect(() => {
-      const waitingFor = pending;
-      if (loading && waitingFor) waitingFor.started = true;
-      if (loading || !waitingFor?.started) return;
-      const timer = setTimeout(() => pending === waitingFor && fail(), 1000);
-      return () => clearTimeout(timer);
-    }, [loading]);
     return null;
   };
 

@@ -1,4 +1,4 @@
-"""The page against the same page in R Shiny: python benchmarks/page.py [SHINY_FOLDER]
+"""The page against the same page in R Shiny: python -m benchmarks.page [SHINY_FOLDER]
 
 SHINY_FOLDER holds the baseline's app.R and time_shiny.py. Without it, only ctdash is timed.
 As in the baseline, a latency runs from a real input event to the animation frame after the one in which
@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.browser.driver import QUIET, Person, find_browser
 
 SERVER = """
@@ -106,10 +105,10 @@ def slider(user):
 
 def typing(user, kind, selector):
     page = user.page
-    user.click(selector)
 
     def enter(value):
         def act(arm):
+            user.click(selector).page.keyboard.press("ControlOrMeta+a")
             page.keyboard.type(f"{value:.3f}")
             page.wait_for_timeout(100)
             arm()

@@ -15,8 +15,10 @@
     const own = React.useRef();
     const ref = inputRef ?? own;
     React.useLayoutEffect(() => void (draft === null && ref.current === document.activeElement && ref.current.select()), [value, sent, draft]);
+    let done = false;
     const commit = () => {
-      if (draft === null) return;
+      if (draft === null || done) return;
+      done = true; // Enter can cause a blur before the next render.
       setDraft(null);
       if (draft === value && sent === null) return;
       setSent({ text: draft, answer: dispatch({ ...action, value: draft }) });
@@ -80,13 +82,13 @@
     );
 
   ctdash.Message = ({ at }) => {
-    const text = ctdash.errors.use((errors) => errors[at]);
-    const dismiss = () => ctdash.errors.set({ ...ctdash.errors.get(), [at]: null });
-    if (!text) return null;
+    const texts = ctdash.errors.use().filter((error) => error.at === at).map(({ text }, k) => h("p", { key: k }, text));
+    const dismiss = () => ctdash.clearErrors((error) => error.at === at);
+    if (!texts.length) return null;
     return h(
       "div",
       { id: `${at}-error`, className: "error", role: "alert" },
-      h("span", null, text),
+      h("div", null, texts),
       h("button", { type: "button", className: "quiet", "aria-label": "Dismiss", onClick: dismiss }, "×"),
     );
   };

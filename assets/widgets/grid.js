@@ -9,6 +9,7 @@
   };
 
   function nextCell(event, [row, column], size) {
+    if (event.key === "Enter") return [Math.min(row + 1, size - 1), column];
     if (event.key === "Tab") {
       const at = row * size + column + (event.shiftKey ? -1 : 1);
       return at >= 0 && at < size * size ? [Math.floor(at / size), at % size] : null;
@@ -30,13 +31,14 @@
       inputRef: input,
       value: String(value),
       action: { ...onEdit, row, column },
-      onFocus: () => grid.current.select(row, column),
+      onFocus: () => grid.current.keepsSelection || grid.current.select(row, column),
       onKeyDown(event) {
         if (event.key === "Escape") return event.target.closest(".grid").nextElementSibling.focus();
         const next = nextCell(event, [row, column], size);
         if (!next) return;
         event.preventDefault();
-        activate(...next);
+        // After Enter, the effect that was just edited stays in view.
+        activate(...next, event.key === "Enter");
       },
       onPaste(event) {
         const text = event.clipboardData.getData("text/plain");
@@ -84,21 +86,25 @@
     const grid = React.useRef({});
     Object.assign(grid.current, props, {
       select: (row, column) => dispatch({ ...onSelect, value: [column, row] }),
-      activate(row, column) {
+      activate(row, column, keepsSelection = false) {
         if (row === activeRow && column === activeColumn) return;
         document.activeElement.blur(); // Commits what was typed, before its input goes.
-        grid.current.takesFocus = true;
+        Object.assign(grid.current, { takesFocus: true, keepsSelection });
         setActive([row, column]);
       },
     });
-    React.useEffect(() => void (grid.current.takesFocus = false));
+    React.useEffect(() => void Object.assign(grid.current, { takesFocus: false, keepsSelection: false }));
 
     const onMouseDown = (event) => {
       const cell = event.target.closest("td[data-cell]");
-      if (!onEdit || !cell || event.target === document.activeElement) return;
+      if (!onEdit || !cell) return;
+      const [row, column] = cell.dataset.cell.split(",").map(Number);
+      const focused = event.target === document.activeElement;
+      if (focused && cell.matches(".selected")) return;
       event.preventDefault();
+      if (focused) grid.current.select(row, column);
       cell.querySelector("input")?.focus();
-      grid.current.activate(...cell.dataset.cell.split(",").map(Number));
+      grid.current.activate(row, column);
     };
     const [cause, outcome] = selection;
     const heads = names.map((name, k) =>

@@ -22,6 +22,7 @@
     }, [playing, end, step]);
 
     const stop = () => setPlaying(false);
+    React.useEffect(() => void ctdash.clearErrors(({ at }) => at === "interval"), [dt]);
     return h(
       "div",
       { id, className: "card interval" },

@@ -21,24 +21,37 @@
   const tint = (colour, base) => `rgb(${channels(colour).map((value, k) => Math.round(0.16 * value + 0.84 * channels(base)[k]))})`;
 
   // Positions run from -1 to 1 across the room that nodes and their loops leave.
-  function canvas({ node, loops }, { width, height }) {
+  function canvas({ node: full, loops, nodes }, { width, height }) {
+    const shrink = nodes.length > 4 ? Math.max(0.75, Math.min(1, width / 420)) : 1;
+    const node = { ...full, width: full.width * shrink, height: full.height * shrink, font: full.font * Math.sqrt(shrink) };
     const room = loops ? LOOP_ROOM : 4;
     const reach = [Math.min(width / 2 - node.width / 2 - room, 0.62 * height), height / 2 - node.height / 2 - room];
     const within = (value) => Math.max(-1.15, Math.min(1.15, value));
     return {
+      node,
+      centre: { x: width / 2, y: height / 2 },
       toPixels: ([x, y]) => ({ x: width / 2 + x * reach[0], y: height / 2 + y * reach[1] }),
       fromPixels: ({ x, y }) => [within((x - width / 2) / reach[0]), within((y - height / 2) / reach[1])],
     };
   }
 
-  function nodeData({ nodes, node, selection }, base) {
+  function nodeData({ nodes, selection }, { node }, base) {
     return nodes.map(({ name, label, colour }, k) => (
       { id: `n${k}`, variable: k, name, label, colour, fill: tint(colour, base), selected: selection.includes(k), ...node }
     ));
   }
 
+  // Arrows between near nodes bow towards the centre, so that none runs behind a third node.
+  function bow(from, to, centre) {
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    const length = Math.hypot(dx, dy) || 1;
+    const inwards = (dx * (centre.y - from.y) - dy * (centre.x - from.x)) / length;
+    return 12 + 0.75 * inwards;
+  }
+
   function edgeData(network, cells, values, frame, place) {
-    const { nodes, node, selection, scale, widest, numbers, marked } = network;
+    const { node } = place;
+    const { nodes, selection, scale, widest, numbers, marked } = network;
     const edges = [];
     for (let k = frame.start; k < frame.end; k++) {
       const weight = values[k];
@@ -58,6 +71,7 @@
         width,
         selected,
         label: numbers || selected ? ctdash.format(weight) : "",
+        bow: nodes.length > 6 && cause !== outcome ? bow(from, to, place.centre) : 0,
         offset: Math.max(14, 0.27 * (Math.hypot(to.x - from.x, to.y - from.y) - 60)),
         direction: nodes[cause].position[1] > 0.01 ? "180deg" : "0deg",
         reach: 0.5 * node.height + 19,
@@ -107,13 +121,15 @@
       return { base: cssColour("--card"), element: h(dash_cytoscape.Cytoscape, { ...FIXED, id, ref: component, stylesheet: themed }) };
     }, [theme]);
 
-    React.useLayoutEffect(() => void (size && component.current._cy.resize()), [size]);
+    // Cytoscape remembers where its box is on the page, and the box may have moved since.
+    const locate = () => void component.current._cy.resize();
+    React.useLayoutEffect(() => void (size && locate()), [size]);
     React.useLayoutEffect(() => {
       if (!size) return;
       const cy = component.current._cy;
       const place = canvas(network, size);
       cy.batch(() => {
-        update(cy, "node", nodeData(network, view.base));
+        update(cy, "node", nodeData(network, place, view.base));
         cy.nodes(":free").positions((node) => place.toPixels(network.nodes[node.data("variable")].position));
       });
       return listen(cy, { onSelect, onMove }, place);
@@ -128,7 +144,7 @@
     return h(
       React.Fragment,
       null,
-      h("div", { ref: box, className: "network", role: "img", "aria-label": label }, view.element),
+      h("div", { ref: box, className: "network", role: "img", "aria-label": label, onPointerEnter: locate, onPointerDownCapture: locate }, view.element),
       network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
     );
   };

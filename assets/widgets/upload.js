@@ -3,7 +3,7 @@
   const { h, dispatch } = ctdash;
 
   function send(action, file, limit) {
-    const refuse = (text) => ctdash.errors.set({ ...ctdash.errors.get(), page: text });
+    const refuse = (text) => ctdash.showError("page", text);
     if (file.size > limit) return refuse(`${file.name} is larger than ${limit / 2 ** 20} MB. Choose a smaller file.`);
     const reader = new FileReader();
     reader.onload = () => dispatch({ ...action, filename: file.name ?? "" }, [reader.result.split("base64,")[1] ?? ""]);

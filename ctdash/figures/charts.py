@@ -57,7 +57,7 @@ def time_chart(
 ) -> Figure:
     """Both axes and the margins are fixed, so that the page can place a cursor without redrawing."""
     x_axis = {**axis(f"{x_title} ({unit_name(unit)})"), "range": [0, end], "zeroline": False}
-    return chart(traces, x_axis, axis(y_title))
+    return chart(traces, x_axis, axis(y_title) if traces else {**axis(y_title), "range": [-1, 1]})
 
 
 def chart(traces: list[Trace], x_axis: dict[str, Any], y_axis: dict[str, Any]) -> Figure:
@@ -66,7 +66,7 @@ def chart(traces: list[Trace], x_axis: dict[str, Any], y_axis: dict[str, Any]) -
         "layout": {
             "xaxis": x_axis,
             "yaxis": y_axis,
-            "margin": {"l": 56, "r": 14, "t": 8, "b": 38, "autoexpand": False},
+            "margin": {"l": 60, "r": 14, "t": 8, "b": 38, "autoexpand": False},
             "font": {"family": FONT, "size": 11, "color": MUTED},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
@@ -80,12 +80,12 @@ def chart(traces: list[Trace], x_axis: dict[str, Any], y_axis: dict[str, Any]) -
 def axis(title: str) -> dict[str, Any]:
     return {
         "type": "linear",
-        "title": {"text": plain(title), "font": {"size": 11}},
+        "title": {"text": plain(title), "font": {"size": 11}, "standoff": 8},
         "fixedrange": True,
         "gridcolor": GRID_LINE,
         "zerolinecolor": NEUTRAL,
         "hoverformat": _SHORT_NUMBER,
-        "exponentformat": "power",
+        "exponentformat": "e",
     }
 
 

@@ -48,6 +48,13 @@ def lagged_figure(
     if dots:
         traces.append(_peak_dots(dots))
     if split is not None:
+        # Beside much larger effects, the selected one would lie flat on the axis.
+        if (
+            0
+            < np.abs([split.total, split.direct]).max()
+            < 0.05 * size.max(axis=0).ravel()[cells].max(initial=0)
+        ):
+            traces = []
         traces += split_traces(split, variable_colour(selection[0]), list(selection))
     figure = time_chart(traces, float(dts[-1]), unit, "Effect of a rise by 1")
     return figure, _left_out(len(cells), int(np.count_nonzero(strength)))

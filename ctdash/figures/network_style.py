@@ -40,6 +40,11 @@ _RULES: dict[str, dict[str, Any]] = {
     },
     # Near the source, because labels at the middle collide where arrows cross.
     "edge:simple": {"source-label": "data(label)", "source-text-offset": "data(offset)"},
+    "edge[?bow]": {
+        "curve-style": "unbundled-bezier",
+        "control-point-distances": "data(bow)",
+        "edge-distances": "node-position",
+    },
     "edge:loop": {
         "label": "data(label)",
         "loop-direction": "data(direction)",

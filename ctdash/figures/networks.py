@@ -18,9 +18,10 @@ MOST_NODES_WITH_LOOPS = 8
 MOST_NODES_WITH_NUMBERS = 4
 # Up to this many nodes: width, height, font size, letters in a line, lines.
 _NODE_SIZES = (
-    (6, (104, 46, 11.5, 13, 2)),
+    (4, (108, 46, 11.5, 13, 2)),
+    (6, (94, 40, 10.5, 11, 2)),
     (12, (72, 34, 10, 10, 2)),
-    (30, (30, 24, 9, 4, 1)),
+    (30, (23, 18, 9, 3, 1)),
     (math.inf, (13, 12, 7, 0, 1)),
 )
 
@@ -62,7 +63,7 @@ def network(model: Model, weights: Array, dts: Array, shape: str, selection: Seq
         "nodes": [
             {
                 "name": name,
-                "label": _label(name, letters, lines),
+                "label": _label(name, k + 1, letters, lines),
                 "colour": variable_colour(k),
                 "position": position,
             }
@@ -101,8 +102,8 @@ def positions(model: Model) -> list[tuple[float, float]]:
     ]
 
 
-def _label(name: str, letters: int, lines: int) -> str:
-    """Shortened in the middle, because similar names mostly differ at their end."""
+def _label(name: str, number: int, letters: int, lines: int) -> str:
+    """Shortened in the middle, because similar names mostly differ at their end. Small nodes are numbered."""
     if not letters:
         return ""
     wrapped = textwrap.wrap(
@@ -110,7 +111,7 @@ def _label(name: str, letters: int, lines: int) -> str:
     )
     wrapped = [part.replace("_ ", "_") for part in wrapped]
     if lines == 1:
-        return name if len(name) <= letters else name[: letters - 1] + name[-1]
+        return name if len(name) <= letters else str(number)
     kept = wrapped if len(wrapped) <= lines else [wrapped[0], "…" + wrapped[-1]]
     return "\n".join(
         part if len(part) <= letters + 3 else f"{part[: letters - 3]}…{part[-4:]}" for part in kept

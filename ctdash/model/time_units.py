@@ -1,7 +1,9 @@
 """Time units, and durations in words."""
 
+import re
+
 from ctdash.model.errors import InputError
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, parse_number, to_number
 
 SECONDS_IN = {
     "seconds": 1.0,
@@ -33,13 +35,25 @@ def as_time_unit(unit: str | None) -> str | None:
     raise InputError(f"“{typed[:30]}” is not a time unit. Use one of: {', '.join(SECONDS_IN)}.")
 
 
+def parse_duration(text: str, what: str, unit: str | None) -> float:
+    """A typed duration in the model's `unit`. It may name another unit, as in "30 min"."""
+    number, named = re.fullmatch(r"(.*?)\s*([a-zA-Z]*)", text.strip()[:60], re.DOTALL).groups()  # type: ignore[union-attr]
+    if unit is None or not named or to_number(number) is None:
+        duration = parse_number(text, what)
+    else:
+        duration = parse_number(number, what) * SECONDS_IN[as_time_unit(named) or unit] / SECONDS_IN[unit]
+    if duration < 0:
+        raise InputError(f"{what} cannot be negative. Type 0 or more.")
+    return duration
+
+
 def unit_name(unit: str | None) -> str:
     return unit or "time units"
 
 
 def format_duration(dt: float, unit: str | None, digits: int = 3) -> str:
     """Half an hour reads "30 min", and two days "2 days"."""
-    if unit in _NEXT_SMALLER and 0 < dt < 1:
+    if unit in _NEXT_SMALLER and 0 < float(f"{dt:.{digits}g}") < 1:
         smaller = _NEXT_SMALLER[unit]
         return format_duration(dt * SECONDS_IN[unit] / SECONDS_IN[smaller], smaller, digits)
     number, name = format_number(dt, digits), unit_name(unit)

@@ -4,19 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import dash_cytoscape  # noqa: F401  # Importing it makes Dash serve its script.
-import plotly
-from dash import Dash, Input, Output
-from flask import Response, send_file
+from dash import Dash
+from flask import Response, request
 
 from ctdash.examples import example
 from ctdash.model import Model
 from ctdash.web import cache, screen
 from ctdash.web.exchange import respond
+from ctdash.web.plotly_script import FILE_NAME, plotly_script
 
 _HERE = Path(__file__).parent
 # The wheel holds the assets inside the package; a checkout holds them at its top.
 _ASSETS = _HERE / "assets" if (_HERE / "assets").is_dir() else _HERE.parents[1] / "assets"
-_PLOTLY = f"plotly-{plotly.__version__}.min.js"
 _UNUSED_SCRIPTS = ("/dash/deps/polyfill", "/dash/dcc/", "/dash/dash_table/")
 _A_YEAR = 365 * 86400
 
@@ -41,16 +40,18 @@ def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
     )
     index = (_HERE / "index.html").read_text(encoding="utf-8")
-    app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{_PLOTLY}"))
-    app.layout = screen.layout()
+    app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{FILE_NAME}"))
+    app.layout = screen.layout(app.get_relative_path("/exchange"))
     cache.install(app.server, use_cache)
 
-    @app.server.route(f"{app.config.routes_pathname_prefix}{_PLOTLY}")
-    def plotly_script() -> Response:
-        return send_file(Path(plotly.__file__).parent / "package_data" / "plotly.min.js", max_age=_A_YEAR)
+    @app.server.route(f"{app.config.routes_pathname_prefix}{FILE_NAME}")
+    def plotly() -> Response:
+        return Response(
+            plotly_script(), mimetype="text/javascript", headers={"Cache-Control": f"max-age={_A_YEAR}"}
+        )
 
-    @app.callback(Output("exchange", "response"), Input("exchange", "request"), prevent_initial_call=True)
-    def exchange(request: dict[str, Any]) -> dict[str, Any]:
-        return respond(request, first_model)
+    @app.server.post(f"{app.config.routes_pathname_prefix}exchange")
+    def exchange() -> dict[str, Any]:
+        return respond(request.get_json(), first_model)
 
     return app

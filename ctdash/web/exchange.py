@@ -1,4 +1,8 @@
-"""The one callback: apply an action to a tab's state, and answer with the panels that changed."""
+"""Apply an action to a tab's state, and answer with the panels that changed.
+
+This is a plain route, not a Dash callback. Dash sends a callback from a timer, which browsers hold back until
+the next frame after a key press, and it drops a callback's answer when a newer one has started.
+"""
 
 import base64
 from typing import Any
@@ -17,7 +21,6 @@ from ctdash.web.tab import Tab
 class Request(BaseModel):
     """`painted` holds the digest of each panel that the tab shows; `parts` are uploads, or sent again."""
 
-    serial: int
     visitor: str = Field(pattern="^[0-9a-f]{32}$")
     state: dict[str, Any] | None = None
     action: dict[str, Any]
@@ -27,7 +30,7 @@ class Request(BaseModel):
 
 def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
     """An action that fails, or whose result cannot be drawn, changes nothing."""
-    answer: dict[str, Any] = {"serial": payload.get("serial"), "at": "page"}
+    answer: dict[str, Any] = {"at": "page"}
     try:
         request = Request.model_validate(payload)
         g.visitor, g.new_parts = request.visitor, {}

@@ -3,8 +3,7 @@
 from dash.development.base_component import Component
 
 from ctdash.model import InputError
-from ctdash.model.numbers import parse_number
-from ctdash.model.time_units import format_duration, unit_name
+from ctdash.model.time_units import format_duration, parse_duration, unit_name
 from ctdash.web.actions import action
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import Timeline, round_up
@@ -15,9 +14,7 @@ _SHORTEST_RANGE = 1e-12
 
 @action(errors_at="interval")
 def set_dt(tab: Tab, value: str) -> Tab:
-    dt = parse_number(value, "Δt")
-    if dt < 0:
-        raise InputError("Δt cannot be negative. Type 0 or more.")
+    dt = parse_duration(value, "Δt", tab.model.time_unit)
     end = tab.view.end
     return tab.viewing(dt=dt, end=end and max(end, round_up(dt)))
 
@@ -26,7 +23,7 @@ def set_dt(tab: Tab, value: str) -> Tab:
 def set_range(tab: Tab, value: str) -> Tab:
     if not value.strip():
         return tab.viewing(end=None)
-    end = parse_number(value, "The end of the range")
+    end = parse_duration(value, "The end of the range", tab.model.time_unit)
     if end < _SHORTEST_RANGE:
         raise InputError("The range must end after 0. Leave it blank to follow the model.")
     return tab.viewing(end=end)

@@ -75,7 +75,7 @@ def panel(tab: Tab) -> Component:
     except InputError as error:
         model, verdict = None, [html.P(str(error), id="preview-question", className="caveat lead")]
     body = [
-        html.H2(f"Is this {preview.filename or 'your matrix'}, read the right way?"),
+        html.H2(f"Check {preview.filename or 'your matrix'} before you use it"),
         grid("preview-grid", as_read.variables, as_read.drift),
         html.Div(verdict, className="stack"),
         *_controls(preview),
@@ -83,7 +83,7 @@ def panel(tab: Tab) -> Component:
         html.Div(
             [
                 button("Cancel", close_preview()),
-                button("Use this model", accept_preview(), "primary", id="accept"),
+                button("Use this model", accept_preview(), "primary", id="accept", disabled=model is None),
             ],
             className="buttons",
         ),

@@ -16,7 +16,7 @@ ACTIONS = {
 }
 
 
-def layout() -> Component:
+def layout(exchange_url: str) -> Component:
     """The empty frame, which the first exchange fills."""
     return html.Div(
         [
@@ -24,7 +24,7 @@ def layout() -> Component:
             message("page"),
             html.Main(html.P("Loading…", className="loading"), id="page", disable_n_clicks=True),
             box("dialog"),
-            Widget("Exchange", id="exchange", request=None, response=None),
+            Widget("Exchange", url=exchange_url),
         ],
         className="app",
     )

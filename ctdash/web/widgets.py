@@ -104,7 +104,9 @@ def network(
 def legend(
     id: str, names: Sequence[str], selected: Sequence[int] = (), on_select: Call | None = None
 ) -> Widget:
-    entries = [[name, variable_colour(k)] for k, name in enumerate(names)]
+    entries = [
+        [f"{k + 1} {name}" if len(names) > 12 else name, variable_colour(k)] for k, name in enumerate(names)
+    ]
     return Widget("Legend", id=id, entries=entries, selected=list(selected), onSelect=on_select)
 
 

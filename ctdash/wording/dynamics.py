@@ -19,5 +19,6 @@ def dynamics_sentence(found: Dynamics, unit: str | None) -> str:
         sentence = "Some disturbances never fade, so there is no usual level to return to."
     else:
         sentence = f"Some disturbances grow, doubling every {format_duration(found.doubling_time, unit, 2)}."
-    periods = found.periods[np.isfinite(found.periods)]
+    # A swing that has all but faded by its first turn cannot be seen.
+    periods = found.periods[found.periods < 8 * found.half_lives]
     return f"{sentence} They swing up and down every {span(periods)}." if periods.size else sentence

@@ -39,7 +39,7 @@ def lagged_sentence(model: Model, cause: int, outcome: int, dt: float, total: fl
     """One cell of the lagged matrix."""
     subject = "it" if cause == outcome else model.variables[outcome]
     change = f"{format_number(abs(total), 2)} {'higher' if total > 0 else 'lower'}" if total else "unchanged"
-    later = f"{format_duration(dt, model.time_unit)} later" if dt else "at that moment"
+    later = f"after {format_duration(dt, model.time_unit)}" if dt else "at that moment"
     return f"If {model.variables[cause]} rises by 1, {subject} is {change} {later}."
 
 
@@ -63,6 +63,6 @@ def press_sentence(response: Response, pressed: int) -> str:
     levels = response.equilibrium
     moved = [k for k in np.argsort(-np.abs(levels)) if k != pressed and abs(levels[k]) > 1e-12]
     if not moved:
-        return "While it is held, no other variable changes for good."
+        return "While it is held, the other variables end at their usual levels."
     ends = [f"{response.variables[k]} at {format_number(levels[k], 2, signed=True)}" for k in moved]
     return f"While it is held, the others settle: {listed(ends, 4)}."

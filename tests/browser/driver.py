@@ -136,7 +136,7 @@ class Person:
 
     def upload(self, file, name="model.csv", id="open"):
         given = file if isinstance(file, Path) else {"name": name, "mimeType": "text/plain", "buffer": file}
-        with self.page.expect_response("**/_dash-update-component*"):
+        with self.page.expect_response("**/exchange"):
             self.page.set_input_files(f"#{id}-file", given)
         return self.settle()
 

@@ -54,7 +54,9 @@ def test_dragging_the_slider_asks_nothing_of_the_server(user):
     assert user.requests == []
 
 
-@pytest.mark.parametrize(("typed", "dt"), [("0,123456", 0.123456), ("7.77", 7.77), ("0", 0)])
+@pytest.mark.parametrize(
+    ("typed", "dt"), [("0,123456", 0.123456), ("7.77", 7.77), ("0", 0), ("45 min", 0.75)]
+)
 def test_a_typed_dt_is_exact(user, typed, dt):
     user.enter("#dt-value", typed)
     assert user.dt() == dt
@@ -94,9 +96,9 @@ def test_quick_typing_loses_no_cell(user):
     for text in ("-3", "0.5", "0.25", "1", "2", "-4"):
         user.page.keyboard.type(text)
         user.page.keyboard.press("ArrowDown" if text == "-4" else "Tab")
-    user.page.keyboard.type("1.5\n")
+    user.page.keyboard.type("1.5\n-7\n")
     edited = STRESS.copy()
-    edited[0], edited[1, :2], edited[2, 1] = [-3, 0.5, 0.25, 1], [2, -4], 1.5
+    edited[0], edited[1, :2], edited[2:, 1] = [-3, 0.5, 0.25, 1], [2, -4], [1.5, -7]
     assert_every_view_shows(user.settle(), edited)
 
 
@@ -139,6 +141,18 @@ def test_a_bad_cell_keeps_the_last_good_model(user, typed, cause):
     assert cause in user.text("#grid-error")
     assert_every_view_shows(user, STRESS)
     assert not user.type_cell(0, 1, "1").has("#grid-error")
+
+
+def test_a_refused_cell_stays_listed_while_typing_goes_on(user):
+    user.type_cell(0, 1, "2x").type_cell(0, 2, "3")
+    assert "Anxiety → Stress" in user.text("#grid-error")
+
+
+def test_a_network_that_has_moved_still_takes_clicks(user):
+    user.tap("ct-network", "n0")
+    user.page.add_style_tag(content="main { padding-top: 90px }")
+    user.page.mouse.move(0, 0)
+    assert user.tap("ct-network", "n1").text("#detail h2") == "Anxiety"
 
 
 def test_a_repeated_name_is_refused(user):
@@ -193,7 +207,7 @@ def test_selecting_a_cell_an_arrow_or_a_curve_highlights_all(user, select):
         -0.480,
         0.044,
     ]
-    assert user.text("#effect-sentence") == "If Anxiety rises by 1, Discomfort is 0.44 lower 6 min later."
+    assert user.text("#effect-sentence") == "If Anxiety rises by 1, Discomfort is 0.44 lower after 6 min."
 
 
 def test_selecting_a_node_shows_its_pulse_and_press(user):

@@ -37,7 +37,7 @@ def test_a_dropped_file_opens(user):
 
 
 def test_a_matrix_that_looks_lagged_is_asked_about(user):
-    user.upload(b"0.6,0.1\n0.2,0.5").click("#accept")
+    assert user.upload(b"0.6,0.1\n0.2,0.5").page.is_disabled("#accept")
     assert "look like lagged" in user.text("#preview-question")
     np.testing.assert_array_equal(user.grid(), STRESS)
     user.press_button("lagged (VAR) effects").enter("#preview-interval", "2").click("#accept")
@@ -72,9 +72,9 @@ def test_a_reload_keeps_the_model_and_two_tabs_never_mix(user, new_person):
 
 
 def test_a_server_that_does_not_answer_is_reported_and_loses_nothing(user):
-    user.page.route("**/_dash-update-component*", lambda route: route.abort())
+    user.page.route("**/exchange", lambda route: route.abort())
     user.type_cell(0, 1, "2")
     assert "did not answer" in user.text("#page-error")
-    user.page.unroute("**/_dash-update-component*")
+    user.page.unroute("**/exchange")
     user.problems.clear()
     assert user.type_cell(0, 1, "2").grid()[0, 1] == 2

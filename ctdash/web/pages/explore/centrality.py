@@ -28,27 +28,27 @@ MEASURES: dict[Measure, Wording] = {
     "tec": Wording(
         "TEC",
         "Total effect centrality",
-        "Total effect: how much a rise in each variable moves all the others.",
+        "Total effect (TEC): how much each variable moves the others.",
     ),
     "iec": Wording(
         "IEC",
         "Indirect effect centrality",
-        "Indirect effect: how much of the others’ effects runs through each variable.",
+        "Indirect effect (IEC): how much runs through each variable.",
     ),
     "ei1": Wording(
         "EI1",
         "Expected influence, 1 step",
-        "Discrete-time measure: the sum of outgoing arrows. It equals TEC.",
+        "Expected influence (discrete time): outgoing arrows. It equals TEC.",
     ),
     "ei2": Wording(
         "EI2",
         "Expected influence, 2 steps",
-        "Discrete-time measure: outgoing arrows, plus paths of two arrows.",
+        "Expected influence (discrete time), with paths of two arrows.",
     ),
     "betweenness": Wording(
         "Betweenness",
         "Betweenness",
-        "Discrete-time measure: how many shortest paths pass through each variable.",
+        "Discrete time: the shortest paths through each variable.",
     ),
 }
 

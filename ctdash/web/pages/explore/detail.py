@@ -9,7 +9,7 @@ from ctdash.analysis.effects import effects
 from ctdash.analysis.landmarks import landmarks
 from ctdash.analysis.responses import press_response, pulse_response
 from ctdash.figures.curves import variable_figure
-from ctdash.model import Model, TooLargeError
+from ctdash.model import InputError, Model, TooLargeError
 from ctdash.web.cache import cached
 from ctdash.web.selection import select
 from ctdash.web.tab import Tab
@@ -30,7 +30,8 @@ def panel(tab: Tab, times: Timeline) -> Component:
     if len(selection) == 2:
         body = _effect(model, times, *selection)
     elif selection:
-        body = _variable(model, times, selection[0])
+        responses = [_response(model, times, selection[0], kind) for kind in ("pulse", "press")]
+        body = [html.Div(responses[: model.size], className="responses")]
     else:
         body = [html.P(hint, className="hint") for hint in _HINTS]
     clear = button("Clear", select(value=[]), "quiet", "Clear the selection") if selection else None
@@ -60,41 +61,47 @@ def _effect(model: Model, times: Timeline, cause: int, outcome: int) -> list[Any
         )
         for part, values, meaning in parts
     ]
-    landmark = cached(landmarks, model, times.end, [(cause, outcome)]).of(cause, outcome)
     return [
         html.P(at_dt(times.dts, sentences, id="effect-sentence"), className="lead"),
         html.Div(tiles, className="tiles"),
         html.P([html.B("From moment to moment: "), drift_sentence(model, cause, outcome)]),
-        html.P(landmark_sentence(landmark, model.time_unit)),
+        html.P(cached(_landmarks_in_words, model, times.end, cause, outcome)),
     ]
 
 
-def _variable(model: Model, times: Timeline, variable: int) -> list[Any]:
-    body: list[Any] = []
-    for kind, respond, meaning in (
-        ("pulse", pulse_response, "raised by 1 once, then left alone."),
-        ("press", press_response, "raised by 1 and held there. The others follow:"),
-    ):
-        body.append(html.P([html.B(f"{kind.title()}: "), meaning]))
-        try:
-            response = respond(model, times.dts, variable)
-        except TooLargeError:
-            body.append(
-                html.P("This makes the system grow too fast to draw over this range.", className="caveat")
-            )
-            continue
-        figure, note = variable_figure(
-            model.variables,
-            times.dts,
-            response.state,
-            model.time_unit,
-            "Change",
-            x_title="Time",
-            omitted=[variable] * (kind == "press"),
+def _landmarks_in_words(model: Model, end: float, cause: int, outcome: int) -> str:
+    try:
+        return landmark_sentence(
+            landmarks(model, end, [(cause, outcome)]).of(cause, outcome), model.time_unit
         )
-        body.append(
-            chart(f"{kind}-curves", figure, f"All variables after a {kind}", cursor=True, on_select=select())
+    except InputError as error:
+        return str(error)
+
+
+def _response(model: Model, times: Timeline, variable: int, kind: str) -> Component:
+    held = kind == "press"
+    meaning = "raised by 1 and held. The others follow." if held else "raised by 1 once, then left alone."
+    title = html.P([html.B(f"{kind.title()}: "), meaning])
+    try:
+        response = (press_response if held else pulse_response)(model, times.dts, variable)
+    except TooLargeError:
+        return html.Div(
+            [title, html.P("The system then grows too fast to draw over this range.", className="caveat")]
         )
-        if kind == "press":
-            body.append(html.P(f"{press_sentence(response, variable)} {note}", className="caption"))
-    return body
+    figure, note = variable_figure(
+        model.variables,
+        times.dts,
+        response.state,
+        model.time_unit,
+        "Change",
+        x_title="Time",
+        omitted=[variable] * held,
+    )
+    drawn = chart(f"{kind}-curves", figure, f"The variables after a {kind}", cursor=True, on_select=select())
+    return html.Div(
+        [
+            title,
+            drawn,
+            html.P(f"{press_sentence(response, variable)} {note}" if held else note, className="caption"),
+        ]
+    )

@@ -30,7 +30,7 @@ def panels(tab: Tab, times: Timeline) -> list[Component]:
     elif own:
         caption = "How much of a rise in each variable is left after Δt."
     else:
-        caption = "A line has its cause’s colour; the dot at its peak, its outcome’s."
+        caption = "Line colour: the cause. Dot at the peak: the outcome."
     return [
         chart("lagged-curves", figure, "Lagged effects over Δt", cursor=True, on_select=select()),
         box("lagged-caption", f"{caption} {note}"),

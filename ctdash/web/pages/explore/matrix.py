@@ -8,7 +8,8 @@ from dash.development.base_component import Component
 from pydantic import NonNegativeInt
 
 from ctdash.analysis.dynamics import dynamics
-from ctdash.model import InputError, edits
+from ctdash.analysis.transition import lagged
+from ctdash.model import InputError, TooLargeError, edits
 from ctdash.model.numbers import parse_number, to_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers import read_bytes, read_cells
@@ -25,7 +26,8 @@ _KINDS = {"stable": "Stable", "neutral": "Not stable", "unstable": "Unstable"}
 
 @action(errors_at="grid")
 def set_cell(tab: Tab, row: NonNegativeInt, column: NonNegativeInt, value: str) -> Tab:
-    return _with_block(tab, row, column, [[value]])
+    edited = _with_block(tab, row, column, [[value]])
+    return edited.viewing(selection=(column, row), own_effects=row == column)
 
 
 @action(errors_at="grid")
@@ -122,6 +124,13 @@ def _with_block(tab: Tab, row: int, column: int, block: list[list[str]]) -> Tab:
             drift[outcome, cause] = parse_number(
                 text, f"{model.variables[cause]} → {model.variables[outcome]}"
             )
+    try:
+        lagged(drift, np.array([tab.view.end or tab.view.dt]))
+    except TooLargeError:
+        raise InputError(
+            "With that change the effects overflow: they grow too large to compute at the Δt shown. "
+            "Check the number, or first shorten Δt and its range."
+        ) from None
     return tab.editing(edits.with_drift(model, drift))
 
 
