@@ -1,5 +1,6 @@
 """Continuous-time network models. Matrices are indexed [outcome, predictor] throughout."""
 
+from ctdash.analysis.bands import centrality_bands, effect_bands, lagged_bands
 from ctdash.analysis.centrality import centrality
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
@@ -16,10 +17,13 @@ __all__ = [
     "Profile",
     "TooLargeError",
     "centrality",
+    "centrality_bands",
     "discrete_centrality",
     "dynamics",
+    "effect_bands",
     "effects",
     "example",
+    "lagged_bands",
     "lagged_effects",
     "landmarks",
     "natural_range",
