@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from ctdash.model import InputError, Model
+from ctdash.model.document import from_document
 
 __all__ = ["EXAMPLES", "example"]
 
@@ -22,4 +23,4 @@ def example(key: str) -> Model:
     """The built-in model with this key in `EXAMPLES`."""
     if key not in EXAMPLES:
         raise InputError(f"There is no example {str(key)[:30]!r}. Choose from: {', '.join(EXAMPLES)}.")
-    return Model(**_arguments(key))
+    return from_document(_arguments(key))

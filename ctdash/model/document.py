@@ -1,6 +1,6 @@
 """A model as plain JSON values, and back."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -8,26 +8,42 @@ import numpy as np
 from ctdash.model.errors import InputError
 from ctdash.model.model import Model
 from ctdash.model.profile import Profile
+from ctdash.model.scenario import Press, Pulse, Scenario
+
+_STEPS = {"pulse": Pulse, "press": Press}
 
 
 def to_document(model: Model) -> dict[str, Any]:
     """Every field that is known, under its own name."""
-    document = {field.name: getattr(model, field.name) for field in fields(model)}
-    document["profiles"] = [_known(asdict(profile)) for profile in model.profiles]
-    return _known(document)
+    scenarios = [
+        {
+            "name": scenario.name,
+            "present": dict(scenario.present),
+            "interventions": [{"kind": type(step).__name__.lower(), **_known(step)} for step in scenario.interventions],
+        }
+        for scenario in model.scenarios
+    ]
+    return {**_known(model), "profiles": list(map(_known, model.profiles)), "scenarios": scenarios}
 
 
 def from_document(document: dict[str, Any]) -> Model:
     try:
-        profiles = document.get("profiles")
-        return Model(**{**document, "profiles": profiles and [Profile(**profile) for profile in profiles]})
-    except (TypeError, AttributeError) as error:
+        profiles = document.get("profiles") and [Profile(**profile) for profile in document["profiles"]]
+        scenarios = [
+            Scenario(**{**scenario, "interventions": [_step(**step) for step in scenario.get("interventions", [])]})
+            for scenario in document.get("scenarios", [])
+        ]
+        return Model(**{**document, "profiles": profiles, "scenarios": scenarios})
+    except InputError:
+        raise
+    except (TypeError, AttributeError, KeyError, ValueError) as error:
         raise InputError(f"This is not a complete ctdash model ({error}). Save it again.") from None
 
 
-def _known(values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: value.tolist() if isinstance(value, np.ndarray) else value
-        for name, value in values.items()
-        if value is not None
-    }
+def _step(kind: str, **values: Any) -> Pulse | Press:
+    return _STEPS[kind](**values)
+
+
+def _known(record: Any) -> dict[str, Any]:
+    values = ((field.name, getattr(record, field.name)) for field in fields(record))
+    return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values if value is not None}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ctdash.model.errors import InputError
-from ctdash.model.model import Model
+from ctdash.model.model import Model, as_names
 from ctdash.model.profile import Profile
 
 
@@ -41,6 +41,7 @@ def without_variable(model: Model, variable: str | int) -> Model:
         model.drift[block],
         variables=[model.variables[k] for k in kept],
         profiles=[model.profiles[k] for k in kept],
+        scenarios=[scenario.renamed({model.variables[k]: model.variables[k] for k in kept}.get) for scenario in model.scenarios],
         diffusion=None if model.diffusion is None else model.diffusion[block],
     )
 
@@ -48,7 +49,9 @@ def without_variable(model: Model, variable: str | int) -> Model:
 def with_name(model: Model, variable: str | int, name: str) -> Model:
     names = list(model.variables)
     names[model.index(variable)] = name
-    return replace(model, variables=tuple(names))
+    new_names = dict(zip(model.variables, as_names(names, model.size), strict=True))
+    scenarios = tuple(scenario.renamed(new_names.get) for scenario in model.scenarios)
+    return replace(model, variables=tuple(names), scenarios=scenarios)
 
 
 def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:

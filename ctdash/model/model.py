@@ -9,8 +9,9 @@ import numpy as np
 
 from ctdash.model.arrays import Array, as_array, as_covariance, as_finite
 from ctdash.model.errors import InputError
-from ctdash.model.limits import MAX_DRAW_CELLS, MAX_NAME_LENGTH, MAX_VARIABLES
+from ctdash.model.limits import MAX_DRAW_CELLS, MAX_MAGNITUDE, MAX_NAME_LENGTH, MAX_SCENARIOS, MAX_VARIABLES
 from ctdash.model.profile import Profile
+from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import as_time_unit
 
 
@@ -29,7 +30,10 @@ class Model:
         origin: where the model comes from, with any credit.
         caveats: sentences that must be shown wherever the model is used.
         edited: whether the drift was changed by hand since it came from its origin.
+        interval_range: the shortest and the longest interval in the data behind it.
+        level: whether it describes one "person" or a "group"; None if that is not known.
         profiles: one `Profile` for each variable.
+        scenarios: planned interventions.
     """
 
     drift: Array
@@ -43,7 +47,10 @@ class Model:
     origin: str
     caveats: tuple[str, ...]
     edited: bool
+    interval_range: tuple[float, float] | None
+    level: str | None
     profiles: tuple[Profile, ...]
+    scenarios: tuple[Scenario, ...]
 
     def __init__(
         self,
@@ -59,13 +66,18 @@ class Model:
         origin: str = "",
         caveats: Iterable[str] = (),
         edited: bool = False,
+        interval_range: Iterable[float] | None = None,
+        level: str | None = None,
         profiles: Iterable[Profile] | None = None,
+        scenarios: Iterable[Scenario] = (),
     ) -> None:
         drift = _as_drift(drift)
         p = len(drift)
         profiles = (Profile(),) * p if profiles is None else tuple(profiles)
         if len(profiles) != p:
             raise InputError(f"Give one profile for each of the {p} variables, not {len(profiles)}.")
+        if level not in (None, "person", "group"):
+            raise InputError("A model's level is “person” or “group”.")
         vars(self).update(
             drift=drift,
             variables=as_names(variables, p),
@@ -82,8 +94,17 @@ class Model:
             origin=str(origin),
             caveats=tuple(map(str, [caveats] if isinstance(caveats, str) else caveats)),
             edited=bool(edited),
+            interval_range=None if interval_range is None else _as_interval_range(interval_range),
+            level=level,
             profiles=profiles,
         )
+        vars(self)["scenarios"] = tuple(map(self.resolve, scenarios))
+        if len(self.scenarios) > MAX_SCENARIOS:
+            raise InputError(f"A model can hold at most {MAX_SCENARIOS} scenarios. Remove one first.")
+
+    def resolve(self, scenario: Scenario) -> Scenario:
+        """The scenario with its variables spelled as in this model."""
+        return scenario.renamed(lambda name: self.variables[self.index(name)])
 
     @property
     def size(self) -> int:
@@ -139,6 +160,13 @@ def _as_drift(values: Any) -> Array:
     if len(drift) > MAX_VARIABLES:
         raise InputError(f"A model can have at most {MAX_VARIABLES} variables, not {len(drift)}.")
     return as_finite(drift, "The drift matrix", drift.shape)
+
+
+def _as_interval_range(values: Any) -> tuple[float, float]:
+    shortest, longest = as_finite(values, "The range of intervals", (2,), MAX_MAGNITUDE**2).tolist()
+    if not 0 <= shortest <= longest:
+        raise InputError("The range of intervals must be the shortest interval and then the longest.")
+    return shortest, longest
 
 
 def _as_draws(values: Any, p: int) -> Array:

@@ -1,16 +1,55 @@
 """What is known about one variable besides its effects."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from ctdash.model.arrays import as_finite
+from ctdash.model.errors import InputError
+
+Valence = Literal["worse", "better", "neither"]
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`position` is the node's place in the networks, on a canvas where the default circle has radius 1."""
+    """A variable's scale, its worth to the patient, and its place in the networks.
 
+    States are deviations from equilibrium in the model's units; a scale score is `mean + sd·state`.
+
+    Attributes:
+        mean: the score at equilibrium.
+        sd: the original SD, if the variable was standardised: scale points per model unit.
+        minimum, maximum: the ends of the scale.
+        valence: whether higher is "worse", "better" or "neither". None is not confirmed, and counts as worse.
+        weight: how much the variable counts in the overall burden.
+        changeable: whether it can be a target.
+        spread: its usual spread in the model's units, for when the model cannot give one.
+        position: of its node; the default layout runs from −1 to 1 both ways.
+    """
+
+    mean: float | None = None
+    sd: float | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    valence: Valence | None = None
+    weight: float = 1.0
+    changeable: bool = True
+    spread: float | None = None
     position: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
+        for name in ("mean", "sd", "minimum", "maximum", "weight", "spread"):
+            value = getattr(self, name)
+            if name == "weight" or not (value is None or (type(value) is float and abs(value) <= 1e9)):
+                vars(self)[name] = float(as_finite(value, f"A variable's {name}", ()))
         if self.position is not None:
-            object.__setattr__(self, "position", tuple(as_finite(self.position, "A position", (2,)).tolist()))
+            vars(self)["position"] = tuple(as_finite(self.position, "A position", (2,)).tolist())
+        if self.valence not in (None, *get_args(Valence)):
+            raise InputError("A valence says what higher is: worse, better or neither.")
+        if not isinstance(self.changeable, bool):
+            raise InputError("Whether a variable is changeable must be true or false.")
+        if self.weight < 0:
+            raise InputError("A weight cannot be negative. Use 0 to leave a variable out, or change its valence.")
+        if any(value is not None and value < 1e-100 for value in (self.sd, self.spread)):
+            raise InputError("A spread or SD must be above 0.")
+        if self.minimum is not None and self.maximum is not None and self.minimum >= self.maximum:
+            raise InputError("A scale's minimum must lie below its maximum.")
