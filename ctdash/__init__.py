@@ -5,16 +5,21 @@ from ctdash.analysis.centrality import centrality
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
+from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
-from ctdash.analysis.responses import press_response, pulse_response
+from ctdash.analysis.scenario_summary import summarize
 from ctdash.examples import example
 from ctdash.model import InputError, Model, Profile, TooLargeError
+from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
 
 __all__ = [
     "InputError",
     "Model",
+    "Press",
     "Profile",
+    "Pulse",
+    "Scenario",
     "TooLargeError",
     "centrality",
     "centrality_bands",
@@ -23,6 +28,7 @@ __all__ = [
     "effect_bands",
     "effects",
     "example",
+    "intervene",
     "lagged_bands",
     "lagged_effects",
     "landmarks",
@@ -30,4 +36,5 @@ __all__ = [
     "press_response",
     "pulse_response",
     "read_model",
+    "summarize",
 ]

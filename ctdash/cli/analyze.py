@@ -10,8 +10,8 @@ from ctdash.analysis.centrality import centrality
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
+from ctdash.analysis.interventions import press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
-from ctdash.analysis.responses import press_response, pulse_response
 from ctdash.cli import options
 from ctdash.cli.analyze_tables import as_tables
 from ctdash.cli.output import finite_or_none, print_json

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ctdash.analysis.interventions import Trajectories
 from ctdash.analysis.landmarks import Landmark
-from ctdash.analysis.responses import Response
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration, unit_name
@@ -56,7 +56,7 @@ def landmark_sentence(landmark: Landmark, unit: str | None) -> str:
     return " ".join(parts)
 
 
-def press_sentence(response: Response, pressed: int) -> str:
+def press_sentence(response: Trajectories, pressed: int) -> str:
     """Where the other variables end up while one is held."""
     if response.equilibrium is None:
         return "While it is held, the other variables never settle: the system is unstable."

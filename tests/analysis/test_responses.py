@@ -74,7 +74,7 @@ def test_an_equilibrium_that_overflows_is_refused():
 
 @pytest.mark.parametrize("size", [np.nan, np.inf, "big", [1, 2]])
 def test_a_bad_size_is_refused(size):
-    with pytest.raises(InputError, match=r"The size (is|must)"):
+    with pytest.raises(InputError, match=r"The size of the pulse on Y1 (is|must)"):
         pulse_response(Model(STRESS), 1, 0, size)
 
 

@@ -6,8 +6,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.effects import effects
+from ctdash.analysis.interventions import press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
-from ctdash.analysis.responses import press_response, pulse_response
 from ctdash.figures.curves import variable_figure
 from ctdash.model import InputError, Model, TooLargeError
 from ctdash.web.cache import cached

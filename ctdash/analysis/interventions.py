@@ -1,0 +1,85 @@
+"""What any mix of pulses and presses does. States are deviations from equilibrium."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ctdash.analysis.dynamics import dynamics, is_stable
+from ctdash.analysis.piecewise import Solution
+from ctdash.analysis.responses import free_drift, press_equilibrium
+from ctdash.analysis.schedule import ScenarioLike, as_scenario, present_state, schedule_of
+from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.transition import chunks, trajectory
+from ctdash.model import Array, Model
+from ctdash.model.arrays import as_intervals
+from ctdash.model.scenario import Press, Pulse, Scenario
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectories:
+    """The course of every variable under a scenario.
+
+    Attributes:
+        state: [dt, variable]; at the moment of an event, the value just after it.
+        baseline: [dt, variable], after doing nothing from the same present.
+        stable: whether the system is stable under the presses that last.
+        equilibrium: [variable], where it then ends; None if it is not stable.
+        unstable_presses: each set of variables, held for a while or for good, whose others are not stable.
+    """
+
+    variables: tuple[str, ...]
+    dts: Array
+    state: Array
+    baseline: Array
+    stable: bool
+    equilibrium: Array | None
+    unstable_presses: tuple[tuple[str, ...], ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        axes = {"dt": self.dts, "variable": self.variables}
+        return tidy_frame(axes, {"state": self.state, "baseline": self.baseline})
+
+
+def intervene(
+    model: Model, dts: Any, scenario: ScenarioLike = (), present: Mapping[str, float] | None = None
+) -> Trajectories:
+    """Follow a `Scenario`, a `Pulse`, a `Press` or a list of those. `present` replaces the scenario's."""
+    dts, scenario = as_intervals(dts), as_scenario(model, scenario, present)
+    state = scenario_states(model.drift, dts, scenario, model.variables)
+    start = present_state(scenario, model.variables)
+    baseline = trajectory(model.drift, start, dts) if start.any() else np.zeros_like(state)
+
+    phases = schedule_of(scenario, model.variables).phases
+    held_sets, last = dict.fromkeys(phase.held for phase in phases), phases[-1]
+    unstable = [held for held in held_sets if held and not is_stable(free_drift(model.drift, held))]
+    stable = last.held not in unstable if last.held else dynamics(model).stable
+    equilibrium = press_equilibrium(model.drift, last.held, last.values) if stable else None
+    names = tuple(tuple(model.variables[k] for k in held) for held in unstable)
+    return Trajectories(model.variables, dts, state, baseline, stable, equilibrium, names)
+
+
+def scenario_states(drift: Array, dts: Array, scenario: Scenario, variables: Sequence[str]) -> Array:
+    """(..., p, p) → (..., dt, p). The scenario spells its names as `variables` does."""
+    p, schedule = drift.shape[-1], schedule_of(scenario, tuple(variables)).until(dts[-1])
+    stack = drift.reshape(-1, p, p)
+    states = np.empty((len(stack), len(dts), p))
+    for part in chunks(len(stack), (schedule.jumps.size + (len(dts) + len(schedule.phases)) * p * p) // 32):
+        states[part] = Solution(stack[part], schedule, dts[-1]).at(dts)
+    return states.reshape(*drift.shape[:-2], len(dts), p)
+
+
+def pulse_response(model: Model, dts: Any, variable: str | int, size: float = 1.0) -> Trajectories:
+    """Add `size` to the variable once, at Δt = 0."""
+    return intervene(model, dts, Pulse(model.variables[model.index(variable)], size))
+
+
+def press_response(model: Model, dts: Any, variable: str | int, size: float = 1.0) -> Trajectories:
+    """Hold the variable at `size` from Δt = 0 on."""
+    return intervene(model, dts, Press(model.variables[model.index(variable)], size))
