@@ -8,6 +8,7 @@ from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
 from ctdash.analysis.scenario_summary import summarize
+from ctdash.analysis.targets import targets
 from ctdash.examples import example
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
@@ -36,5 +37,6 @@ __all__ = [
     "press_response",
     "pulse_response",
     "read_model",
+    "targets",
     "summarize",
 ]

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ctdash.cli import analyze, serve
+from ctdash.cli import analyze, serve, targets
 from ctdash.model import InputError
 
-_COMMANDS = (serve, analyze)
+_COMMANDS = (serve, analyze, targets)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,11 +1,19 @@
 """`ctdash analyze`: what a model implies, gathered in one JSON document."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from ctdash.analysis.bands import (
+    Band,
+    centrality_bands,
+    drift_draws,
+    effect_bands,
+    lagged_bands,
+    unstable_share,
+)
 from ctdash.analysis.centrality import centrality
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
@@ -15,7 +23,7 @@ from ctdash.analysis.landmarks import landmarks
 from ctdash.cli import options
 from ctdash.cli.analyze_tables import as_tables
 from ctdash.cli.output import finite_or_none, print_json
-from ctdash.model import Array, InputError, Model
+from ctdash.model import Array, InputError, Model, TooLargeError
 from ctdash.model.numbers import parse_number
 
 _RESPONSES = {"pulse": pulse_response, "press": press_response}
@@ -45,12 +53,13 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
 
 def run(arguments: argparse.Namespace) -> None:
     model = options.model_from(arguments)
+    model = replace(model, draws=drift_draws(model), covariance=None)
     asked = options.intervals_from(arguments.dt) if arguments.dt else _default_intervals(model)
     dts, order = np.unique(asked, return_inverse=True)
     end = None if arguments.until is None else parse_number(arguments.until, "--until")
     # These come first, so that a mistyped name is refused before the long work.
     extras = _path(model, dts, arguments) | _responses(model, dts, arguments)
-    at = _by_row({"dt": dts.tolist()} | _networks(model, dts) | extras)
+    at = _by_row({"dt": dts.tolist()} | _networks(model, dts) | extras | _bands(model, dts, extras))
     document = (
         _description(model) | _time_scales(model) | {"at": [at[row] for row in order]} | _peaks(model, end)
     )
@@ -74,6 +83,7 @@ def _description(model: Model) -> dict[str, Any]:
         "variables": model.variables,
         "drift": model.drift.tolist(),
         "n_draws": 0 if model.draws is None else len(model.draws),
+        "unstable_share": None if model.draws is None else unstable_share(model.draws),
     }
 
 
@@ -121,6 +131,24 @@ def _path(model: Model, dts: Array, arguments: argparse.Namespace) -> dict[str, 
     parts = {"total": path.total.tolist(), "direct": path.direct.tolist(), "indirect": path.indirect.tolist()}
     names = {"cause": path.cause, "outcome": path.outcome, "mediators": path.mediators}
     return {"path": [names | row for row in _by_row(parts)]}
+
+
+def _bands(model: Model, dts: Array, extras: dict[str, list]) -> dict[str, list]:
+    if model.draws is None:
+        return {}
+    try:
+        central = centrality_bands(model, dts)
+        found: dict[str, Band] = {"lagged": lagged_bands(model, dts), "tec": central.tec, "iec": central.iec}
+        for path in extras.get("path", [])[:1]:
+            parts = effect_bands(model, dts, path["cause"], path["outcome"], path["mediators"])
+            found |= {"total": parts.total, "direct": parts.direct, "indirect": parts.indirect}
+    except TooLargeError:  # The estimate is still worth printing.
+        return {"bands": [None] * len(dts)}
+    ends = {
+        name: _by_row({"lower": band.lower.tolist(), "upper": band.upper.tolist()})
+        for name, band in found.items()
+    }
+    return {"bands": _by_row(ends)}
 
 
 def _responses(model: Model, dts: Array, arguments: argparse.Namespace) -> dict[str, list]:

@@ -7,6 +7,7 @@ from ctdash.analysis.dynamics import Dynamics
 from ctdash.cli.output import cell, matrix_table, table
 from ctdash.model.time_units import unit_name
 from ctdash.wording.dynamics import dynamics_sentence
+from ctdash.wording.uncertainty import draws_sentence
 
 _MEASURES = {"tec": "TEC", "iec": "IEC", "ei1": "EI1", "ei2": "EI2", "betweenness": "betweenness"}
 _LISTED_SIGN_CHANGES = 6
@@ -33,6 +34,7 @@ def _heading(document: Document, found: Dynamics) -> str:
         f"{document['name']} (times in {unit_name(unit)})",
         document["origin"],
         f"{found.kind.capitalize()}. {dynamics_sentence(found, unit)}",
+        document["n_draws"] and draws_sentence(document["n_draws"], document["unstable_share"]),
         *(f"Note: {caveat}" for caveat in document["caveats"]),
     ]
     return "\n".join(filter(None, lines))
@@ -52,6 +54,27 @@ def _networks(document: Document) -> Iterator[str]:
         yield matrix_table(f"Lagged matrix at Δt = {at['dt']:.10g}", variables, at["lagged"])
         rows = zip(variables, *(at[measure] for measure in _MEASURES), strict=True)
         yield table(f"Centrality at Δt = {at['dt']:.10g}", ["variable", *_MEASURES.values()], rows)
+        if "bands" in at:
+            yield from _bands(variables, at["bands"], f"95% bands at Δt = {at['dt']:.10g}")
+
+
+def _bands(variables: list[str], bands: Document | None, title: str) -> Iterator[str]:
+    if bands is None:
+        yield f"{title}: none, because too many draws overflow. Choose shorter values of Δt."
+        return
+    lagged = zip(bands["lagged"]["lower"], bands["lagged"]["upper"], strict=True)
+    yield matrix_table(f"{title}, lagged matrix", variables, (_spans(*ends) for ends in lagged))
+    rows = zip(variables, _spans(**bands["tec"]), _spans(**bands["iec"]), strict=True)
+    yield table(f"{title}, centrality", ["variable", "TEC", "IEC"], rows)
+    if "total" in bands:
+        parts = (
+            [part, bands[part]["lower"], bands[part]["upper"]] for part in ("total", "direct", "indirect")
+        )
+        yield table(f"{title}, the chosen effect", ["part", "lower", "upper"], parts)
+
+
+def _spans(lower: list[float], upper: list[float]) -> list[Any]:
+    return [f"{cell(low)} to {cell(high)}" for low, high in zip(lower, upper, strict=True)]
 
 
 def _landmarks(document: Document) -> str:

@@ -1,0 +1,101 @@
+"""What a pulse, a press or a hold does on average over a horizon.
+
+Everything here is in aligned units: one unit is one spread, and higher is worse.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctdash.model import Array
+
+Positions = NDArray[np.intp]
+
+# With ‖A·Δt‖ ≤ 1/8, the terms of the series past these are below rounding.
+_FIRST_STEP, _TERMS = 1 / 8, 10
+# A sum this small beside its terms is rounding.
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """What counts as a benefit. Each array is indexed [variable].
+
+    Attributes:
+        scale: aligned units per model unit; negative where higher is better.
+        valued: whether the variable has a worse end.
+        weights: how much its improvement counts.
+    """
+
+    horizon: float
+    scale: Array
+    valued: NDArray[np.bool_]
+    weights: Array
+
+    def aligned(self, drift: Array) -> Array:
+        return drift * (self.scale[:, None] / self.scale)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def mean_lagged(drift: Array, horizon: float) -> Array:
+    """The mean of Φ over [0, horizon]: (..., p, p) → (..., p, p). Not finite where it overflows.
+
+    The mean M doubles its range by M(2Δt) = (I + Φ(Δt))·M(Δt) / 2, so A need not have an inverse.
+    """
+    identity = np.eye(drift.shape[-1])
+    doublings = max(int(np.frexp(np.abs(drift).sum(axis=-1).max() * horizon / _FIRST_STEP)[1]), 0)
+    step = drift * np.ldexp(horizon, -doublings)
+    mean = identity + step / _TERMS
+    for order in range(_TERMS - 1, 1, -1):
+        mean = step @ mean
+        mean /= order
+        mean += identity
+    # Φ − I keeps the digits of a slow process that Φ itself would round away.
+    change = step @ mean
+    for _ in range(doublings):
+        mean += change @ mean / 2
+        change = change @ change + 2 * change
+    return mean
+
+
+def mean_lagged_held(drift: Array, horizon: float, groups: Positions) -> Array:
+    """The same with each group of variables held in turn: (..., p, p) and (g, k) → (..., g, p, p)."""
+    return mean_lagged(drift[..., None, :, :] * outside(groups, drift.shape[-1])[..., None], horizon)
+
+
+def outside(groups: Positions, p: int) -> NDArray[np.bool_]:
+    """Whether each variable is left out of each group: (g, k) → (g, p)."""
+    return (groups[..., None] != np.arange(p)).all(axis=-2)
+
+
+def push_gains(means: Array, groups: Positions) -> Array:
+    """How far every variable falls when one member is lowered by 1: (..., g, p, p) → (..., g, k, p)."""
+    return means.mT[..., np.arange(len(groups))[:, None], groups, :]
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def hold_gains(free: Array, held: Array, groups: Positions, goal: Goal) -> Array:
+    """The knock-on harm that holding each group keeps from every other variable: → (..., g, p).
+
+    This is IEC by outcome. The harm is that of a worsening by 1 in each of the remaining variables.
+    """
+    p = held.shape[-1]
+    others = outside(groups, p)
+    counted = others[:, :, None] & (others & goal.valued)[:, None, :] & ~np.eye(p, dtype=bool)
+    blocked = _unless_rounding(free - held, np.abs(free))
+    return total(np.where(counted, blocked, 0.0))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def benefit(gains: Array, counted: NDArray[np.bool_], goal: Goal) -> Array:
+    """The weighted sum of the counted variables' gains: (..., p) → (...). NaN where it overflows."""
+    return total(np.where(counted & (goal.weights > 0), gains * goal.weights, 0.0))
+
+
+def total(terms: Array) -> Array:
+    return _unless_rounding(terms.sum(axis=-1), np.abs(terms).sum(axis=-1))
+
+
+def _unless_rounding(values: Array, sizes: Array) -> Array:
+    return np.where(np.isfinite(values), np.where(np.abs(values) <= _ROUNDING * sizes, 0.0, values), np.nan)

@@ -1,0 +1,159 @@
+"""`ctdash targets`: which variable to work on."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.targets import Ranking, Targets, spreads_of, targets
+from ctdash.cli import options
+from ctdash.cli.output import finite_or_none, print_json, table
+from ctdash.model import Array, InputError, Model
+from ctdash.model.edits import with_profile
+from ctdash.model.time_units import format_duration, parse_duration
+from ctdash.wording import targets as wording
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, percent
+
+_MOVES = {1: "raise", -1: "lower", 0: "hold"}
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "rank the variables as targets for an intervention"
+    parser = commands.add_parser("targets", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    parser.add_argument("--horizon", metavar="H", required=True, help="how far to look ahead")
+    parser.add_argument("--outcome", metavar="NAME", help="the one variable to improve (default: all)")
+    parser.add_argument("--dt", help="the interval for the discrete-time measures (default: half of H)")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    group = parser.add_argument_group("the variables (each option repeats; by default higher is worse)")
+    for option, metavar, meaning in (
+        ("--better", "NAME", "higher is better"),
+        ("--neither", "NAME", "higher is neither better nor worse"),
+        ("--fixed", "NAME", "it cannot be changed"),
+        ("--weight", "NAME=W", "how much it counts (default: 1)"),
+        ("--spread", "NAME=S", "its usual spread, if the model gives none (default: 1)"),
+    ):
+        group.add_argument(option, metavar=metavar, action="append", default=[], help=meaning)
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = _with_profiles(options.model_from(arguments), arguments)
+    horizon = parse_duration(arguments.horizon, "--horizon", model.time_unit)
+    dt = horizon / 2 if arguments.dt is None else parse_duration(arguments.dt, "--dt", model.time_unit)
+    found = targets(model, horizon, arguments.outcome, dt=dt)
+    if arguments.json:
+        print_json(_document(model, found))
+    else:
+        print("\n\n".join(filter(None, _sections(model, found))))
+
+
+def _with_profiles(model: Model, arguments: argparse.Namespace) -> Model:
+    better, neither, fixed = (
+        {model.index(name) for name in options.names_from(model, names)}
+        for names in (arguments.better, arguments.neither, arguments.fixed)
+    )
+    for k in better & neither:
+        raise InputError(f"{model.variables[k]} is in both --better and --neither. Choose one.")
+    if arguments.spread and spreads_of(model)[1] == "model":
+        raise InputError("This model gives its own spreads, from its diffusion. Drop --spread.")
+    if arguments.weight and arguments.outcome is not None:
+        raise InputError("With --outcome only that variable counts. Drop --weight or --outcome.")
+    for k in better | neither:
+        model = with_profile(model, k, valence="better" if k in better else "neither")
+    for k in fixed:
+        model = with_profile(model, k, changeable=False)
+    for field in ("weight", "spread"):
+        for text in getattr(arguments, field):
+            model = _with_setting(model, field, text)
+    return model
+
+
+def _with_setting(model: Model, field: str, text: str) -> Model:
+    if "=" not in text or text in model.variables:
+        raise InputError(f"--{field} needs a name and a value, such as “{model.variables[0]}=2”.")
+    name, value = options.setting_from(model, text, f"--{field}")
+    try:
+        return with_profile(model, name, **{field: value})
+    except InputError as error:
+        raise InputError(f"--{field} of {name}: {error}") from None
+
+
+def _document(model: Model, found: Targets) -> dict[str, Any]:
+    return {
+        "name": model.name,
+        "caveats": model.caveats,
+        "time_unit": model.time_unit,
+        "variables": found.variables,
+        "horizon": found.horizon,
+        "outcome": found.outcome,
+        "valences": found.valences,
+        "weights": found.weights.tolist(),
+        "spreads": found.spreads.tolist(),
+        "spread_source": found.spread_source,
+        "stable": found.stable,
+        "n_draws": found.n_draws,
+        "unstable_share": found.unstable_share,
+        **{kind: _ranking_document(ranking) for kind, ranking in found.rankings.items()},
+        "discrete": {"dt": found.dt, **(found.picks or {})},
+        "headline": wording.headline(found),
+        "assumed": wording.assumed(found),
+        "cautions": cautions(model),
+    }
+
+
+def _ranking_document(ranking: Ranking) -> dict[str, Any]:
+    band = ranking.score_band
+    plain = ("best", "tied", "reason", "order", "pair", "pair_direction", "pair_score", "clear")
+    return {
+        "score": _numbers(ranking.score),
+        **{field: getattr(ranking, field) for field in plain},
+        "direction": ranking.direction.tolist(),
+        "eligible": ranking.eligible.tolist(),
+        "own_change": _numbers(ranking.own_change),
+        "improvement": _numbers(ranking.improvement),
+        "probability": None if ranking.probability is None else ranking.probability.tolist(),
+        "score_band": band and {"lower": _numbers(band.lower), "upper": _numbers(band.upper)},
+    }
+
+
+def _numbers(values: Array) -> list:
+    return [_numbers(value) if np.ndim(value) else finite_or_none(value) for value in values]
+
+
+def _sections(model: Model, found: Targets) -> Iterator[str]:
+    yield f"{model.name}: targets over {format_duration(found.horizon, model.time_unit)}\n{wording.headline(found)}"
+    yield _lines("Assumed", wording.assumed(found))
+    for kind, ranking in found.rankings.items():
+        title = f"{wording.TITLES[kind]}: {wording.answer(found, kind)}\n  {wording.MEANINGS[kind]}"
+        yield _lines(_ranking_table(title, found, ranking), wording.ranking_sentences(found, kind))
+    if why := wording.disagreement(found):
+        yield _lines("Why the answers differ", [why])
+    picks = (
+        [wording.MEASURES[key], ", ".join(names) or "all tie"] for key, names in (found.picks or {}).items()
+    )
+    yield table(
+        f"What discrete-time measures would pick at Δt = {found.dt:.10g}", ["measure", "first"], picks
+    )
+    doubts = [*model.caveats, draws_sentence(found.n_draws, found.unstable_share), *cautions(model)]
+    yield _lines("Keep in mind", [*doubts, *ASSUMPTIONS])
+
+
+def _ranking_table(title: str, found: Targets, ranking: Ranking) -> str:
+    columns: dict[str, Any] = {
+        "target": found.variables,
+        "move": [_MOVES[direction] for direction in ranking.direction],
+        "score": _numbers(ranking.score),
+    }
+    if ranking.score_band and ranking.probability is not None:
+        columns["2.5%"], columns["97.5%"] = map(
+            _numbers, (ranking.score_band.lower, ranking.score_band.upper)
+        )
+        columns["chance best"] = list(map(percent, ranking.probability))
+    columns |= {"own change": _numbers(ranking.own_change), "": ranking.reason}
+    return table(title, list(columns), ([column[k] for column in columns.values()] for k in ranking.order))
+
+
+def _lines(title: str, lines: list[str]) -> str:
+    return "\n  ".join([title, *lines])

@@ -1,0 +1,48 @@
+"""How far a result can be trusted, in words."""
+
+from ctdash.analysis.dynamics import dynamics
+from ctdash.model import Model
+
+ASSUMPTIONS = (
+    "Effects are linear: twice the push gives twice the change, at any level.",
+    "The system is stationary: the way the variables affect each other does not change, even in treatment.",
+    "There is no unmeasured confounder: nothing outside the model drives two of its variables.",
+    "The result is a hypothesis to test, not a prescription.",
+)
+
+
+def percent(share: float) -> str:
+    """A share that is not 0 or 1 is never rounded to either."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def draws_sentence(n_draws: int, unstable_share: float | None) -> str:
+    if not n_draws:
+        return "This model does not say how certain its effects are, so there are no bands or probabilities."
+    unstable = f"{percent(unstable_share).capitalize()} of them are" if unstable_share else "None of them is"
+    return (
+        f"The 95% bands come from {n_draws:,} plausible versions of the model (draws). {unstable} unstable."
+    )
+
+
+def cautions(model: Model) -> list[str]:
+    """What to keep in mind beside a ranking, besides `model.caveats`."""
+    lines = []
+    if model.edited:
+        lines.append("This is a what-if: the effects were changed by hand, so no data stand behind them.")
+    if not dynamics(model).stable:
+        lines.append("This system does not settle by itself, so the results depend strongly on the horizon.")
+    if model.draws is not None or model.covariance is not None:
+        lines.append("The probabilities assume that the model is right. They cover only chance in the data.")
+    else:
+        lines.append("The ranking assumes that the model is right, and cannot say how sure it is.")
+    lines.append(
+        "Holding a variable leans on the model most: it creates a situation that was never observed."
+    )
+    if model.level == "group":
+        lines.append("This model describes a group. It does not describe any one patient.")
+    elif model.level != "person":
+        lines.append("If this model comes from a group, it does not describe any one patient.")
+    return lines
