@@ -5,8 +5,10 @@ from ctdash.analysis.centrality import centrality
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
+from ctdash.analysis.fluctuation import fluctuation
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
 from ctdash.analysis.targets import targets
 from ctdash.examples import example
@@ -29,6 +31,7 @@ __all__ = [
     "effect_bands",
     "effects",
     "example",
+    "fluctuation",
     "intervene",
     "lagged_bands",
     "lagged_effects",
@@ -37,6 +40,7 @@ __all__ = [
     "press_response",
     "pulse_response",
     "read_model",
-    "targets",
+    "scenario_bands",
     "summarize",
+    "targets",
 ]

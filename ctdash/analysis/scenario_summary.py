@@ -82,7 +82,7 @@ class _Change:
         if self.baseline is not None:
             baseline = _with_derivatives(self.baseline, dts)
             change -= baseline
-            change[np.abs(change) <= _ROUNDING * np.abs(baseline).max(axis=1, keepdims=True)] = 0
+            change[np.abs(change) <= _ROUNDING * np.maximum.accumulate(np.abs(baseline), axis=1)] = 0
         return require_finite(change, dts, 1)
 
     def of_each(self, dts: Array, variables: np.ndarray) -> Array:

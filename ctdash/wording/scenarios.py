@@ -1,0 +1,161 @@
+"""A scenario and what comes of it, in words; in scale scores where the model has them."""
+
+import math
+
+import numpy as np
+
+from ctdash.analysis.dynamics import dynamics
+from ctdash.analysis.interventions import Trajectories
+from ctdash.analysis.scenario_bands import ScenarioBands
+from ctdash.analysis.scenario_summary import Summary
+from ctdash.analysis.schedule import ScenarioLike, as_scenario
+from ctdash.model import Model
+from ctdash.model.numbers import format_number
+from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_scores
+from ctdash.model.scenario import Press, Pulse, Scenario
+from ctdash.model.time_units import format_duration
+from ctdash.wording.effects import listed
+
+_NAMED = 3
+
+
+def describe_step(model: Model, step: Pulse | Press) -> str:
+    k, unit = model.index(step.variable), model.time_unit
+    name, start = model.variables[k], format_duration(step.start, unit)
+    if isinstance(step, Press):
+        level = _level(model, k, step.size) if step.size else "its usual level"
+        when = f"from {start}" if step.start else "from now"
+        length = "on" if step.duration is None else f"for {format_duration(step.duration, unit)}"
+        return f"Hold {name} at {level} {when} {length}."
+    push = f"{'Lower' if step.size < 0 else 'Raise'} {name} by {_amount(model, k, step.size, 3)}"
+    if step.count == 1 or step.every is None:
+        return f"{push} once, {f'after {start}' if step.start else 'now'}."
+    first = f"after {start}" if step.start else "now"
+    return f"{push}, {step.count:,} times, {format_duration(step.every, unit)} apart, starting {first}."
+
+
+def scenario_sentences(
+    model: Model,
+    scenario: ScenarioLike,
+    trajectories: Trajectories,
+    summary: Summary,
+    bands: ScenarioBands | None = None,
+) -> list[str]:
+    """The largest knock-on changes, where it all ends, and how many draws agree that it ends."""
+    plan = as_scenario(model, scenario)
+    sentences = [
+        _knock_on(model, plan, summary),
+        _passing_instability(model, trajectories),
+        _ending(model, plan, trajectories, bands),
+    ]
+    if bands is not None and (_lasting(model, plan) or bands.n_stable < bands.n_draws):
+        basis = "; the intervals rest on those" if trajectories.stable and _lasting(model, plan) else ""
+        partly = basis if 0 < bands.n_stable < bands.n_draws else ""
+        sentences.append(f"The system settles in {bands.n_stable:,} of {bands.n_draws:,} draws{partly}.")
+    return [sentence for sentence in sentences if sentence]
+
+
+def off_scale_warnings(model: Model, trajectories: Trajectories) -> list[str]:
+    """One for each variable that leaves its scale, on the way or at the new equilibrium."""
+    ends = [] if trajectories.equilibrium is None else [trajectories.equilibrium]
+    scores = to_scores(model, np.vstack([trajectories.state, *ends]))
+    beyond, warnings = off_scale(model, scores), []
+    for k in np.flatnonzero(beyond.any(axis=0)):
+        profile, outside, extremes = model.profiles[k], scores[beyond[:, k], k], []
+        if profile.minimum is not None and outside.min() < profile.minimum:
+            extremes.append(f"falls to {_past(outside.min(), profile.minimum, 'below its minimum')}")
+        if profile.maximum is not None and outside.max() > profile.maximum:
+            extremes.append(f"rises to {_past(outside.max(), profile.maximum, 'above its maximum')}")
+        warnings.append(
+            f"{model.variables[k]} {', and '.join(extremes)}. The model does not hold off the scale."
+        )
+    return warnings
+
+
+def _knock_on(model: Model, scenario: Scenario, summary: Summary) -> str:
+    steps, span = scenario.interventions, format_duration(summary.end, model.time_unit)
+    if not steps:
+        return "Nothing is done in this scenario."
+    if not summary.peak.any():
+        return f"Within {span}, this is no different from doing nothing."
+    targets = {model.index(step.variable) for step in steps}
+    others = set(range(model.size)) - targets or targets
+    sizes = np.abs(summary.peak) * origins_and_units(model)[1]
+    moved = [int(k) for k in np.argsort(-sizes, kind="stable") if k in others and sizes[k]]
+    if not moved:
+        return f"Within {span}, no other variable changes."
+    changes = [
+        f"{model.variables[k]} is up to {_amount(model, k, summary.peak[k], 2)} "
+        f"{'higher' if summary.peak[k] > 0 else 'lower'} ({_when(model, summary, k)})"
+        for k in moved[:_NAMED]
+    ]
+    return f"Compared with doing nothing, {listed(changes)}."
+
+
+def _when(model: Model, summary: Summary, k: int) -> str:
+    time = summary.peak_time[k]
+    if time == summary.end:
+        return f"by {format_duration(time, model.time_unit)}"
+    return f"after {format_duration(time, model.time_unit, 2)}" if time else "at once"
+
+
+def _passing_instability(model: Model, trajectories: Trajectories) -> str:
+    """Only where the system is stable in the end; otherwise that is the thing to say."""
+    if not (trajectories.stable and trajectories.unstable_presses):
+        return ""
+    held = listed([" with ".join(names) for names in trajectories.unstable_presses], _NAMED)
+    verb = "makes" if dynamics(model).stable else "leaves"
+    return f"Holding {held} {verb} the system unstable for as long as that lasts."
+
+
+def _ending(model: Model, scenario: Scenario, trajectories: Trajectories, bands: ScenarioBands | None) -> str:
+    held, levels = _lasting(model, scenario), trajectories.equilibrium
+    names = listed([model.variables[k] for k in held])
+    if levels is None and not held:
+        return "The system is not stable, so it need not return to its usual levels."
+    if levels is None:
+        verb = "makes" if dynamics(model).stable else "leaves"
+        return f"Holding {names} {verb} the system unstable: the other variables do not settle."
+    if not held:
+        return "In the end, every variable is back at its usual level."
+    if len(held) == model.size:
+        return "In the end, every variable stays where it is held."
+    sizes = np.abs(levels) * origins_and_units(model)[1]
+    moved = [int(k) for k in np.argsort(-sizes, kind="stable") if k not in held and sizes[k]]
+    if not moved:
+        return f"With {names} held, the others settle at their usual levels."
+    ends = [
+        f"{model.variables[k]} at {_level(model, k, levels[k])}{_context(model, k, bands)}" for k in moved
+    ]
+    return f"With {names} held, the others settle: {listed(ends, _NAMED + 1)}."
+
+
+def _context(model: Model, k: int, bands: ScenarioBands | None) -> str:
+    notes = [f"usually {_level(model, k, 0)}"] if has_scores(model) else []
+    if bands is not None and bands.equilibrium is not None:
+        lower, upper = (
+            _level(model, k, end[k]) for end in (bands.equilibrium.lower, bands.equilibrium.upper)
+        )
+        notes.append(f"95% interval {lower} to {upper}")
+    return f" ({'; '.join(notes)})" if notes else ""
+
+
+def _lasting(model: Model, scenario: Scenario) -> list[int]:
+    presses = (step for step in scenario.interventions if isinstance(step, Press))
+    return sorted(model.index(press.variable) for press in presses if math.isinf(press.end))
+
+
+def _level(model: Model, k: int, state: float) -> str:
+    origins, units = origins_and_units(model)
+    return format_number(origins[k] + units[k] * state, signed=not has_scores(model))
+
+
+def _amount(model: Model, k: int, change: float, digits: int) -> str:
+    number = format_number(abs(change) * origins_and_units(model)[1][k], digits)
+    return f"{number} point{'' if number == '1' else 's'}" if has_scores(model) else number
+
+
+def _past(score: float, limit: float, side: str) -> str:
+    """With enough digits to tell the score from the limit."""
+    digits = next((n for n in range(3, 15) if format_number(score, n) != format_number(limit, n)), 15)
+    return f"{format_number(score, digits)}, {side} of {format_number(limit, 6)}"
