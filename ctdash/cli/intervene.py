@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         "stable": found.stable,
         "equilibrium": None if found.equilibrium is None else found.equilibrium.tolist(),
         "unstable_presses": found.unstable_presses,
-        "equilibrium_band": _ends(bands and bands.equilibrium),
+        "equilibrium_band": _ends(bands.equilibrium if bands else None),
         "n_draws": bands.n_draws if bands else 0,
         "n_stable": bands.n_stable if bands else 0,
         "at": [at[row] for row in order],
