@@ -248,8 +248,8 @@ def _ranking(model: Model, goal: Goal, kind: str, gains: Array, free: Array, bar
     eligible = np.array(reasons) == ""
     order = sorted(best_first(score), key=lambda k: not eligible[k])
     first = _names(model, leaders(score, eligible))
-    # A target that is unstable or harmful by itself may still help beside another.
-    candidates = [k for k in order if reasons[k] not in (FIXED, IS_OUTCOME)]
+    # Two targets can block a path, or settle a system, that neither can alone.
+    candidates = [k for k in order if reasons[k] in ("", NO_EFFECT, STAYS_UNSTABLE)]
     pair = best_pair(kind, goal.aligned(model.drift), free, goal, candidates)
     return Ranking(
         kind=kind,

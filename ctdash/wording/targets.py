@@ -127,22 +127,22 @@ def _ruled_out(targets: Targets, ranking: Ranking) -> str:
     names = [name for name, why in zip(targets.variables, ranking.reason, strict=True) if why == reason]
     if not names:
         return ""
-    return f"{listed(names, 4)} {'are' if names[1:] else 'is'} ruled out: holding {'any one' if names[1:] else 'it'} {reason}."
+    return f"{listed(names, 4)} {'are' if names[1:] else 'is'} ruled out: holding {'any one' if names[1:] else 'it'} alone {reason}."
 
 
 def _pair(targets: Targets, ranking: Ranking) -> str:
     if ranking.pair is None or ranking.pair_direction is None or ranking.pair_score is None:
-        return ""
+        return "There is no pair in which both help." if ranking.best and len(targets.variables) > 2 else ""
     (first, second), (one, other) = ranking.pair, ranking.pair_direction
     both = (
         _action(f"{first} and {second}", one)
         if one == other
         else f"{_action(first, one)} and {_action(second, other)}"
     )
+    sentence = f"Best pair for {targets.outcome or 'the remaining variables'}: {both}."
     if ranking.best and ranking.pair_score <= ranking.score[ranking.order[0]]:
-        rest = targets.outcome or "the rest"
-        return f"Best pair: {both}. That does no more for {rest} than {ranking.best} alone."
-    return f"Best pair: {both}."
+        return f"{sentence} It scores no higher than {ranking.best} alone."
+    return sentence
 
 
 def _agree(one: Ranking, other: Ranking) -> bool:

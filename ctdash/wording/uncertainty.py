@@ -21,20 +21,20 @@ def percent(share: float) -> str:
 def draws_sentence(n_draws: int, unstable_share: float | None) -> str:
     if not n_draws:
         return "This model does not say how certain its effects are, so there are no bands or probabilities."
-    unstable = f"{percent(unstable_share).capitalize()} of them are" if unstable_share else "None of them is"
+    unstable = f"{percent(unstable_share).capitalize()} of them are" if unstable_share else "No draw is"
     return (
         f"The 95% bands come from {n_draws:,} plausible versions of the model (draws). {unstable} unstable."
     )
 
 
-def cautions(model: Model) -> list[str]:
-    """What to keep in mind beside a ranking, besides `model.caveats`."""
+def cautions(model: Model, has_draws: bool = False) -> list[str]:
+    """What to keep in mind beside a ranking, besides `model.caveats`. `has_draws`: they are kept elsewhere."""
     lines = []
     if model.edited:
         lines.append("This is a what-if: the effects were changed by hand, so no data stand behind them.")
     if not dynamics(model).stable:
         lines.append("This system does not settle by itself, so the results depend strongly on the horizon.")
-    if model.draws is not None or model.covariance is not None:
+    if has_draws or model.draws is not None or model.covariance is not None:
         lines.append("The probabilities assume that the model is right. They cover only chance in the data.")
     else:
         lines.append("The ranking assumes that the model is right, and cannot say how sure it is.")
