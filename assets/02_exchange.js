@@ -14,6 +14,8 @@
   let tickets = 0;
   let url = null;
   let slowTimer;
+  let unfinished = false;
+  let refining = false;
 
   if (state) dt.set(state.view.dt);
   const current = () => state && { ...state, view: { ...state.view, dt: dt.get() } };
@@ -52,8 +54,34 @@
     post(pending).then(receive, fail);
   }
 
-  async function post({ action, parts, state }) {
-    const body = JSON.stringify({ visitor: storage.visitor, state, action, parts, painted });
+  // Slow results, such as bands, come by a second request that blocks nothing and is dropped if the state moves on.
+  async function refine() {
+    if (refining) return;
+    refining = true;
+    document.body.toggleAttribute("data-refining", true);
+    for (let parts = []; unfinished; ) {
+      await new Promise((resolve) => setTimeout(resolve, 60));
+      if (pending) continue;
+      const asked = state;
+      const response = await post({ action: { type: "refresh" }, parts, state, refining }).catch(() => ({ error: UNREACHABLE }));
+      const part = parts.length ? null : storage.parts.get(response.missing);
+      parts = part ? [part] : [];
+      if (part || pending || state !== asked) continue;
+      unfinished = false;
+      if (response.state) paint(response);
+      else showError("page", response.error ?? PART_LOST);
+    }
+    refining = false;
+    document.body.toggleAttribute("data-refining", false);
+  }
+
+  function paint(response) {
+    painted = response.painted;
+    for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
+  }
+
+  async function post({ action, parts, state, refining }) {
+    const body = JSON.stringify({ visitor: storage.visitor, state, action, parts, painted, refining });
     const reply = await fetch(url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
     return reply.json();
   }
@@ -78,13 +106,14 @@
   }
 
   function accept(response, job) {
-    state = response.state;
-    painted = response.painted;
+    ({ state, unfinished } = response);
     for (const [key, part] of Object.entries(response.parts)) storage.parts.set(key, job.parts[part] ?? part);
     if (state.view.dt !== job.state?.view.dt) dt.set(state.view.dt);
     // The slider moved while new frames were on their way, so they may lack its Δt.
     else if (dt.get() !== state.view.dt && response.panels.interval) queue.push({ action: { type: "refresh" }, parts: [], ticket: ++tickets });
-    for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
+    paint(response);
+    if (unfinished) refine();
+    ctdash.showPage(state.view.page);
     if (job.state && (job.travel || modelOf(job.state) !== modelOf(state))) {
       remember(job);
       clearErrors(({ lasting }) => !lasting || job.travel);
@@ -110,7 +139,7 @@
   ctdash.Exchange = (props) => {
     React.useEffect(() => {
       url = props.url;
-      ctdash.dispatch({ type: "refresh" });
+      ctdash.dispatch(ctdash.addressAction());
     }, []);
     return null;
   };

@@ -40,7 +40,7 @@ const cursor = id => document.querySelector(`#${id} .cursor`)?.style.transform;
 const VIEWS = {
   slider: () => [arrows("dt-network"), cursor("lagged-curves"), cursor("centrality-curves")],
   edit: () => [arrows("ct-network"), arrows("dt-network"), lines("lagged-curves"), lines("centrality-curves")],
-  scenario: () => [lines("trajectories")],
+  scenario: () => [lines("trajectories-0")],
 };
 const when = (done, then) => (function look() {
   done() ? requestAnimationFrame(() => then(performance.now())) : requestAnimationFrame(look);
@@ -127,6 +127,8 @@ def time_explore(browser, p):
         load, user = first_load(browser, url)
         drag, requests = slider(user)
         times = {"load": load, "slider": drag, "edit": typing(user, "edit", user.cell(0, 1))}
+        user.press_button("Intervene").press_button("Try a scenario").click("#add-scenario")
+        times["scenario"] = typing(user, "scenario", "#step-0-size")
         user.page.context.close()
     assert not requests, "dragging the slider reached the server"
     return times
@@ -148,9 +150,13 @@ def main():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser(playwright), args=QUIET)
         for p in (4, 10, 30, 100):
-            for work, ms in time_explore(browser, p).items():
+            times = time_explore(browser, p)
+            for work, ms in times.items():
                 line = f"p = {p:<4}{work:<8}{ms:6.0f} ms"
-                if p in shiny:
+                if work == "scenario":
+                    missed |= p in shiny and ms > 1.1 * times["edit"]
+                    line += f"   {ms / times['edit']:.2f}× a cell edit's time (target 1×, within 10%)"
+                elif p in shiny:
                     ratio = shiny[p][work] / ms
                     missed |= ratio < targets[work]
                     line += (

@@ -61,13 +61,21 @@
       options.map(([key, text]) => h("option", { key, value: key }, text)),
     );
 
-  ctdash.Switch = ({ id, label, options, value, action }) =>
+  ctdash.Switch = ({ id, label, options, value, action, className = "switch" }) =>
     h(
       "div",
-      { id, role: "group", "aria-label": label, className: "switch" },
+      { id, role: "group", "aria-label": label, className },
       options.map(([key, text]) =>
         h("button", { key, type: "button", "aria-pressed": key === value, onClick: () => dispatch({ ...action, value: key }) }, text),
       ),
+    );
+
+  ctdash.Check = ({ id, label, value, action, showLabel }) =>
+    h(
+      "label",
+      { className: "check" },
+      h("input", { id, type: "checkbox", "aria-label": label, checked: value, onChange: () => dispatch({ ...action, value: !value }) }),
+      showLabel && label,
     );
 
   ctdash.Legend = ({ id, entries, selected, onSelect }) =>

@@ -50,7 +50,7 @@
   }
 
   const Row = React.memo(
-    ({ row, values, names, colour, scale, selected, active, grid }) => {
+    ({ row, values, intervals, names, colour, scale, selected, active, grid }) => {
       const { onEdit, onRename, onRemove } = grid.current;
       const name = names[row];
       const head = onEdit
@@ -65,14 +65,15 @@
         h("th", { scope: "row" }, h("div", { style: { "--colour": colour } }, head)),
         values.map((value, column) => {
           const label = `${names[column]} → ${name}`;
+          const interval = intervals?.[column].map((end) => ctdash.format(end)).join(" to ");
           const cell = {
             key: column,
-            title: `${label}: ${value}`,
+            title: `${label}: ${value}${interval ? ` (95%: ${interval})` : ""}`,
             "data-cell": `${row},${column}`,
             className: `${value > 0 ? "raises" : value < 0 ? "lowers" : "zero"}${column === selected ? " selected" : ""}`,
             style: { "--strength": `${Math.round(8 + (42 * Math.abs(value)) / scale)}%` },
           };
-          return h("td", cell, h("span", null, short(value, names.length)), column === active && h(Editor, { row, column, value, label, size: names.length, grid }));
+          return h("td", cell, h("span", null, short(value, names.length)), interval && names.length <= 4 && h("small", null, interval.replace(" to ", " to\n")), column === active && h(Editor, { row, column, value, label, size: names.length, grid }));
         }),
       );
     },
@@ -123,7 +124,7 @@
             h("tr", null, h("td", null), h("th", { colSpan: names.length, scope: "colgroup", className: "from" }, h("span", null, "from (cause)"))),
             h("tr", null, h("th", { scope: "col", className: "to" }, "to (outcome)"), heads)),
           h("tbody", null, values.map((cells, row) =>
-            h(Row, { key: row, row, values: cells, names, colour: colours[row], scale, grid, selected: row === outcome ? cause : -1, active: onEdit && row === activeRow ? activeColumn : -1 }))),
+            h(Row, { key: row, row, values: cells, intervals: props.intervals?.[row], names, colour: colours[row], scale, grid, selected: row === outcome ? cause : -1, active: onEdit && row === activeRow ? activeColumn : -1 }))),
         ),
       ),
       // Escape lands here, so that Tab goes on past the grid.

@@ -49,9 +49,9 @@
     return 12 + 0.75 * inwards;
   }
 
-  function edgeData(network, cells, values, frame, place) {
+  function edgeData(network, { cells, values, doubtful }, frame, place) {
     const { node } = place;
-    const { nodes, selection, scale, widest, numbers, marked } = network;
+    const { nodes, selection, scale, widest, numbers, marked, lit } = network;
     const edges = [];
     for (let k = frame.start; k < frame.end; k++) {
       const weight = values[k];
@@ -75,10 +75,11 @@
         offset: Math.max(14, 0.27 * (Math.hypot(to.x - from.x, to.y - from.y) - 60)),
         direction: nodes[cause].position[1] > 0.01 ? "180deg" : "0deg",
         reach: 0.5 * node.height + 19,
-        lift: nodes[cause].position[1] > 0.01 ? 8 : -8,
+        lift: (nodes[cause].position[1] > 0.01 ? 1 : -1) * (7 + width / 2),
         marked: marked.includes(cells[k]),
+        doubtful: doubtful[k] === 1,
         halo: width / 2 + 3,
-        faded: selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
+        faded: lit ? cause !== outcome && !lit.includes(cells[k]) : selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
       });
     }
     return edges;
@@ -112,7 +113,7 @@
     const [box, component] = [React.useRef(), React.useRef()];
     const size = ctdash.useSize(box);
     const theme = ctdash.theme.use();
-    const [dts, cells, values] = [network.dts, network.cells, network.values].map(ctdash.useArray);
+    const [dts, cells, values, doubtful] = [network.dts, network.cells, network.values, network.doubtful].map(ctdash.useArray);
     const perFrame = cells.length / dts.length;
     const start = ctdash.useFrame(network.dts) * perFrame;
 
@@ -138,7 +139,7 @@
       if (!size) return;
       const cy = component.current._cy;
       const frame = { start, end: start + perFrame };
-      cy.batch(() => update(cy, "edge", edgeData(network, cells, values, frame, canvas(network, size))));
+      cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, doubtful }, frame, canvas(network, size))));
     }, [network, size, start]);
 
     return h(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.figures.theme import FONT, GRID_LINE, MUTED, NEUTRAL
+from ctdash.figures.theme import FONT, GRID_LINE, MUTED, NEUTRAL, translucent
 from ctdash.model import Array
 from ctdash.model.time_units import unit_name
 
@@ -52,6 +52,39 @@ def line(
     }
 
 
+def shaded(x: Array, lower: Array, upper: Array, name: str, colour: str, opacity: float = 0.13) -> Trace:
+    """A band, to go under its line."""
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": typed(np.concatenate([x, x[::-1]])),
+        "y": typed(np.concatenate([upper, lower[::-1]])),
+        "name": plain(name),
+        "fill": "toself",
+        "fillcolor": translucent(colour, opacity),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def with_unobserved(figure: Figure, interval_range: tuple[float, float] | None) -> Figure:
+    """Grey out the Δt that are shorter or longer than any in the data."""
+    if interval_range is None:
+        return figure
+    end = figure["layout"]["xaxis"]["range"][1]
+    area = {
+        "type": "rect",
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": translucent(NEUTRAL, 0.2),
+        "line": {"width": 0},
+    }
+    spans = ((0, min(interval_range[0], end)), (interval_range[1], end))
+    shapes = [{**area, "layer": "below", "x0": start, "x1": stop} for start, stop in spans if start < stop]
+    return {**figure, "layout": {**figure["layout"], "shapes": shapes}}
+
+
 def time_chart(
     traces: list[Trace], end: float, unit: str | None, y_title: str, x_title: str = "Δt"
 ) -> Figure:
@@ -93,3 +126,20 @@ def strongest(strength: Array, most: int) -> np.ndarray:
     """The positions of the `most` largest values above 0, in their own order."""
     top = np.argsort(-strength, kind="stable")[:most]
     return np.sort(top[strength[top] > 0])
+
+
+def on_one_scale(figures: list[Figure]) -> list[Figure]:
+    """The figures with a common y axis, so that they can be compared by eye."""
+    values = [
+        np.frombuffer(base64.b64decode(trace["y"]["bdata"])) for figure in figures for trace in figure["data"]
+    ]
+    if len(figures) < 2 or not values:
+        return figures
+    low, high = min(map(np.min, values)), max(map(np.max, values))
+    # In round steps, so that a small change in one figure leaves the others as they are.
+    step = 2.0 ** np.floor(np.log2(high - low or 1)) / 8
+    ends = [float(step * np.floor(low / step - 0.2)), float(step * np.ceil(high / step + 0.2))]
+    return [
+        {**figure, "layout": {**figure["layout"], "yaxis": {**figure["layout"]["yaxis"], "range": ends}}}
+        for figure in figures
+    ]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ctdash.analysis.bands import Band, EffectBands
 from ctdash.analysis.effects import LaggedEffects, PathEffects
-from ctdash.figures.charts import FADED, Figure, Trace, line, strongest, time_chart
+from ctdash.figures.charts import FADED, Figure, Trace, line, shaded, strongest, time_chart
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 
@@ -19,6 +20,8 @@ def lagged_figure(
     own: bool = False,
     selection: Sequence[int] = (),
     split: PathEffects | None = None,
+    band: Band | None = None,
+    split_bands: EffectBands | None = None,
 ) -> tuple[Figure, str]:
     """Cross-lagged effects, or with `own` the autoregressive ones; and a note on any that are left out.
 
@@ -42,6 +45,18 @@ def lagged_figure(
         traces.append(
             line(dts, values, name, variable_colour(cause), opacity=opacity, selects=[cause, outcome])
         )
+        if opacity == 1 and band is not None:
+            traces.insert(
+                0,
+                shaded(
+                    dts,
+                    band.lower[:, outcome, cause],
+                    band.upper[:, outcome, cause],
+                    name,
+                    variable_colour(cause),
+                    0.1,
+                ),
+            )
         if opacity == 1 and not own:
             peak = size[:, outcome, cause].argmax()
             dots.append((float(dts[peak]), float(values[peak]), variable_colour(outcome)))
@@ -55,14 +70,22 @@ def lagged_figure(
             < 0.05 * size.max(axis=0).ravel()[cells].max(initial=0)
         ):
             traces = []
-        traces += split_traces(split, variable_colour(selection[0]), list(selection))
+        traces += split_traces(split, variable_colour(selection[0]), split_bands, list(selection))
     figure = time_chart(traces, float(dts[-1]), unit, "Effect of a rise by 1")
     return figure, _left_out(len(cells), int(np.count_nonzero(strength)))
 
 
-def split_traces(split: PathEffects, colour: str, selects: list[int] | None = None) -> list[Trace]:
+def split_traces(
+    split: PathEffects, colour: str, bands: EffectBands | None = None, selects: list[int] | None = None
+) -> list[Trace]:
     name = f"{split.cause} → {split.outcome}"
+    parts = (
+        {}
+        if bands is None
+        else {name: bands.total, f"{name}, direct": bands.direct, f"{name}, indirect": bands.indirect}
+    )
     return [
+        *(shaded(split.dts, band.lower, band.upper, part, colour) for part, band in parts.items()),
         line(split.dts, split.direct, f"{name}, direct", colour, dash="dash", selects=selects),
         line(split.dts, split.indirect, f"{name}, indirect", colour, dash="dot", selects=selects),
         line(split.dts, split.total, name, colour, width=3.5, selects=selects),
@@ -78,6 +101,7 @@ def variable_figure(
     emphasised: Sequence[int] = (),
     x_title: str = "Δt",
     omitted: Sequence[int] = (),
+    band: Band | None = None,
 ) -> tuple[Figure, str]:
     """One line per column of `values`; and a note on any that are left out."""
     strength = np.abs(values).max(axis=0) + np.finfo(float).tiny
@@ -96,6 +120,11 @@ def variable_figure(
         )
         for k in shown
     ]
+    if band is not None:
+        banded = [k for k in shown if not emphasised or k in emphasised]
+        traces[:0] = [
+            shaded(dts, band.lower[:, k], band.upper[:, k], names[k], variable_colour(k)) for k in banded
+        ]
     return time_chart(traces, float(dts[-1]), unit, y_title, x_title), _left_out(
         len(shown), len(names) - len(omitted)
     )

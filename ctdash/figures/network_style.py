@@ -58,6 +58,12 @@ _RULES: dict[str, dict[str, Any]] = {
         "line-style": "dashed",
         "line-dash-pattern": [7, 4],
     },
+    "edge[?doubtful]": {
+        "line-opacity": 0.4,
+        "target-arrow-fill": "hollow",
+        "font-style": "italic",
+        "color": "var(--muted)",
+    },
     "edge[?marked]": {
         "underlay-color": HIGHLIGHT,
         "underlay-opacity": 0.38,

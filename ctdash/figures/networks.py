@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ctdash.analysis.bands import Band
+from ctdash.analysis.paths import path_cells
 from ctdash.figures.charts import typed
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array, Model
@@ -26,20 +28,45 @@ _NODE_SIZES = (
 )
 
 
-def ct_network(model: Model, selection: Sequence[int] = ()) -> Network:
-    return network(model, model.drift[None], np.zeros(1), "hexagon", selection)
+def ct_network(model: Model, selection: Sequence[int] = (), intervals: Band | None = None) -> Network:
+    return network(model, model.drift[None], np.zeros(1), "hexagon", selection, intervals)
 
 
-def dt_network(model: Model, dts: Array, lagged: Array, selection: Sequence[int] = ()) -> Network:
+def path_network(
+    model: Model, cause: int, outcome: int, held: Sequence[int], intervals: Band | None = None
+) -> Network:
+    """Arrows that carry the effect are lit, and those that need a mediator are marked too."""
+    direct, indirect = path_cells(model.drift, cause, outcome, held)
+    drawn = network(
+        model, model.drift[None], np.zeros(1), "hexagon", (cause, outcome), intervals, first=direct | indirect
+    )
+    return {
+        **drawn,
+        "lit": np.flatnonzero(direct | indirect).tolist(),
+        "marked": np.flatnonzero(indirect).tolist(),
+    }
+
+
+def dt_network(
+    model: Model, dts: Array, lagged: Array, selection: Sequence[int] = (), band: Band | None = None
+) -> Network:
     """Arrows between variables that the drift matrix lacks are marked."""
     absent = (model.drift == 0) & ~np.eye(model.size, dtype=bool)
     return {
-        **network(model, lagged, dts, "round-rectangle", selection),
+        **network(model, lagged, dts, "round-rectangle", selection, band),
         "marked": np.flatnonzero(absent).tolist(),
     }
 
 
-def network(model: Model, weights: Array, dts: Array, shape: str, selection: Sequence[int] = ()) -> Network:
+def network(
+    model: Model,
+    weights: Array,
+    dts: Array,
+    shape: str,
+    selection: Sequence[int] = (),
+    band: Band | None = None,
+    first: np.ndarray | None = None,
+) -> Network:
     """One frame per Δt of `weights[dt, outcome, cause]`. A cell's number is outcome·p + cause.
 
     Each frame keeps its strongest arrows, and first those that are selected. One scale serves all frames.
@@ -50,14 +77,20 @@ def network(model: Model, weights: Array, dts: Array, shape: str, selection: Seq
     priority = np.abs(weights)
     priority[:, loops] = np.inf if p <= MOST_NODES_WITH_LOOPS else -1
     if len(selection) == 1:
-        outgoing = priority[:, selection[0] :: p]
-        outgoing += (outgoing > 0) * np.abs(weights).max(axis=1, keepdims=True)
+        first = np.tile(np.arange(p) == selection[0], p)
+    if first is not None:
+        priority += ((priority > 0) & first.ravel()) * np.abs(weights).max(axis=1, keepdims=True)
     if len(selection) == 2:
         priority[:, selection[1] * p + selection[0]] = np.inf
     per_frame = min(p * p, MOST_ARROWS + p if p <= MOST_NODES_WITH_LOOPS else MOST_ARROWS)
     cells = np.sort(np.argpartition(-priority, per_frame - 1, axis=1)[:, :per_frame], axis=1)
     values = np.take_along_axis(weights, cells, axis=1)
     values[np.take_along_axis(priority, cells, axis=1) < 0] = 0
+    doubtful = (
+        np.zeros_like(cells)
+        if band is None
+        else np.take_along_axis(band.holds_zero.reshape(weights.shape), cells, axis=1)
+    )
     width, height, font, letters, lines = next(size for most, size in _NODE_SIZES if p <= most)
     return {
         "nodes": [
@@ -73,6 +106,7 @@ def network(model: Model, weights: Array, dts: Array, shape: str, selection: Seq
         "dts": typed(dts),
         "cells": typed(cells, "u2"),
         "values": typed(values),
+        "doubtful": typed(doubtful, "u1"),
         "scale": float(np.abs(values).max()) or 1.0,
         "widest": 7 if p <= 6 else 4.5,
         "numbers": p <= MOST_NODES_WITH_NUMBERS,

@@ -17,3 +17,8 @@ _VARIABLES = (
 
 def variable_colour(position: int) -> str:
     return _VARIABLES[position % len(_VARIABLES)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

@@ -1,6 +1,7 @@
 """The server's only memory: an expiring, bounded cache, keyed by visitor and content."""
 
 import hashlib
+import io
 import pickle
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
@@ -48,6 +49,15 @@ def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     return result
 
 
+def later(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R | None:
+    """Like `cached`, for slow work: None at first, and the tab asks again once it has painted the rest."""
+    if g.refining:
+        return cached(function, *args, **kwargs)
+    result = current_app.extensions["results"].get(_result_key(function, args, kwargs))
+    g.unfinished |= result is None
+    return result
+
+
 def keep_part(content: bytes) -> str:
     """Keep something too large to travel with each request, and return its key."""
     key = digest(content)
@@ -68,4 +78,8 @@ def digest(content: bytes) -> str:
 
 
 def _result_key(function: Callable[..., Any], *arguments: Any) -> str:
-    return f"{g.visitor}/{function.__module__}.{function.__qualname__}/{digest(pickle.dumps(arguments))}"
+    content = io.BytesIO()
+    pickler = pickle.Pickler(content)
+    pickler.fast = True  # Equal values then give equal bytes, whichever objects they share.
+    pickler.dump(arguments)
+    return f"{g.visitor}/{function.__module__}.{function.__qualname__}/{digest(content.getvalue())}"

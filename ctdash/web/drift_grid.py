@@ -5,13 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from ctdash.analysis.bands import Band
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.web.widgets import Widget
 
 
 def grid(
-    id: str, names: Sequence[str], values: Array, selection: Sequence[int] = (), **actions: Any
+    id: str,
+    names: Sequence[str],
+    values: Array,
+    selection: Sequence[int] = (),
+    intervals: Band | None = None,
+    **actions: Any,
 ) -> Widget:
     """Without actions, the grid is read-only."""
     return Widget(
@@ -22,5 +28,6 @@ def grid(
         values=values.tolist(),
         scale=float(np.abs(values).max()) or 1.0,
         selection=list(selection),
+        intervals=intervals and np.stack([intervals.lower, intervals.upper], axis=-1).tolist(),
         **actions,
     )

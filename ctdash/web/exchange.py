@@ -26,6 +26,7 @@ class Request(BaseModel):
     action: dict[str, Any]
     painted: dict[str, str] = {}
     parts: list[Base64Bytes] = []
+    refining: bool = False
 
 
 def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
@@ -34,6 +35,7 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
     try:
         request = Request.model_validate(payload)
         g.visitor, g.new_parts = request.visitor, {}
+        g.refining, g.unfinished = request.refining, False
         g.sent_parts = [keep_part(content) for content in request.parts]
         arguments = dict(request.action)
         action = screen.ACTIONS[arguments.pop("type")]
@@ -43,7 +45,13 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
         if isinstance(result, Download):
             return {**answer, "download": {"filename": result.filename, "content": _text(result.content)}}
         panels = _changed_panels(result, request.painted)
-        return {**answer, "state": result.encode(), "parts": _parts_for_tab(), **panels}
+        return {
+            **answer,
+            "state": result.encode(),
+            "parts": _parts_for_tab(),
+            "unfinished": g.unfinished,
+            **panels,
+        }
     except InputError as error:
         return {**answer, "error": str(error)}
     except ValidationError as error:

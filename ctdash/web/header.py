@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import get_args
 
 from dash import html
 from dash.development.base_component import Component
@@ -11,7 +12,8 @@ from ctdash.exports.matrix import matrix_csv
 from ctdash.web.actions import Download, action
 from ctdash.web.opening import open_file
 from ctdash.web.tab import Tab
-from ctdash.web.widgets import Widget, box, button, field, menu, upload
+from ctdash.web.view import Page
+from ctdash.web.widgets import Widget, box, button, field, menu, switch, upload
 
 
 @action(errors_at="page")
@@ -29,6 +31,11 @@ def save_matrix(tab: Tab) -> Download:
     return Download(file_name(tab, "csv"), matrix_csv(tab.model).encode("utf-8-sig"))
 
 
+@action(errors_at="page")
+def show_page(tab: Tab, value: str) -> Tab:
+    return tab.viewing(page=value if value in get_args(Page) else "explore")
+
+
 def file_name(tab: Tab, extension: str) -> str:
     stem = re.sub(r"[^\w-]+", "-", tab.model.name).strip("-") or "model"
     return f"{stem}.{extension}"
@@ -38,6 +45,14 @@ def panel(tab: Tab) -> Component:
     return box(
         "header",
         html.H1("ctdash"),
+        switch(
+            "Page",
+            {page: page.title() for page in get_args(Page)},
+            tab.view.page,
+            show_page(),
+            id="pages",
+            className="tabs",
+        ),
         field("Model name", tab.model.name, name_model(), "model-name"),
         html.Div(
             [
@@ -53,4 +68,4 @@ def panel(tab: Tab) -> Component:
     )
 
 
-ACTIONS = (open_example, name_model, save_matrix)
+ACTIONS = (open_example, name_model, save_matrix, show_page)

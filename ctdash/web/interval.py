@@ -21,12 +21,17 @@ def set_dt(tab: Tab, value: str) -> Tab:
 
 @action(errors_at="interval")
 def set_range(tab: Tab, value: str) -> Tab:
-    if not value.strip():
-        return tab.viewing(end=None)
-    end = parse_duration(value, "The end of the range", tab.model.time_unit)
+    return tab.viewing(end=parse_range(value, "The end of the range", tab))
+
+
+def parse_range(text: str, what: str, tab: Tab) -> float | None:
+    """A typed length of time; blank follows the model's own time scales."""
+    if not text.strip():
+        return None
+    end = parse_duration(text, what, tab.model.time_unit)
     if end < _SHORTEST_RANGE:
-        raise InputError("The range must end after 0. Leave it blank to follow the model.")
-    return tab.viewing(end=end)
+        raise InputError(f"{what} must be above 0. Leave it blank to follow the model.")
+    return end
 
 
 def panel(tab: Tab, times: Timeline) -> Component:

@@ -4,11 +4,11 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.web import header, history, interval, opening, selection
-from ctdash.web.pages import explore
+from ctdash.web.pages import explore, intervene
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import Panels, Widget, box, by_id, message
 
-PAGES = {"explore": explore}
+PAGES = {"explore": explore, "intervene": intervene}
 ACTIONS = {
     action.name: action
     for owner in (header, history, interval, opening, selection, *PAGES.values())
@@ -39,4 +39,4 @@ def page_panels(tab: Tab) -> Panels:
 
 
 def page_layout(tab: Tab, panels: Panels) -> Component:
-    return PAGES[tab.view.page].layout(panels)
+    return PAGES[tab.view.page].layout(tab, panels)

@@ -12,7 +12,7 @@ from ctdash.model import Model
 from ctdash.model.document import from_document, to_document
 from ctdash.web.cache import keep_part, load_part
 from ctdash.web.timeline import first_interval
-from ctdash.web.view import View
+from ctdash.web.view import Page, View
 
 _LARGE_FIELDS = ("draws", "covariance")
 
@@ -26,7 +26,7 @@ class Tab:
     view: View
 
     @classmethod
-    def open(cls, model: Model, page: str = "explore") -> Self:
+    def open(cls, model: Model, page: Page = "explore") -> Self:
         view = View(page=page, opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
         return cls(*_split(model), view)
 
@@ -53,7 +53,12 @@ class Tab:
     def editing(self, model: Model) -> Self:
         """The uncertainty belongs to the drift, and stays only while that does."""
         kept = self.uncertainty if np.array_equal(model.drift, self.model.drift) else None
-        return replace(self, model=model, uncertainty=kept).viewing()
+        edited = replace(self, model=model, uncertainty=kept)
+        return edited.forgetting_variables() if model.size < self.model.size else edited
+
+    def forgetting_variables(self) -> Self:
+        """The view names variables by position, and positions shift when one is removed."""
+        return self.viewing(selection=(), outcome=None, fluctuating=0, mediators=None)
 
     def whole_model(self) -> Model:
         return whole_model(self.model, self.uncertainty)

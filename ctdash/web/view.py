@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from ctdash.model.limits import MAX_MAGNITUDE
 
+Page = Literal["explore", "intervene"]
+Section = Literal["targets", "scenarios", "mediation"]
 Measure = Literal["tec", "iec", "ei1", "ei2", "betweenness"]
 Time = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE**2)]
 
@@ -26,7 +28,7 @@ class Preview(Settings):
 
 
 class View(Settings):
-    page: str = "explore"
+    page: Page = "explore"
     opening: str = ""  # Changes whenever another model is opened, so that undo knows to restore the view too.
     dt: Time = 0
     end: Time | None = None  # None: follow the model's own time scales.
@@ -36,3 +38,10 @@ class View(Settings):
     measure: Measure = "tec"
     own_effects: bool = False
     preview: Preview | None = None
+    section: Section = "targets"
+    horizon: Time | None = None  # None: follow the model's own time scales.
+    outcome: NonNegativeInt | None = None  # None: the overall burden.
+    scenario: NonNegativeInt = 0  # The one being edited.
+    until: Time | None = None  # None: long enough to show every scenario.
+    fluctuating: NonNegativeInt | None = 0  # The variable whose ordinary ups and downs are shown.
+    mediators: tuple[NonNegativeInt, ...] | None = None  # None: all other variables.

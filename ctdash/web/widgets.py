@@ -62,6 +62,24 @@ def switch(label: str, options: Mapping[Any, str], value: Any, call: Call, **pro
     return Widget("Switch", label=label, options=list(options.items()), value=value, action=call, **props)
 
 
+def check(label: str, value: bool, call: Call, **props: Any) -> Widget:
+    return Widget("Check", label=label, value=value, action=call, **props)
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[Any]], **props: Any) -> Widget:
+    """Cells are text or widgets, and the first of a row is its heading."""
+    return Widget("Table", head=list(head), rows=[list(row) for row in rows], **props)
+
+
+def named(name: str, position: int) -> Widget:
+    """A variable's name behind its colour."""
+    return Widget("Name", name=name, colour=variable_colour(position))
+
+
+def paragraphs(texts: Sequence[str], className: str = "") -> list[Component]:
+    return [html.P(text, className=className) for text in texts if text]
+
+
 def upload(id: str, label: str, call: Call, **props: Any) -> Widget:
     """A button that sends a file as a part, with its `filename`."""
     return Widget("Upload", id=id, label=label, action=call, limit=MAX_FILE_BYTES, **props)
@@ -110,6 +128,6 @@ def legend(
     return Widget("Legend", id=id, entries=entries, selected=list(selected), onSelect=on_select)
 
 
-def exact(value: float | None) -> str:
+def exact(value: float | None, digits: int = 12) -> str:
     """A number for an input: all its digits, and no needless ones."""
-    return "" if value is None else f"{value:.12g}"
+    return "" if value is None else f"{value + 0.0:.{digits}g}"

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from ctdash.analysis.bands import Band
 from ctdash.analysis.interventions import Trajectories
 from ctdash.analysis.landmarks import Landmark
+from ctdash.analysis.paths import strongest_pair
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration, unit_name
@@ -16,22 +18,27 @@ def listed(words: list[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def drift_sentence(model: Model, cause: int, outcome: int) -> str:
+def drift_sentence(model: Model, cause: int, outcome: int, intervals: Band | None = None) -> str:
     """One cell of the drift matrix."""
     rate, source, target = model.drift[outcome, cause], model.variables[cause], model.variables[outcome]
     if rate == 0:
         return f"{source} has no direct effect on {'itself' if cause == outcome else target}."
-    size = f"({format_number(rate, signed=True)} per {unit_name(model.time_unit)[:-1]})"
+    size = f"{format_number(rate, signed=True)} per {unit_name(model.time_unit)[:-1]}"
+    if intervals is not None:
+        lower, upper = (format_number(end[outcome, cause], 2) for end in (intervals.lower, intervals.upper))
+        size += f"; 95%: {lower} to {upper}" + (
+            ", so it could be zero" if intervals.holds_zero[outcome, cause] else ""
+        )
+    size = f"({size})"
     if cause == outcome:
         return f"By itself, a change in {source} {'fades' if rate < 0 else 'grows'} {size}."
     return f"{source} {'raises' if rate > 0 else 'lowers'} {target} {size}."
 
 
 def strongest_effect_sentence(model: Model) -> str:
-    cross = np.abs(model.drift) * (1 - np.eye(model.size))
-    if not cross.any():
+    cause, outcome = strongest_pair(model.drift)
+    if cause == outcome or model.drift[outcome, cause] == 0:
         return "No variable affects another."
-    outcome, cause = divmod(int(cross.argmax()), model.size)
     return f"The strongest effect: {drift_sentence(model, cause, outcome)}"
 
 

@@ -13,7 +13,7 @@ from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_scores
 from ctdash.model.scenario import Press, Pulse, Scenario
-from ctdash.model.time_units import format_duration
+from ctdash.model.time_units import format_duration, unit_name
 from ctdash.wording.effects import listed
 
 _NAMED = 3
@@ -53,6 +53,18 @@ def scenario_sentences(
         partly = basis if 0 < bands.n_stable < bands.n_draws else ""
         sentences.append(f"The system settles in {bands.n_stable:,} of {bands.n_draws:,} draws{partly}.")
     return [sentence for sentence in sentences if sentence]
+
+
+def summary_table(model: Model, summary: Summary) -> tuple[list[str], list[list[str]]]:
+    """The heads and the rows, one per variable, of the change relative to doing nothing."""
+    units, time_unit, rows = origins_and_units(model)[1], model.time_unit, []
+    for k, name in enumerate(model.variables):
+        peak, cumulative = (format_number(values[k] * units[k], 2, signed=True) for values in (summary.peak, summary.cumulative))
+        recovery = summary.recovery_time[k]
+        faded = format_duration(recovery, time_unit, 2) if math.isfinite(recovery) else "not yet"
+        when = format_duration(summary.peak_time[k], time_unit, 2)
+        rows.append([name, peak, when, cumulative, faded] if summary.peak[k] else [name, "0", "–", "0", "–"])
+    return ["", "Peak change", "Peak after", f"Summed over {unit_name(time_unit)}", "Recovered after"], rows
 
 
 def off_scale_warnings(model: Model, trajectories: Trajectories) -> list[str]:

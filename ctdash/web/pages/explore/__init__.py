@@ -26,7 +26,7 @@ def panels(tab: Tab) -> Panels:
     )
 
 
-def layout(panels: Panels) -> Component:
+def layout(tab: Tab, panels: Panels) -> Component:
     curves = [lagged.layout(panels), centrality.layout(panels), panels["legend"]]
     return html.Div(
         [

@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 from dash.development.base_component import Component
 
+from ctdash.analysis.bands import Band, bands, required_draws
 from ctdash.analysis.centrality import tec_and_iec, total_effect_sum
 from ctdash.analysis.discrete import betweenness, expected_influence_2
 from ctdash.analysis.transition import lagged, require_finite
+from ctdash.figures.charts import with_unobserved
 from ctdash.figures.curves import variable_figure
-from ctdash.model import Array
+from ctdash.model import Array, Model
 from ctdash.web.actions import action
 from ctdash.web.cache import cached
 from ctdash.web.selection import select
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import Timeline
+from ctdash.web.uncertainty import from_draws
 from ctdash.web.view import Measure
 from ctdash.web.widgets import Panels, box, card, chart, switch
 
@@ -63,8 +66,15 @@ def panels(tab: Tab, times: Timeline) -> list[Component]:
     values = cached(measure_values, model.drift, times.dts, measure)
     wording = MEASURES[measure]
     figure, note = variable_figure(
-        model.variables, times.dts, values, model.time_unit, wording.axis, tab.view.selection[:1]
+        model.variables,
+        times.dts,
+        values,
+        model.time_unit,
+        wording.axis,
+        tab.view.selection[:1],
+        band=from_draws(tab, _measure_band, times.dts, measure),
     )
+    figure = with_unobserved(figure, model.interval_range)
     options = {key: wording.short for key, wording in MEASURES.items()}
     return [
         chart("centrality-curves", figure, f"{wording.axis} over Δt", cursor=True, on_select=select()),
@@ -85,6 +95,10 @@ def measure_values(drift: Array, dts: Array, measure: Measure) -> Array:
         return tec_and_iec(drift, dts)[1]
     of_lagged = {"ei2": expected_influence_2, "betweenness": betweenness}.get(measure, total_effect_sum)
     return require_finite(of_lagged(lagged(drift, dts)), dts, -2)
+
+
+def _measure_band(model: Model, dts: Array, measure: Measure) -> Band:
+    return bands(lambda drifts: measure_values(drifts, dts, measure), required_draws(model))
 
 
 ACTIONS = (show_measure,)

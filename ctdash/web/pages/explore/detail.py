@@ -5,17 +5,22 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from ctdash.analysis.bands import effect_bands
 from ctdash.analysis.effects import effects
 from ctdash.analysis.interventions import press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.figures.curves import variable_figure
 from ctdash.model import InputError, Model, TooLargeError
+from ctdash.model.scenario import Press, Pulse
 from ctdash.web.cache import cached
+from ctdash.web.effect_tiles import effect_sentence, effect_tiles
 from ctdash.web.selection import select
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import Timeline
-from ctdash.web.widgets import at_dt, box, button, chart, message
-from ctdash.wording.effects import drift_sentence, lagged_sentence, landmark_sentence, press_sentence
+from ctdash.web.uncertainty import cell_intervals, from_draws
+from ctdash.web.widgets import box, button, chart, message
+from ctdash.wording.effects import drift_sentence, landmark_sentence, press_sentence
 
 _HINTS = (
     "Select a cell, an arrow or a curve to see what that effect means, and how much of it is direct.",
@@ -28,9 +33,9 @@ def panel(tab: Tab, times: Timeline) -> Component:
     model, selection = tab.model, tab.view.selection
     title = " → ".join(model.variables[k] for k in selection) or "Look closer"
     if len(selection) == 2:
-        body = _effect(model, times, *selection)
+        body = _effect(tab, times, *selection)
     elif selection:
-        responses = [_response(model, times, selection[0], kind) for kind in ("pulse", "press")]
+        responses = [_response(tab, times, selection[0], kind) for kind in ("pulse", "press")]
         body = [html.Div(responses[: model.size], className="responses")]
     else:
         body = [html.P(hint, className="hint") for hint in _HINTS]
@@ -39,32 +44,19 @@ def panel(tab: Tab, times: Timeline) -> Component:
     return box("detail", head, message("selection"), *body, className="card detail")
 
 
-def _effect(model: Model, times: Timeline, cause: int, outcome: int) -> list[Any]:
-    split = effects(model, times.dts, cause, outcome)
-    sentences = [
-        lagged_sentence(model, cause, outcome, dt, total)
-        for dt, total in zip(times.dts.tolist(), split.total.tolist(), strict=True)
-    ]
-    parts = (
-        ("total", split.total, "what the discrete-time arrow shows"),
-        ("direct", split.direct, "with all other variables held"),
-        ("indirect", split.indirect, "through the other variables"),
+def _effect(tab: Tab, times: Timeline, cause: int, outcome: int) -> list[Any]:
+    model = tab.model
+    split, bands = (
+        effects(model, times.dts, cause, outcome),
+        from_draws(tab, effect_bands, times.dts, cause, outcome),
     )
-    tiles = [
-        html.Div(
-            [
-                html.Span(part.title(), className=f"key {part}"),
-                at_dt(times.dts, values, id=f"effect-{part}"),
-                html.Small(meaning),
-            ],
-            className="tile",
-        )
-        for part, values, meaning in parts
-    ]
+    meanings = ("the discrete-time arrow", "with all other variables held", "through the other variables")
     return [
-        html.P(at_dt(times.dts, sentences, id="effect-sentence"), className="lead"),
-        html.Div(tiles, className="tiles"),
-        html.P([html.B("From moment to moment: "), drift_sentence(model, cause, outcome)]),
+        effect_sentence(model, split),
+        effect_tiles(split, bands, meanings),
+        html.P(
+            [html.B("From moment to moment: "), drift_sentence(model, cause, outcome, cell_intervals(tab))]
+        ),
         html.P(cached(_landmarks_in_words, model, times.end, cause, outcome)),
     ]
 
@@ -78,8 +70,11 @@ def _landmarks_in_words(model: Model, end: float, cause: int, outcome: int) -> s
         return str(error)
 
 
-def _response(model: Model, times: Timeline, variable: int, kind: str) -> Component:
-    held = kind == "press"
+def _response(tab: Tab, times: Timeline, variable: int, kind: str) -> Component:
+    model, held = tab.model, kind == "press"
+    bands = from_draws(
+        tab, scenario_bands, times.dts, (Press if held else Pulse)(model.variables[variable], 1)
+    )
     meaning = "raised by 1 and held. The others follow." if held else "raised by 1 once, then left alone."
     title = html.P([html.B(f"{kind.title()}: "), meaning])
     try:
@@ -96,6 +91,7 @@ def _response(model: Model, times: Timeline, variable: int, kind: str) -> Compon
         "Change",
         x_title="Time",
         omitted=[variable] * held,
+        band=bands.state if bands else None,
     )
     drawn = chart(f"{kind}-curves", figure, f"The variables after a {kind}", cursor=True, on_select=select())
     return html.Div(

@@ -2,8 +2,9 @@
 
 from dash.development.base_component import Component
 
+from ctdash.analysis.bands import Band, EffectBands, effect_bands, lagged_bands
 from ctdash.analysis.effects import effects, lagged_effects
-from ctdash.figures.charts import Figure
+from ctdash.figures.charts import Figure, with_unobserved
 from ctdash.figures.curves import lagged_figure
 from ctdash.model import Array, Model
 from ctdash.web.actions import action
@@ -11,6 +12,7 @@ from ctdash.web.cache import cached
 from ctdash.web.selection import select
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import Timeline
+from ctdash.web.uncertainty import from_draws
 from ctdash.web.widgets import Panels, box, card, chart, switch
 
 
@@ -22,7 +24,9 @@ def show_own_effects(tab: Tab, value: bool) -> Tab:
 
 def panels(tab: Tab, times: Timeline) -> list[Component]:
     own, selection = tab.view.own_effects or tab.model.size == 1, tab.view.selection
-    figure, note = cached(_figure, tab.model, times.dts, own, selection)
+    band = from_draws(tab, lagged_bands, times.dts)
+    split_bands = from_draws(tab, effect_bands, times.dts, *selection) if len(selection) == 2 else None
+    figure, note = cached(_figure, tab.model, times.dts, own, selection, band, split_bands)
     if len(selection) == 2:
         caption = "The selected effect: total (solid), direct (dashed), indirect (dotted)."
     elif not figure["data"]:
@@ -50,9 +54,19 @@ def layout(panels: Panels) -> Component:
     )
 
 
-def _figure(model: Model, dts: Array, own: bool, selection: tuple[int, ...]) -> tuple[Figure, str]:
+def _figure(
+    model: Model,
+    dts: Array,
+    own: bool,
+    selection: tuple[int, ...],
+    band: Band | None,
+    split_bands: EffectBands | None,
+) -> tuple[Figure, str]:
     split = effects(model, dts, selection[0], selection[1]) if len(selection) == 2 else None
-    return lagged_figure(lagged_effects(model, dts), model.time_unit, own, selection, split)
+    figure, note = lagged_figure(
+        lagged_effects(model, dts), model.time_unit, own, selection, split, band, split_bands
+    )
+    return with_unobserved(figure, model.interval_range), note
 
 
 ACTIONS = (show_own_effects,)

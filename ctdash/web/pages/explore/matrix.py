@@ -18,7 +18,8 @@ from ctdash.web.drift_grid import grid
 from ctdash.web.opening import previewing
 from ctdash.web.selection import select
 from ctdash.web.tab import Tab
-from ctdash.web.widgets import Panels, box, button, card, menu, message
+from ctdash.web.uncertainty import cell_intervals, chart_notes
+from ctdash.web.widgets import Panels, box, button, card, menu, message, paragraphs
 from ctdash.wording.dynamics import dynamics_sentence
 
 _KINDS = {"stable": "Stable", "neutral": "Not stable", "unstable": "Unstable"}
@@ -49,7 +50,7 @@ def add_variable(tab: Tab) -> Tab:
 
 @action(errors_at="grid")
 def remove_variable(tab: Tab, variable: int) -> Tab:
-    return tab.editing(edits.without_variable(tab.model, variable)).viewing(selection=())
+    return tab.editing(edits.without_variable(tab.model, variable))
 
 
 @action(errors_at="grid")
@@ -75,6 +76,7 @@ def panels(tab: Tab) -> list[Component]:
             model.variables,
             model.drift,
             tab.view.selection,
+            cell_intervals(tab),
             onSelect=select(),
             onEdit=set_cell(),
             onPaste=paste_block(),
@@ -89,6 +91,7 @@ def panels(tab: Tab) -> list[Component]:
         ),
         box(
             "origin",
+            *paragraphs(chart_notes(tab)),
             *(html.P(caveat, className="caveat") for caveat in model.caveats),
             html.Details([html.Summary("Where this model comes from"), html.P(origin)]) if origin else None,
         ),

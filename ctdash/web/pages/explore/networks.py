@@ -3,6 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
+from ctdash.analysis.bands import Band, lagged_bands
 from ctdash.analysis.transition import lagged
 from ctdash.figures.networks import Network, ct_network, dt_network
 from ctdash.model import Array, Model
@@ -11,6 +12,7 @@ from ctdash.web.interval import in_words
 from ctdash.web.selection import arrange_nodes, move_node, select
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import Timeline
+from ctdash.web.uncertainty import arrow_key, cell_intervals, from_draws
 from ctdash.web.widgets import Panels, at_dt, box, button, card, network
 
 
@@ -18,13 +20,24 @@ def panels(tab: Tab, times: Timeline) -> list[Component]:
     model, selection = tab.model, tab.view.selection
     moved = any(profile.position for profile in model.profiles)
     return [
-        network("ct-network", ct_network(model, selection), "Continuous-time network", select(), move_node()),
+        network(
+            "ct-network",
+            ct_network(model, selection, cell_intervals(tab)),
+            "Continuous-time network",
+            select(),
+            move_node(),
+        ),
         network(
             "dt-network",
-            cached(_frames, model, times.dts, selection),
+            cached(_frames, model, times.dts, selection, from_draws(tab, lagged_bands, times.dts)),
             "Discrete-time network",
             select(),
             move_node(),
+        ),
+        box(
+            "network-key",
+            *arrow_key(tab, "only in discrete time: no direct effect lies behind it"),
+            className="legend",
         ),
         at_dt(times.dts, in_words(tab, times), id="dt-words"),
         box("arrange", button("Reset layout", arrange_nodes(), "quiet") if moved else None),
@@ -32,13 +45,7 @@ def panels(tab: Tab, times: Timeline) -> list[Component]:
 
 
 def layout(panels: Panels) -> Component:
-    key = [
-        html.Span("raises", className="key raises"),
-        html.Span("lowers", className="key lowers"),
-        html.Span(
-            "only in the discrete-time network: no direct effect lies behind it", className="key marked"
-        ),
-    ]
+
     return html.Div(
         [
             card(
@@ -52,11 +59,11 @@ def layout(panels: Panels) -> Component:
                 "What a study that measures this far apart would find.",
                 panels["dt-network"],
             ),
-            html.Div(key, className="legend"),
+            panels["network-key"],
         ],
         className="card pair networks",
     )
 
 
-def _frames(model: Model, dts: Array, selection: tuple[int, ...]) -> Network:
-    return dt_network(model, dts, lagged(model.drift, dts), selection)
+def _frames(model: Model, dts: Array, selection: tuple[int, ...], band: Band | None) -> Network:
+    return dt_network(model, dts, lagged(model.drift, dts), selection, band)

@@ -1,0 +1,33 @@
+// Tables, drawn in one piece: a Dash component for each cell would be slow.
+{
+  const { h } = ctdash;
+  const content = (cell) => (cell?.type ? h(ctdash[cell.type], cell.props) : cell);
+
+  ctdash.Table = ({ id, head, rows, className = "" }) =>
+    h(
+      "div",
+      { id, className: `table ${className}`, tabIndex: rows.length > 12 ? 0 : undefined },
+      h(
+        "table",
+        null,
+        h("thead", null, h("tr", null, head.map((text, k) => h(text ? "th" : "td", { key: k, scope: text ? "col" : undefined }, text)))),
+        h("tbody", null, rows.map((row, r) =>
+          h("tr", { key: r }, row.map((cell, k) => h(k ? "td" : "th", { key: k, scope: k ? undefined : "row" }, content(cell)))))),
+      ),
+    );
+
+  ctdash.Name = ({ name, colour }) => h("span", { className: "chip", title: name, style: { "--colour": colour } }, name);
+
+  // `zero`, `value` and the ends of `interval` are shares of the width.
+  ctdash.Bar = ({ zero, value, interval, colour, text, note }) => {
+    const span = (className, from, to) =>
+      h("i", { className, style: { left: `${100 * Math.min(from, to)}%`, width: `${100 * Math.abs(to - from)}%` } });
+    return h(
+      "div",
+      { className: `bar${note ? " ruled-out" : ""}`, style: { "--colour": colour } },
+      h("div", null, span("fill", zero, value), span("zero", zero, zero), interval && span("whisker", ...interval)),
+      h("span", null, text),
+      note && h("small", null, note),
+    );
+  };
+}

@@ -1,0 +1,27 @@
+"""Which arrows carry an effect."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ctdash.analysis.transition import reachable
+from ctdash.model import Array
+
+
+def strongest_pair(drift: Array) -> tuple[int, int]:
+    """The cause and the outcome of the largest effect between two variables."""
+    outcome, cause = divmod(int(np.where(np.eye(len(drift)), -1, np.abs(drift)).argmax()), len(drift))
+    return cause, outcome
+
+
+def path_cells(drift: Array, cause: int, outcome: int, held: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Two masks like `drift`: arrows on a path that avoids the `held` mediators, and those only on other paths."""
+    free = np.ones(len(drift))
+    free[list(held)] = 0
+    direct = _on_a_path(drift * np.outer(free, free), cause, outcome)
+    return direct, _on_a_path(drift, cause, outcome) & ~direct
+
+
+def _on_a_path(drift: Array, cause: int, outcome: int) -> np.ndarray:
+    paths = reachable(drift)
+    return np.outer(paths[outcome], paths[:, cause]) * (1 - np.eye(len(drift))) * drift != 0

@@ -1,0 +1,54 @@
+"""Intervene: which target, how, when, and how sure."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.exports.report import report
+from ctdash.model import InputError
+from ctdash.web.actions import Download, action
+from ctdash.web.header import file_name
+from ctdash.web.pages.intervene import goal, mediation, ranking, scenario_editor, scenarios
+from ctdash.web.tab import Tab
+from ctdash.web.view import Section
+from ctdash.web.widgets import Panels, button, by_id, message, switch
+
+_SECTIONS = {"targets": ranking, "scenarios": scenarios, "mediation": mediation}
+_TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediation": "Trace a path"}
+
+
+@action(errors_at="page")
+def show_section(tab: Tab, value: Section) -> Tab:
+    return tab.viewing(section=value)
+
+
+@action(errors_at="report")
+def save_report(tab: Tab) -> Download:
+    if not goal.is_confirmed(tab.model):
+        raise InputError(
+            "The report ranks the targets. First confirm what higher means, under “What to work on”."
+        )
+    page = report(tab.whole_model(), goal.horizon(tab), goal.outcome_name(tab))
+    return Download(file_name(tab, "html"), page.encode())
+
+
+def panels(tab: Tab) -> Panels:
+    sections = switch("Section", _TITLES, tab.view.section, show_section(), id="sections")
+    return by_id(sections, *_SECTIONS[tab.view.section].panels(tab))
+
+
+def layout(tab: Tab, panels: Panels) -> Component:
+    bar = html.Div(
+        [panels["sections"], button("Printable report", save_report(), id="report")], className="card-head"
+    )
+    return html.Div([bar, message("report"), _SECTIONS[tab.view.section].layout(panels)], className="page")
+
+
+ACTIONS = (
+    show_section,
+    save_report,
+    *goal.ACTIONS,
+    *ranking.ACTIONS,
+    *scenario_editor.ACTIONS,
+    *scenarios.ACTIONS,
+    *mediation.ACTIONS,
+)

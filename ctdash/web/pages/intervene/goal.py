@@ -1,0 +1,123 @@
+"""What counts as better: the goal, the horizon, and each variable's valence, weight and spread."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.dynamics import natural_range
+from ctdash.analysis.targets import Targets
+from ctdash.model import Model
+from ctdash.model.edits import with_profile
+from ctdash.model.numbers import format_number, parse_number
+from ctdash.model.profile import Valence
+from ctdash.model.time_units import unit_name
+from ctdash.web.actions import action
+from ctdash.web.interval import parse_range
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import box, button, check, exact, field, labelled, menu, message, named, table
+
+_VALENCES = {"worse": "worse", "better": "better", "neither": "neither"}
+_SPREADS = {
+    "model": "A spread is how far a variable usually strays. These come from the model, so the ranking does not depend on the scales.",
+    "given": "A spread is how far a variable usually strays (its SD). The model cannot tell, so a blank one is taken as 1. Type them if the scales differ.",
+}
+
+
+@action(errors_at="goal")
+def set_outcome(tab: Tab, value: int) -> Tab:
+    return tab.viewing(outcome=None if value < 0 else tab.model.index(value))
+
+
+@action(errors_at="goal")
+def set_horizon(tab: Tab, value: str) -> Tab:
+    return tab.viewing(horizon=parse_range(value, "The horizon", tab))
+
+
+@action(errors_at="goal")
+def set_valence(tab: Tab, variable: int, value: Valence) -> Tab:
+    return tab.editing(with_profile(tab.model, variable, valence=value))
+
+
+@action(errors_at="goal")
+def set_weight(tab: Tab, variable: int, value: str) -> Tab:
+    return tab.editing(with_profile(tab.model, variable, weight=parse_number(value, "The weight")))
+
+
+@action(errors_at="goal")
+def set_changeable(tab: Tab, variable: int, value: bool) -> Tab:
+    return tab.editing(with_profile(tab.model, variable, changeable=value))
+
+
+@action(errors_at="goal")
+def set_spread(tab: Tab, variable: int, value: str) -> Tab:
+    spread = parse_number(value, "The spread") if value.strip() else None
+    return tab.editing(with_profile(tab.model, variable, spread=spread))
+
+
+@action(errors_at="goal")
+def confirm_valences(tab: Tab) -> Tab:
+    profiles = tuple(replace(profile, valence=profile.valence or "worse") for profile in tab.model.profiles)
+    return tab.editing(replace(tab.model, profiles=profiles))
+
+
+def is_confirmed(model: Model) -> bool:
+    return all(profile.valence for profile in model.profiles)
+
+
+def horizon(tab: Tab) -> float:
+    return tab.view.horizon or natural_range(tab.model)
+
+
+def outcome_name(tab: Tab) -> str | None:
+    return None if tab.view.outcome is None else tab.model.variables[tab.model.index(tab.view.outcome)]
+
+
+def panel(tab: Tab, found: Targets) -> Component:
+    model, view = tab.model, tab.view
+    goals = {-1: "the overall burden", **dict(enumerate(model.variables))}
+    rows = [_row(model, found, k) for k in range(model.size)]
+    confirm = button("These are right: rank the targets", confirm_valences(), "primary", id="confirm")
+    return box(
+        "goal",
+        html.H2("Goal"),
+        labelled(
+            "Improve",
+            menu("Goal", goals, -1 if view.outcome is None else view.outcome, set_outcome(), id="outcome"),
+        ),
+        labelled(
+            "over the next",
+            field(
+                "Horizon",
+                exact(view.horizon),
+                set_horizon(),
+                "number",
+                id="horizon",
+                placeholder=exact(horizon(tab)),
+            ),
+            unit_name(model.time_unit),
+        ),
+        table(["", "Higher is", "Weight", "Can be changed", "Spread"], rows, id="profiles", className="form"),
+        message("goal"),
+        None if is_confirmed(model) else confirm,
+        html.P(_SPREADS["model" if found.spread_source == "model" else "given"], className="caption"),
+        className="card",
+    )
+
+
+def _row(model: Model, found: Targets, k: int) -> list[Any]:
+    name, profile = model.variables[k], model.profiles[k]
+    spread = field(
+        f"Spread of {name}", exact(profile.spread), set_spread(variable=k), "number", placeholder="1"
+    )
+    return [
+        named(name, k),
+        menu(f"Higher {name} is", _VALENCES, profile.valence or "worse", set_valence(variable=k)),
+        field(f"Weight of {name}", exact(profile.weight), set_weight(variable=k), "number"),
+        check(f"{name} can be changed", profile.changeable, set_changeable(variable=k)),
+        format_number(found.spreads[k]) if found.spread_source == "model" else spread,
+    ]
+
+
+ACTIONS = (set_outcome, set_horizon, set_valence, set_weight, set_changeable, set_spread, confirm_valences)

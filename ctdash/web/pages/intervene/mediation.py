@@ -1,0 +1,128 @@
+"""How much of one effect runs through chosen mediators."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.bands import effect_bands
+from ctdash.analysis.effects import effects
+from ctdash.analysis.paths import strongest_pair
+from ctdash.figures.charts import time_chart, with_unobserved
+from ctdash.figures.curves import split_traces
+from ctdash.figures.networks import path_network
+from ctdash.figures.theme import variable_colour
+from ctdash.web import interval
+from ctdash.web.actions import action
+from ctdash.web.effect_tiles import effect_sentence, effect_tiles
+from ctdash.web.selection import move_node
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import timeline
+from ctdash.web.uncertainty import arrow_key, cell_intervals, chart_notes, from_draws
+from ctdash.web.widgets import Panels, box, card, chart, check, labelled, menu, message, network, paragraphs
+from ctdash.wording.effects import listed
+
+
+@action(errors_at="mediation")
+def set_cause(tab: Tab, value: int) -> Tab:
+    return _between(tab, value, _path(tab)[1])
+
+
+@action(errors_at="mediation")
+def set_effect(tab: Tab, value: int) -> Tab:
+    return _between(tab, _path(tab)[0], value)
+
+
+@action(errors_at="mediation")
+def set_mediator(tab: Tab, variable: int, value: bool) -> Tab:
+    held = set(_path(tab)[2])
+    return tab.viewing(mediators=sorted(held | {variable} if value else held - {variable}))
+
+
+@action(errors_at="mediation")
+def tap_path(tab: Tab, value: tuple[int, ...]) -> Tab:
+    """An arrow becomes the effect; a node joins or leaves the mediators."""
+    if len(value) == 2:
+        return _between(tab, *value)
+    return tab.viewing(mediators=sorted(set(_path(tab)[2]) ^ set(value)))
+
+
+def panels(tab: Tab) -> list[Component]:
+    model, times = tab.model, timeline(tab.model, tab.view)
+    cause, outcome, held = _path(tab)
+    split = effects(model, times.dts, cause, outcome, held)
+    bands = from_draws(tab, effect_bands, times.dts, cause, outcome, held)
+    figure = time_chart(
+        split_traces(split, variable_colour(cause), bands),
+        times.end,
+        model.time_unit,
+        "Effect of a rise by 1",
+    )
+    names, mediators = dict(enumerate(model.variables)), listed(list(split.mediators), 3) or "nothing"
+    boxes = [
+        check(name, k in held, set_mediator(variable=k), showLabel=True)
+        for k, name in names.items()
+        if k not in (cause, outcome)
+    ]
+    return [
+        box(
+            "path",
+            html.H2("The effect"),
+            labelled("of", menu("Cause", names, cause, set_cause(), id="cause")),
+            labelled("on", menu("Outcome", names, outcome, set_effect(), id="effect")),
+            labelled("through", html.Div(boxes or "There is no other variable.", className="tools")),
+            message("mediation"),
+            effect_sentence(model, split),
+            effect_tiles(
+                split, bands, ("with nothing held", f"with {mediators} held", f"through {mediators}")
+            ),
+            *paragraphs(chart_notes(tab), "caption"),
+            *paragraphs(model.caveats, "caveat"),
+            className="card",
+        ),
+        network(
+            "path-network",
+            path_network(model, cause, outcome, held, cell_intervals(tab)),
+            "The paths of the effect",
+            tap_path(),
+            move_node(),
+        ),
+        box("path-key", *arrow_key(tab, "through a mediator"), className="legend"),
+        chart(
+            "path-curves",
+            with_unobserved(figure, model.interval_range),
+            "Total, direct and indirect effect over Δt",
+            cursor=True,
+        ),
+        interval.panel(tab, times),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    paths = card(
+        "Its paths",
+        "Faded arrows carry none of it. Click a node to make it a mediator.",
+        panels["path-network"],
+        panels["path-key"],
+        className="tall",
+    )
+    curves = card(
+        "Over time",
+        "Total (solid), direct (dashed) and indirect (dotted).",
+        panels["path-curves"],
+        className="tall",
+    )
+    results = html.Div([html.Div([paths, curves], className="columns"), panels["interval"]], className="page")
+    return html.Div([panels["path"], results], className="split")
+
+
+def _path(tab: Tab) -> tuple[int, int, list[int]]:
+    selection, chosen = tab.view.selection, tab.view.mediators
+    cause, outcome = (selection[0], selection[1]) if len(selection) == 2 else strongest_pair(tab.model.drift)
+    others = [k for k in range(tab.model.size) if k not in (cause, outcome)]
+    return cause, outcome, [k for k in others if chosen is None or k in chosen]
+
+
+def _between(tab: Tab, cause: int, outcome: int) -> Tab:
+    return tab.viewing(selection=(cause, outcome), own_effects=cause == outcome)
+
+
+ACTIONS = (set_cause, set_effect, set_mediator, tap_path)

@@ -1,0 +1,175 @@
+"""The targets, ranked for each of the three interventions."""
+
+from typing import Any, Literal
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.scenario_defaults import best_scenario
+from ctdash.analysis.targets import Ranking, Targets, discrete_picks, targets
+from ctdash.figures.theme import variable_colour
+from ctdash.model import Model
+from ctdash.model.numbers import format_number
+from ctdash.web import interval
+from ctdash.web.actions import action
+from ctdash.web.cache import cached
+from ctdash.web.pages.intervene import goal
+from ctdash.web.pages.intervene.scenario_editor import with_new_scenario
+from ctdash.web.tab import Tab
+from ctdash.web.timeline import Timeline, timeline
+from ctdash.web.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
+from ctdash.web.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
+from ctdash.wording import targets as words
+from ctdash.wording.effects import listed
+from ctdash.wording.uncertainty import cautions, draws_sentence, percent
+
+_KINDS = ("pulse", "press", "hold")
+_DT_MEASURES = {
+    "ei1": "Expected influence",
+    "ei2": "Two-step expected influence",
+    "betweenness": "Betweenness",
+}
+_CONFIRM = (
+    "Check what a higher score means for each variable: worse (a symptom), better (such as sleep quality), "
+    "or neither. A wrong answer reverses the advice, so nothing is ranked until you confirm."
+)
+
+
+@action(errors_at="report")
+def try_target(tab: Tab, kind: Literal["pulse", "press"]) -> Tab:
+    return with_new_scenario(tab, best_scenario(_estimate(tab), kind)).viewing(section="scenarios")
+
+
+def panels(tab: Tab) -> list[Component]:
+    estimate = _estimate(tab)
+    if not goal.is_confirmed(tab.model):
+        prompt = box(
+            "unconfirmed",
+            html.H2("What should we work on?"),
+            html.P(_CONFIRM, className="lead"),
+            className="card",
+        )
+        return [goal.panel(tab, estimate), prompt]
+    found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab))
+    # Until the draws are in, nobody knows whether the best target is a clear one.
+    waiting = found is None and tab.uncertainty is not None and tab.model.size <= MOST_VARIABLES_WITH_BANDS
+    found = found or estimate
+    times = timeline(tab.model, tab.view)
+    return [
+        goal.panel(tab, estimate),
+        _answer(tab.model, found, waiting),
+        *(_ranking(found, kind) for kind in _KINDS),
+        _discrete(tab, times),
+        interval.panel(tab, times),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    if "unconfirmed" in panels:
+        return html.Div([panels["goal"], panels["unconfirmed"]], className="split")
+    rankings = html.Div([panels[f"{kind}-ranking"] for kind in _KINDS], className="columns")
+    results = html.Div([panels["answer"], rankings, panels["discrete"], panels["interval"]], className="page")
+    return html.Div([panels["goal"], results], className="split")
+
+
+def _estimate(tab: Tab) -> Targets:
+    return cached(targets, tab.model, goal.horizon(tab), goal.outcome_name(tab))
+
+
+def _answer(model: Model, found: Targets, waiting: bool) -> Component:
+    doubts = ["Computing how sure this is…"] if waiting else cautions(model, bool(found.n_draws))
+    if found.n_draws:
+        doubts.insert(0, draws_sentence(found.n_draws, found.unstable_share))
+    return box(
+        "answer",
+        html.H2("What should we work on?"),
+        html.P(words.headline(found), id="headline", className="headline"),
+        *paragraphs([words.disagreement(found)]),
+        *paragraphs(model.caveats, "caveat"),
+        html.P(" ".join(doubts), className="caption"),
+        html.Details([html.Summary("What this assumes"), *paragraphs(words.assumed(found), "caption")]),
+        className="card",
+    )
+
+
+def _ranking(found: Targets, kind: str) -> Component:
+    ranking: Ranking = getattr(found, kind)
+    sure = ranking.probability is not None
+    rows: list[list[Any]] = [
+        [named(found.variables[k], k), bar] for k, bar in zip(ranking.order, _bars(ranking), strict=True)
+    ]
+    if ranking.probability is not None:
+        rows = [
+            [*row, percent(ranking.probability[k]).replace("under ", "<").replace("over ", ">")]
+            for k, row in zip(ranking.order, rows, strict=True)
+        ]
+    can_try = kind != "hold" and ranking.best is not None
+    return box(
+        f"{kind}-ranking",
+        html.H2(words.TITLES[kind]),
+        html.P(words.MEANINGS[kind], className="caption meaning"),
+        html.P(words.answer(found, kind), id=f"{kind}-answer", className="lead answer"),
+        table(["", "Benefit", "Chance best"][: 2 + sure], rows, id=f"{kind}-scores", className="ranking"),
+        *paragraphs(words.ranking_sentences(found, kind)),
+        button(f"Try it on {ranking.best}", try_target(kind=kind), "last", id=f"try-{kind}")
+        if can_try
+        else None,
+        className="card",
+    )
+
+
+def _bars(ranking: Ranking) -> list[Widget]:
+    band = ranking.score_band
+    ends = np.array([ranking.score] if band is None else [ranking.score, band.lower, band.upper])
+    usable = np.isfinite(ends)
+    low, high = ends.min(where=usable, initial=0), ends.max(where=usable, initial=0)
+
+    def share(value: Any) -> Any:
+        return np.clip((np.nan_to_num(value) - low) / (high - low or 1), 0, 1).tolist()
+
+    return [
+        Widget(
+            "Bar",
+            zero=share(0),
+            value=share(ends[0, k]),
+            interval=share(ends[1:, k]) or None,
+            colour=variable_colour(k),
+            text=format_number(ends[0, k], 2) if usable[0, k] else "",
+            note=ranking.reason[k],
+        )
+        for k in ranking.order
+    ]
+
+
+def _discrete(tab: Tab, times: Timeline) -> Component:
+    picks = cached(discrete_picks, tab.model, times.dts)
+    tiles = [
+        html.Div(
+            [
+                html.Small(title),
+                at_dt(
+                    times.dts, [listed(list(names), 3) or "a tie" for names in picks[key]], id=f"pick-{key}"
+                ),
+            ],
+            className="tile words",
+        )
+        for key, title in _DT_MEASURES.items()
+    ]
+    title: list[Any] = [
+        "What a discrete-time network would pick, measured every ",
+        at_dt(times.dts, interval.in_words(tab, times)),
+    ]
+    caption = (
+        "These usual measures change with the interval, and ignore the goal, the valences and the scales."
+    )
+    return box(
+        "discrete",
+        html.H2(title),
+        html.P(caption, className="caption"),
+        html.Div(tiles, className="tiles"),
+        className="card",
+    )
+
+
+ACTIONS = (try_target,)

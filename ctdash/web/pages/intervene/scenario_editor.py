@@ -1,0 +1,248 @@
+"""Editing scenarios. Values are typed as scale scores where the model has them."""
+
+from dataclasses import replace
+from itertools import count
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.model import InputError, Model
+from ctdash.model.numbers import parse_number
+from ctdash.model.scales import has_scores, origins_and_units
+from ctdash.model.scenario import Press, Pulse, Scenario
+from ctdash.model.time_units import parse_duration, unit_name
+from ctdash.web.actions import action
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import box, button, exact, field, labelled, menu, message, named, table
+
+Kind = Literal["pulse", "press"]
+Setting = Literal["kind", "variable", "size", "start", "duration", "count", "every"]
+
+_KINDS = {"pulse": "Push (pulse)", "press": "Hold (press)"}
+
+
+@action(errors_at="scenario")
+def add_scenario(tab: Tab) -> Tab:
+    return with_new_scenario(tab, Scenario((Pulse(tab.model.variables[0], -1),)))
+
+
+@action(errors_at="scenario")
+def copy_scenario(tab: Tab) -> Tab:
+    return with_new_scenario(tab, _open(tab))
+
+
+@action(errors_at="scenario")
+def remove_scenario(tab: Tab) -> Tab:
+    return _replacing(tab)
+
+
+@action(errors_at="scenario")
+def edit_scenario(tab: Tab, value: int) -> Tab:
+    return tab.viewing(scenario=value)
+
+
+@action(errors_at="scenario")
+def name_scenario(tab: Tab, value: str) -> Tab:
+    return _replacing(tab, replace(_open(tab), name=value))
+
+
+@action(errors_at="scenario")
+def add_step(tab: Tab, kind: Kind) -> Tab:
+    """On a variable that the scenario leaves alone, or else after the last step."""
+    scenario, names = _open(tab), tab.model.variables
+    steps = scenario.interventions
+    held_for_good = {step.variable for step in steps if isinstance(step, Press) and step.duration is None}
+    name = min(names, key=lambda name: (name in held_for_good, any(step.variable == name for step in steps)))
+    ends = [
+        step.times[-1] + 1 if isinstance(step, Pulse) else step.end for step in steps if step.variable == name
+    ]
+    start = 0.0 if name in held_for_good else max(ends, default=0.0)
+    step = (Pulse if kind == "pulse" else Press)(name, -1, start)
+    return _replacing(tab, replace(scenario, interventions=(*steps, step)))
+
+
+@action(errors_at="scenario")
+def remove_step(tab: Tab, step: int) -> Tab:
+    scenario = _open(tab)
+    kept = tuple(other for k, other in enumerate(scenario.interventions) if k != step)
+    return _replacing(tab, replace(scenario, interventions=kept))
+
+
+@action(errors_at="scenario")
+def set_step(tab: Tab, step: int, setting: Setting, value: str) -> Tab:
+    scenario = _open(tab)
+    steps = (
+        _changed(tab.model, old, setting, value) if k == step else old
+        for k, old in enumerate(scenario.interventions)
+    )
+    return _replacing(tab, replace(scenario, interventions=tuple(steps)))
+
+
+@action(errors_at="scenario")
+def set_present(tab: Tab, variable: int, value: str) -> Tab:
+    model, scenario = tab.model, _open(tab)
+    name = model.variables[model.index(variable)]
+    present = {other: state for other, state in scenario.present if other != name}
+    if value.strip():
+        origin, unit = _scale(model, name)
+        present[name] = (parse_number(value, f"The present value of {name}") - origin) / unit
+    return _replacing(tab, replace(scenario, present=tuple(present.items())))
+
+
+def with_new_scenario(tab: Tab, scenario: Scenario) -> Tab:
+    scenarios = tab.model.scenarios
+    names = (scenario.name if number == 1 else f"{scenario.name} {number}" for number in count(1))
+    name = next(name for name in names if all(name != other.name for other in scenarios))
+    model = replace(tab.model, scenarios=(*scenarios, replace(scenario, name=name)))
+    return tab.editing(model).viewing(scenario=len(scenarios))
+
+
+def open_position(tab: Tab) -> int:
+    return min(tab.view.scenario, len(tab.model.scenarios) - 1)
+
+
+def panel(tab: Tab) -> Component:
+    model = tab.model
+    new = button("+ New", add_scenario(), "" if model.scenarios else "primary", id="add-scenario")
+    if not model.scenarios:
+        head = html.Div([html.H2("Scenarios"), new], className="card-head")
+        hint = html.P(
+            "Push a variable once or repeatedly, or hold it for a while, and see what the others do.",
+            className="hint",
+        )
+        return box("editor", head, hint, message("scenario"), className="card")
+    scenario = _open(tab)
+    tools = [new, button("Copy", copy_scenario()), button("Delete", remove_scenario())]
+    adders = [
+        button("+ Push", add_step(kind="pulse"), id="add-pulse"),
+        button("+ Hold", add_step(kind="press"), id="add-press"),
+    ]
+    return box(
+        "editor",
+        html.Div([html.H2("Scenario"), html.Div(tools, className="tools")], className="card-head"),
+        field("Scenario name", scenario.name, name_scenario(), id="scenario-name"),
+        *(_step_form(model, step, k) for k, step in enumerate(scenario.interventions)),
+        message("scenario"),
+        html.Div(adders, className="tools"),
+        _present_form(model, scenario),
+        html.P(
+            "Values are scale scores."
+            if has_scores(model)
+            else "Values are differences from the usual level, which is 0.",
+            className="caption",
+        ),
+        className="card",
+    )
+
+
+def _step_form(model: Model, step: Pulse | Press, position: int) -> Component:
+    def entry(setting: Setting, label: str, value: float | None, placeholder: str = "") -> Component:
+        call = set_step(step=position, setting=setting)
+        return field(
+            label,
+            exact(value, 4 if setting == "size" and has_scores(model) else 12),
+            call,
+            "number",
+            id=f"step-{position}-{setting}",
+            placeholder=placeholder,
+        )
+
+    def choice(setting: Setting, label: str, options: dict[str, str], value: str) -> Component:
+        return menu(
+            label, options, value, set_step(step=position, setting=setting), id=f"step-{position}-{setting}"
+        )
+
+    origin, unit = _scale(model, step.variable)
+    time = unit_name(model.time_unit)
+    if isinstance(step, Pulse):
+        size = labelled("by", entry("size", "Size", step.size * unit))
+        every = ["every", entry("every", "Time between repeats", step.every), time] if step.count > 1 else []
+        length = labelled("times", entry("count", "Number of times", step.count), *every)
+    else:
+        size = labelled("at", entry("size", "Level", origin + step.size * unit))
+        length = labelled("for", entry("duration", "Duration", step.duration, "ever"), time)
+    head = [
+        choice("kind", "Kind", _KINDS, "pulse" if isinstance(step, Pulse) else "press"),
+        choice("variable", "Variable", {name: name for name in model.variables}, step.variable),
+        button("×", remove_step(step=position), "quiet", "Remove this step"),
+    ]
+    start = labelled("start", entry("start", "Start", step.start), f"{time} from now")
+    return html.Div([html.Div(head, className="step-head"), size, start, length], className="step")
+
+
+def _present_form(model: Model, scenario: Scenario) -> Component:
+    present, (origins, units) = dict(scenario.present), origins_and_units(model)
+    rows = [
+        [
+            named(name, k),
+            field(
+                f"Present value of {name}",
+                exact(origins[k] + units[k] * present[name], 10) if name in present else "",
+                set_present(variable=k),
+                "number",
+                placeholder=exact(origins[k], 3),
+            ),
+        ]
+        for k, name in enumerate(model.variables)
+    ]
+    start = "the typed present state" if present else "the usual levels"
+    return html.Details(
+        [html.Summary(f"Starts from {start}"), table(["", "Now"], rows, className="form")],
+        id="present",
+        disable_n_clicks=True,
+    )
+
+
+def _changed(model: Model, step: Pulse | Press, setting: Setting, value: str) -> Pulse | Press:
+    typed: Any = value
+    if setting == "kind":
+        return (Pulse if value == "pulse" else Press)(step.variable, step.size, step.start)
+    if not hasattr(step, setting):
+        raise InputError(f"This step has no {setting}.")
+    if setting == "variable":
+        # A push stays as many points as it was; a hold stays as far from the usual level.
+        typed = model.variables[model.index(value)]
+        step = replace(step, size=step.size * _scale(model, step.variable)[1] / _scale(model, typed)[1])
+    elif setting == "size":
+        origin, unit = _scale(model, step.variable)
+        typed = (parse_number(value, "The size") - origin * isinstance(step, Press)) / unit
+    elif setting == "count" and isinstance(step, Pulse):
+        typed, step = parse_number(value, "The number of times"), replace(step, every=step.every or 1.0)
+    elif setting == "duration" and value.strip().lower() in ("", "ever"):
+        typed = None
+    else:
+        typed = parse_duration(
+            value, "The time between repeats" if setting == "every" else f"The {setting}", model.time_unit
+        )
+    return replace(step, **{setting: typed})
+
+
+def _scale(model: Model, variable: str) -> tuple[float, float]:
+    origins, units = origins_and_units(model)
+    return float(origins[model.index(variable)]), float(units[model.index(variable)])
+
+
+def _open(tab: Tab) -> Scenario:
+    if not tab.model.scenarios:
+        raise InputError("There is no scenario yet. Add one first.")
+    return tab.model.scenarios[open_position(tab)]
+
+
+def _replacing(tab: Tab, *replacement: Scenario) -> Tab:
+    scenarios, position = list(tab.model.scenarios), open_position(tab)
+    scenarios[position : position + 1] = replacement
+    return tab.editing(replace(tab.model, scenarios=tuple(scenarios)))
+
+
+ACTIONS = (
+    add_scenario,
+    copy_scenario,
+    remove_scenario,
+    edit_scenario,
+    name_scenario,
+    add_step,
+    remove_step,
+    set_step,
+    set_present,
+)

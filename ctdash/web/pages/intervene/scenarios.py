@@ -1,0 +1,188 @@
+"""What each scenario does, side by side."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.fluctuation import fluctuation
+from ctdash.analysis.interventions import intervene
+from ctdash.analysis.scenario_bands import scenario_bands
+from ctdash.analysis.scenario_defaults import scenario_range
+from ctdash.analysis.scenario_grid import scenario_grid
+from ctdash.analysis.scenario_summary import summarize
+from ctdash.figures.charts import Figure, on_one_scale
+from ctdash.figures.curves import MOST_VARIABLE_CURVES
+from ctdash.figures.trajectories import trajectory_figure
+from ctdash.model import Model, TooLargeError
+from ctdash.model.scenario import Scenario
+from ctdash.model.time_units import unit_name
+from ctdash.web.actions import action
+from ctdash.web.cache import cached
+from ctdash.web.interval import parse_range
+from ctdash.web.pages.intervene import scenario_editor
+from ctdash.web.selection import select
+from ctdash.web.tab import Tab
+from ctdash.web.uncertainty import bare_model, draws_note, from_draws
+from ctdash.web.widgets import (
+    Panels,
+    box,
+    button,
+    chart,
+    exact,
+    field,
+    legend,
+    menu,
+    message,
+    named,
+    paragraphs,
+    table,
+)
+from ctdash.wording.scenarios import off_scale_warnings, scenario_sentences, summary_table
+
+
+@dataclass(frozen=True)
+class Outcome:
+    figure: Figure
+    sentences: list[str]
+    warnings: list[str]
+    head: list[str]
+    rows: list[list[Any]]
+
+
+@action(errors_at="scenario-view")
+def set_until(tab: Tab, value: str) -> Tab:
+    return tab.viewing(until=parse_range(value, "The end of the charts", tab))
+
+
+@action(errors_at="scenario-view")
+def show_fluctuation(tab: Tab, value: int) -> Tab:
+    return tab.viewing(fluctuating=None if value < 0 else tab.model.index(value))
+
+
+def panels(tab: Tab) -> list[Component]:
+    model, view = tab.model, tab.view
+    if not model.scenarios:
+        return [scenario_editor.panel(tab)]
+    end, bare = view.until or scenario_range(model, model.scenarios), bare_model(model)
+    fluctuating = None if model.diffusion is None else view.fluctuating
+    outcomes: list[Outcome | str] = []
+    for scenario in model.scenarios:
+        try:
+            bands = from_draws(tab, _bands, Scenario(scenario.interventions, scenario.present), end)
+            outcomes.append(
+                cached(
+                    _outcome,
+                    bare,
+                    scenario,
+                    end,
+                    bands,
+                    view.selection[:1] * (len(view.selection) == 1),
+                    fluctuating,
+                )
+            )
+        except TooLargeError as error:
+            outcomes.append(str(error))
+    figures = iter(on_one_scale([outcome.figure for outcome in outcomes if isinstance(outcome, Outcome)]))
+    cards = [
+        _card(tab, k, outcome, next(figures) if isinstance(outcome, Outcome) else None)
+        for k, outcome in enumerate(outcomes)
+    ]
+    return [scenario_editor.panel(tab), _settings(tab, end, fluctuating), *cards]
+
+
+def layout(panels: Panels) -> Component:
+    cards = html.Div(
+        [panel for id, panel in panels.items() if id.startswith("outcome-")], className="columns scenarios"
+    )
+    return html.Div(
+        [panels["editor"], html.Div([panels.get("scenario-view"), cards], className="page")],
+        className="split",
+    )
+
+
+def _bands(model: Model, scenario: Scenario, end: float) -> Any:
+    return scenario_bands(model, scenario_grid(model, scenario, end), scenario)
+
+
+def _outcome(
+    model: Model,
+    scenario: Scenario,
+    end: float,
+    bands: Any,
+    emphasised: tuple[int, ...],
+    fluctuating: int | None,
+) -> Outcome:
+    dts = scenario_grid(model, scenario, end)
+    paths, summary = intervene(model, dts, scenario), summarize(model, scenario, end)
+    sds = None if fluctuating is None else fluctuation(model, dts, scenario)
+    outline = None if fluctuating is None or sds is None else (fluctuating, sds)
+    head, rows = summary_table(model, summary)
+    return Outcome(
+        trajectory_figure(model, paths, bands and bands.state, emphasised, outline),
+        scenario_sentences(model, scenario, paths, summary, bands),
+        off_scale_warnings(model, paths),
+        head,
+        [[named(row[0], k), *row[1:]] for k, row in enumerate(rows)],
+    )
+
+
+def _card(tab: Tab, position: int, outcome: Outcome | str, figure: Figure | None) -> Component:
+    name, is_open = tab.model.scenarios[position].name, position == scenario_editor.open_position(tab)
+    edit = (
+        html.Small("being edited")
+        if is_open
+        else button("Edit", scenario_editor.edit_scenario(value=position))
+    )
+    body: list[Any] = [html.P(outcome, className="caveat")] if isinstance(outcome, str) else []
+    if isinstance(outcome, Outcome) and figure is not None:
+        body = [
+            chart(f"trajectories-{position}", figure, f"All variables under {name}", on_select=select()),
+            *paragraphs(outcome.warnings, "caveat"),
+            *paragraphs(outcome.sentences),
+            table(outcome.head, outcome.rows, id=f"summary-{position}"),
+        ]
+    head = html.Div([html.H2(name), edit], className="card-head")
+    return box(f"outcome-{position}", head, *body, className="card scenario" + " open" * is_open)
+
+
+def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
+    model = tab.model
+    until = field(
+        "Show up to", exact(tab.view.until), set_until(), "number", id="until", placeholder=exact(end)
+    )
+    controls: list[Any] = ["Show up to", until, unit_name(model.time_unit)]
+    keys = {"indirect": "doing nothing"}
+    if tab.uncertainty:
+        keys["band"] = "95% band: how well the model is known"
+    if model.diffusion is not None:
+        options = {-1: "none", **dict(enumerate(model.variables))}
+        chosen = menu(
+            "Ordinary ups and downs of",
+            options,
+            -1 if fluctuating is None else fluctuating,
+            show_fluctuation(),
+            id="fluctuating",
+        )
+        controls += [html.Span("Ordinary ups and downs of", className="apart"), chosen]
+        keys["outline"] = "ordinary ups and downs: 95% of moments, even if the model is exact"
+    hidden = f"Charts show the {MOST_VARIABLE_CURVES} variables that move most." * (
+        model.size > MOST_VARIABLE_CURVES
+    )
+    return box(
+        "scenario-view",
+        html.Div(controls, className="tools"),
+        message("scenario-view"),
+        legend("legend", model.variables, tab.view.selection, select()),
+        html.Div(
+            [html.Span(meaning, className=f"key {look}") for look, meaning in keys.items()],
+            className="legend",
+        ),
+        *paragraphs([f"{draws_note(tab)} {hidden}".strip()], "caption"),
+        *paragraphs(model.caveats, "caveat"),
+        className="card",
+    )
+
+
+ACTIONS = (set_until, show_fluctuation)
