@@ -12,6 +12,7 @@ from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
 from ctdash.analysis.targets import targets
 from ctdash.examples import example
+from ctdash.exports.report import report
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
@@ -40,6 +41,7 @@ __all__ = [
     "press_response",
     "pulse_response",
     "read_model",
+    "report",
     "scenario_bands",
     "summarize",
     "targets",

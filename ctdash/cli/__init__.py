@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ctdash.cli import analyze, intervene, serve, targets
+from ctdash.cli import analyze, intervene, report, serve, targets
 from ctdash.model import InputError
 
-_COMMANDS = (serve, analyze, intervene, targets)
+_COMMANDS = (serve, analyze, intervene, targets, report)
 
 
 class _Parser(argparse.ArgumentParser):

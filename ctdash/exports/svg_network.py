@@ -109,7 +109,9 @@ def _draw_arrow(
     shaft = as_points(curve[np.linspace(0, neck, 24).astype(int)])
     if marked:
         halo = {"stroke": HIGHLIGHT, "stroke_width": thickness + 6, "opacity": 0.38}
-        add(parent, "polyline", points=as_points([*curve[::8], tip]), fill="none", class_="halo", **halo)
+        add(
+            parent, "polyline", None, points=as_points([*curve[::8], tip]), fill="none", class_="halo", **halo
+        )
     arrow = add(parent, "g", class_="arrow", stroke=colour, opacity=0.45 if doubtful else None)
     add(
         arrow,
@@ -124,7 +126,7 @@ def _draw_arrow(
 
 
 def _draw_number(parent: Element, weight: float, at: complex) -> None:
-    text = format_number(weight, 2)
+    text = format_number(weight, 3 if abs(weight) >= 1 else 2)
     width = text_width(text) + 3
     add(
         parent,
@@ -151,7 +153,7 @@ def _draw_node(root: Element, layout: _Layout, k: int, node: dict[str, Any], fon
     ):
         if layout.tip:
             side = np.array([corner.conjugate(), half.real, corner])
-            add(group, "polygon", points=as_points(centre + np.r_[side, -side]), **style)
+            add(group, "polygon", None, points=as_points(centre + np.r_[side, -side]), **style)
         else:
             box = {
                 "x": (centre - half).real,
@@ -159,7 +161,7 @@ def _draw_node(root: Element, layout: _Layout, k: int, node: dict[str, Any], fon
                 "width": layout.width,
                 "height": layout.height,
             }
-            add(group, "rect", rx=min(7, layout.height / 4), **box, **style)
+            add(group, "rect", None, rx=min(7, layout.height / 4), **box, **style)
     whole = _fitted(node["name"], layout, font)
     lines, size = (
         whole or _fitted(f"{k + 1}: {node['name'][:12].rstrip()}…", layout, font) or ([str(k + 1)], font)

@@ -1,0 +1,37 @@
+"""`ctdash report`: the printable report, as an HTML file."""
+
+import argparse
+from pathlib import Path
+
+from ctdash.cli import options
+from ctdash.exports.report import report
+from ctdash.model import InputError
+from ctdash.model.edits import with_profile
+from ctdash.model.time_units import parse_duration
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "write a printable report"
+    parser = commands.add_parser("report", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    parser.add_argument("--horizon", metavar="H", required=True, help="how far to look ahead")
+    parser.add_argument("--outcome", metavar="NAME", help="the one variable to improve (default: all)")
+    parser.add_argument(
+        "--better", metavar="NAME", action="append", default=[], help="higher is better; repeats"
+    )
+    parser.add_argument("--output", metavar="HTML", type=Path, required=True, help="the file to write")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model, output = options.model_from(arguments), arguments.output
+    for name in options.names_from(model, arguments.better):
+        model = with_profile(model, name, valence="better")
+    page = report(model, parse_duration(arguments.horizon, "--horizon", model.time_unit), arguments.outcome)
+    try:
+        if output.exists() and Path(arguments.file).exists() and output.samefile(arguments.file):
+            raise InputError("--output is the model's own file. Choose another, such as report.html.")
+        output.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write “{output}”: {error.strerror}. Choose another --output.") from None
+    print(f"Wrote {output}.")

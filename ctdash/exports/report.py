@@ -1,0 +1,133 @@
+"""The printable report: one HTML file without scripts, to go through with a patient."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ctdash.analysis.bands import drift_intervals
+from ctdash.analysis.dynamics import dynamics
+from ctdash.analysis.interventions import intervene
+from ctdash.analysis.scenario_bands import scenario_bands
+from ctdash.analysis.scenario_defaults import best_scenario, scenario_range
+from ctdash.analysis.scenario_grid import scenario_grid
+from ctdash.analysis.scenario_summary import summarize
+from ctdash.analysis.targets import Ranking, Targets, targets
+from ctdash.exports.svg_chart import chart_svg
+from ctdash.exports.svg_network import network_svg
+from ctdash.figures.charts import Figure, on_one_scale
+from ctdash.figures.curves import MOST_VARIABLE_CURVES
+from ctdash.figures.networks import MOST_NODES_WITH_LOOPS, ct_network
+from ctdash.figures.theme import variable_colour
+from ctdash.figures.trajectories import trajectory_figure
+from ctdash.model import Model, TooLargeError
+from ctdash.model.numbers import format_number
+from ctdash.model.scenario import Scenario
+from ctdash.model.time_units import format_duration
+from ctdash.wording import targets as target_words
+from ctdash.wording.dynamics import dynamics_sentence
+from ctdash.wording.scenarios import describe_step, off_scale_warnings, scenario_sentences
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, percent
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+_MOST_ROWS = 12
+
+
+@dataclass(frozen=True)
+class _Story:
+    """One scenario as it is told. It has no figure if it grows too fast to compute."""
+
+    name: str
+    steps: list[str]
+    figure: Figure | None = None
+    sentences: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+
+def report(model: Model, horizon: float, outcome: str | int | None = None) -> str:
+    """The network, the targets over `horizon`, the scenarios and the assumptions, as HTML. Save it as UTF-8.
+
+    A model without scenarios gets the best brief push and the best lasting change.
+    """
+    found, intervals = targets(model, horizon, outcome), drift_intervals(model)
+    scenarios = model.scenarios or [
+        best_scenario(found, kind) for kind in ("pulse", "press") if found.rankings[kind].best
+    ]
+    stories = [_story(model, scenario, found) for scenario in scenarios]
+    figures = iter(on_one_scale([story.figure for story in stories if story.figure]))
+    abreast = 3 if len(stories) % 3 == 0 else 2
+    return _template().render(
+        model=model,
+        found=found,
+        words=target_words,
+        horizon=format_duration(found.horizon, model.time_unit),
+        network=network_svg(
+            ct_network(model, intervals=intervals), width=430, height=290 if model.size <= 4 else 370
+        ),
+        has_loops=model.size <= MOST_NODES_WITH_LOOPS,
+        has_intervals=intervals is not None,
+        dynamics=dynamics_sentence(dynamics(model), model.time_unit),
+        rows={kind: _rows(found, ranking) for kind, ranking in found.rankings.items()},
+        stories=[
+            (story, story.figure and chart_svg(next(figures), 660 // abreast, 230)) for story in stories
+        ],
+        abreast=abreast,
+        most_curves=MOST_VARIABLE_CURVES,
+        doubts=[draws_sentence(found.n_draws, found.unstable_share), *cautions(model)],
+        assumptions=ASSUMPTIONS,
+    )
+
+
+@cache
+def _template() -> Template:
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # Imported late: it is slow.
+
+    loader = PackageLoader("ctdash.exports", "templates")
+    pages = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return pages.get_template("report.html")
+
+
+def _rows(found: Targets, ranking: Ranking) -> list[dict[str, Any]]:
+    band, chance = ranking.score_band, ranking.probability
+    return [
+        {
+            "name": found.variables[k],
+            "colour": variable_colour(k),
+            "best": found.variables[k] == ranking.best and ranking.clear is not False,
+            "score": _number(ranking.score[k]),
+            "interval": band and f"{_number(band.lower[k])} to {_number(band.upper[k])}",
+            "chance": None if chance is None else percent(chance[k]),
+            "reason": ranking.reason[k],
+        }
+        for k in ranking.order[:_MOST_ROWS]
+    ]
+
+
+def _number(value: float) -> str:
+    return format_number(value, 2) if np.isfinite(value) else "–"
+
+
+def _story(model: Model, scenario: Scenario, found: Targets) -> _Story:
+    story = _Story(scenario.name, [describe_step(model, step) for step in scenario.interventions])
+    # A saved scenario may start after the ranking's horizon.
+    end = max(found.horizon, scenario_range(model, model.scenarios)) if model.scenarios else found.horizon
+    try:
+        dts = scenario_grid(model, scenario, end)
+        paths, summary = intervene(model, dts, scenario), summarize(model, scenario, end)
+        bands = scenario_bands(model, dts, scenario) if found.n_draws else None
+    except TooLargeError as error:
+        return replace(story, warnings=[str(error)])
+    return replace(
+        story,
+        figure=trajectory_figure(model, paths, bands.state if bands else None),
+        sentences=scenario_sentences(model, scenario, paths, summary, bands),
+        warnings=off_scale_warnings(model, paths),
+    )

@@ -1,0 +1,73 @@
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ctdash import Model, Press, Profile, Pulse, Scenario, example, report
+from ctdash.wording.uncertainty import ASSUMPTIONS
+
+
+def section(page, name):
+    return re.search(f'<section id="{name}">(.*?)</section>', page, re.DOTALL)[1]
+
+
+def text(markup):
+    return " ".join(html.unescape(re.sub("<.*?>", " ", markup)).split())
+
+
+def test_it_gives_the_known_answers_and_tries_them():
+    page = report(replace(example("stress"), scenarios=()), 1.5)
+    assert re.findall('class="answer">(.*?)<', page) == ["Lower Discomfort"] * 2 + ["Keep Stress steady"]
+    # The published areas, 0.365 and 0.210, over 1.5 hours.
+    assert "Discomfort 0.24 ● Stress 0.14" in text(section(page, "ranking"))
+    assert section(page, "scenarios").count("<svg") == 2
+    assert all(sentence in text(page) for sentence in ASSUMPTIONS)
+
+
+def test_a_fitted_model_shows_its_doubts_and_needs_nothing_outside():
+    model = example("one-person")
+    page = report(model, 5)
+    assert model.caveats[0] in text(section(page, "ranking"))
+    assert "Chance best" in text(section(page, "ranking"))
+    assert "<polygon" in section(page, "scenarios")
+    assert model.origin in text(page)
+    assert not re.search(r'<script|src=|href="(?!data:)|url\((?!#)|@import', page)
+
+
+def test_saved_scenarios_replace_the_suggested_ones():
+    model = replace(example("stress"), scenarios=[Scenario([Pulse("Anxiety", -1, start=9)], name="A walk")])
+    shown = section(report(model, 1.5), "scenarios")
+    assert re.findall("<h3>(.*?)<", shown) == ["A walk"]
+    assert max(map(float, re.findall('class="x-tick">(.*?)<', shown))) >= 9
+
+
+def test_users_text_stays_text():
+    tag = "<b>x</b>"
+    scenario = Scenario([Pulse(tag, -1)], name=tag)
+    model = Model([[-1, 0], [1, -1]], [tag, "y"], name=tag, origin=tag, caveats=[tag], scenarios=[scenario])
+    page = report(model, 2, "y")
+    assert tag not in page
+    assert "&amp;lt;" not in page
+    assert all(tag in text(section(page, name)) for name in ("network", "ranking", "scenarios", "limits"))
+
+
+@pytest.mark.parametrize("p", [1, 2, 14])
+def test_nothing_is_suggested_where_nothing_helps(p):
+    page = report(Model(-np.eye(p)), 1)
+    assert "No single target helps" in page
+    assert 'id="scenarios"' not in page
+
+
+def test_a_scenario_that_overflows_leaves_the_others():
+    scenarios = [Scenario([Press("Y2", 1)]), Scenario([Pulse("Y1", 1)])]
+    shown = section(report(Model([[1, -2], [2, -3]], scenarios=scenarios), 2000), "scenarios")
+    assert (shown.count("<svg"), shown.count('class="caveat"')) == (1, 1)
+
+
+def test_a_suggested_scenario_moves_one_spread_the_better_way():
+    model = Model([[-1, 0], [-1, -1]], profiles=[Profile(valence="better", spread=3), Profile()])
+    shown = text(section(report(model, 2), "scenarios"))
+    assert "Raise Y1 by 3 once" in shown
+    assert "Y2 at −3" in shown
