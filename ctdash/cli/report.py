@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ctdash.cli import options
+from ctdash.cli import goal, options
 from ctdash.exports.report import report
 from ctdash.model import InputError
-from ctdash.model.edits import with_profile
 from ctdash.model.time_units import parse_duration
 
 
@@ -14,19 +13,13 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     summary = "write a printable report"
     parser = commands.add_parser("report", help=summary, description=f"{summary.capitalize()}.")
     options.add_model_options(parser)
-    parser.add_argument("--horizon", metavar="H", required=True, help="how far to look ahead")
-    parser.add_argument("--outcome", metavar="NAME", help="the one variable to improve (default: all)")
-    parser.add_argument(
-        "--better", metavar="NAME", action="append", default=[], help="higher is better; repeats"
-    )
+    goal.add_goal_options(parser)
     parser.add_argument("--output", metavar="HTML", type=Path, required=True, help="the file to write")
     return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model, output = options.model_from(arguments), arguments.output
-    for name in options.names_from(model, arguments.better):
-        model = with_profile(model, name, valence="better")
+    model, output = goal.with_profiles(options.model_from(arguments), arguments), arguments.output
     page = report(model, parse_duration(arguments.horizon, "--horizon", model.time_unit), arguments.outcome)
     try:
         if output.exists() and Path(arguments.file).exists() and output.samefile(arguments.file):

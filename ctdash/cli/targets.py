@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.analysis.targets import Ranking, Targets, spreads_of, targets
-from ctdash.cli import options
+from ctdash.analysis.targets import Ranking, Targets, targets
+from ctdash.cli import goal, options
 from ctdash.cli.output import finite_or_none, print_json, table
-from ctdash.model import Array, InputError, Model
-from ctdash.model.edits import with_profile
+from ctdash.model import Array, Model
 from ctdash.model.time_units import format_duration, parse_duration
 from ctdash.wording import targets as wording
 from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, percent
@@ -22,24 +21,14 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     summary = "rank the variables as targets for an intervention"
     parser = commands.add_parser("targets", help=summary, description=f"{summary.capitalize()}.")
     options.add_model_options(parser)
-    parser.add_argument("--horizon", metavar="H", required=True, help="how far to look ahead")
-    parser.add_argument("--outcome", metavar="NAME", help="the one variable to improve (default: all)")
+    goal.add_goal_options(parser)
     parser.add_argument("--dt", help="the interval for the discrete-time measures (default: half of H)")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
-    group = parser.add_argument_group("the variables (each option repeats; by default higher is worse)")
-    for option, metavar, meaning in (
-        ("--better", "NAME", "higher is better"),
-        ("--neither", "NAME", "higher is neither better nor worse"),
-        ("--fixed", "NAME", "it cannot be changed"),
-        ("--weight", "NAME=W", "how much it counts (default: 1)"),
-        ("--spread", "NAME=S", "its usual spread, if the model gives none (default: 1)"),
-    ):
-        group.add_argument(option, metavar=metavar, action="append", default=[], help=meaning)
     return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = _with_profiles(options.model_from(arguments), arguments)
+    model = goal.with_profiles(options.model_from(arguments), arguments)
     horizon = parse_duration(arguments.horizon, "--horizon", model.time_unit)
     dt = horizon / 2 if arguments.dt is None else parse_duration(arguments.dt, "--dt", model.time_unit)
     found = targets(model, horizon, arguments.outcome, dt=dt)
@@ -47,37 +36,6 @@ def run(arguments: argparse.Namespace) -> None:
         print_json(_document(model, found))
     else:
         print("\n\n".join(filter(None, _sections(model, found))))
-
-
-def _with_profiles(model: Model, arguments: argparse.Namespace) -> Model:
-    better, neither, fixed = (
-        {model.index(name) for name in options.names_from(model, names)}
-        for names in (arguments.better, arguments.neither, arguments.fixed)
-    )
-    for k in better & neither:
-        raise InputError(f"{model.variables[k]} is in both --better and --neither. Choose one.")
-    if arguments.spread and spreads_of(model)[1] == "model":
-        raise InputError("This model gives its own spreads, from its diffusion. Drop --spread.")
-    if arguments.weight and arguments.outcome is not None:
-        raise InputError("With --outcome only that variable counts. Drop --weight or --outcome.")
-    for k in better | neither:
-        model = with_profile(model, k, valence="better" if k in better else "neither")
-    for k in fixed:
-        model = with_profile(model, k, changeable=False)
-    for field in ("weight", "spread"):
-        for text in getattr(arguments, field):
-            model = _with_setting(model, field, text)
-    return model
-
-
-def _with_setting(model: Model, field: str, text: str) -> Model:
-    if "=" not in text or text in model.variables:
-        raise InputError(f"--{field} needs a name and a value, such as “{model.variables[0]}=2”.")
-    name, value = options.setting_from(model, text, f"--{field}")
-    try:
-        return with_profile(model, name, **{field: value})
-    except InputError as error:
-        raise InputError(f"--{field} of {name}: {error}") from None
 
 
 def _document(model: Model, found: Targets) -> dict[str, Any]:

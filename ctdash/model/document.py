@@ -19,7 +19,9 @@ def to_document(model: Model) -> dict[str, Any]:
         {
             "name": scenario.name,
             "present": dict(scenario.present),
-            "interventions": [{"kind": type(step).__name__.lower(), **_known(step)} for step in scenario.interventions],
+            "interventions": [
+                {"kind": type(step).__name__.lower(), **_known(step)} for step in scenario.interventions
+            ],
         }
         for scenario in model.scenarios
     ]
@@ -30,7 +32,9 @@ def from_document(document: dict[str, Any]) -> Model:
     try:
         profiles = document.get("profiles") and [Profile(**profile) for profile in document["profiles"]]
         scenarios = [
-            Scenario(**{**scenario, "interventions": [_step(**step) for step in scenario.get("interventions", [])]})
+            Scenario(
+                **{**scenario, "interventions": [_step(**step) for step in scenario.get("interventions", [])]}
+            )
             for scenario in document.get("scenarios", [])
         ]
         return Model(**{**document, "profiles": profiles, "scenarios": scenarios})
@@ -46,4 +50,8 @@ def _step(kind: str, **values: Any) -> Pulse | Press:
 
 def _known(record: Any) -> dict[str, Any]:
     values = ((field.name, getattr(record, field.name)) for field in fields(record))
-    return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values if value is not None}
+    return {
+        name: value.tolist() if isinstance(value, np.ndarray) else value
+        for name, value in values
+        if value is not None
+    }

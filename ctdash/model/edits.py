@@ -41,7 +41,10 @@ def without_variable(model: Model, variable: str | int) -> Model:
         model.drift[block],
         variables=[model.variables[k] for k in kept],
         profiles=[model.profiles[k] for k in kept],
-        scenarios=[scenario.renamed({model.variables[k]: model.variables[k] for k in kept}.get) for scenario in model.scenarios],
+        scenarios=[
+            scenario.renamed({model.variables[k]: model.variables[k] for k in kept}.get)
+            for scenario in model.scenarios
+        ],
         diffusion=None if model.diffusion is None else model.diffusion[block],
     )
 

@@ -48,7 +48,9 @@ class Profile:
         if not isinstance(self.changeable, bool):
             raise InputError("Whether a variable is changeable must be true or false.")
         if self.weight < 0:
-            raise InputError("A weight cannot be negative. Use 0 to leave a variable out, or change its valence.")
+            raise InputError(
+                "A weight cannot be negative. Use 0 to leave a variable out, or change its valence."
+            )
         if any(value is not None and value < 1e-100 for value in (self.sd, self.spread)):
             raise InputError("A spread or SD must be above 0.")
         if self.minimum is not None and self.maximum is not None and self.minimum >= self.maximum:

@@ -14,7 +14,9 @@ def origins_and_units(model: Model) -> tuple[Array, Array]:
     """Each variable's mean and its scale points per model unit; 0 and 1 where the model has no scores."""
     if not has_scores(model):
         return np.zeros(model.size), np.ones(model.size)
-    return np.array([profile.mean for profile in model.profiles]), np.array([profile.sd or 1.0 for profile in model.profiles])
+    return np.array([profile.mean for profile in model.profiles]), np.array(
+        [profile.sd or 1.0 for profile in model.profiles]
+    )
 
 
 def to_scores(model: Model, states: Array) -> Array:

@@ -1,10 +1,9 @@
 """Planned interventions. Sizes are deviations from equilibrium, in the model's units and its time."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import combinations
-from types import MappingProxyType
 
 from ctdash.model.arrays import as_finite
 from ctdash.model.errors import InputError
@@ -24,7 +23,9 @@ class Pulse:
     def __post_init__(self) -> None:
         _check_numbers(self, "pulse", "every", "time between repeats")
         if self.count not in range(1, MAX_REPEATS + 1):
-            raise InputError(f"The pulse on {self.variable} must be given a whole number of times, from 1 to {MAX_REPEATS:,}.")
+            raise InputError(
+                f"The pulse on {self.variable} must be given a whole number of times, from 1 to {MAX_REPEATS:,}."
+            )
         vars(self)["count"] = int(self.count)
         if self.count > 1 and self.every is None:
             raise InputError(f"The pulse on {self.variable} repeats. Give the time between repeats.")
@@ -60,7 +61,10 @@ class Scenario:
     name: str = "Scenario"
 
     def __post_init__(self) -> None:
-        present = {name: float(as_finite(value, f"The present value of {name}", ())) for name, value in dict(self.present).items()}
+        present = {
+            name: float(as_finite(value, f"The present value of {name}", ()))
+            for name, value in dict(self.present).items()
+        }
         name = " ".join(str(self.name).split())[:MAX_NAME_LENGTH] or "Scenario"
         vars(self).update(interventions=tuple(self.interventions), present=tuple(present.items()), name=name)
         if len(self.interventions) > MAX_INTERVENTIONS:
@@ -74,14 +78,18 @@ class Scenario:
 
     def renamed(self, new_name: Callable[[str], str | None]) -> "Scenario":
         """With each variable under its new name. What concerns a variable without one is dropped."""
-        steps = [replace(step, variable=name) for step in self.interventions if (name := new_name(step.variable))]
+        steps = [
+            replace(step, variable=name) for step in self.interventions if (name := new_name(step.variable))
+        ]
         present = [(name, value) for old, value in self.present if (name := new_name(old))]
         return Scenario(tuple(steps), tuple(present), self.name)
 
 
 def _check_numbers(step: Pulse | Press, kind: str, length: str, length_in_words: str) -> None:
     of = f"of the {kind} on {step.variable}"
-    size, start = (float(as_finite(getattr(step, name), f"The {name} {of}", ())) for name in ("size", "start"))
+    size, start = (
+        float(as_finite(getattr(step, name), f"The {name} {of}", ())) for name in ("size", "start")
+    )
     vars(step).update(size=size, start=_tidy(start))
     if start < 0:
         raise InputError(f"The start {of} cannot be negative. The present is 0.")

@@ -59,7 +59,10 @@ def summary_table(model: Model, summary: Summary) -> tuple[list[str], list[list[
     """The heads and the rows, one per variable, of the change relative to doing nothing."""
     units, time_unit, rows = origins_and_units(model)[1], model.time_unit, []
     for k, name in enumerate(model.variables):
-        peak, cumulative = (format_number(values[k] * units[k], 2, signed=True) for values in (summary.peak, summary.cumulative))
+        peak, cumulative = (
+            format_number(values[k] * units[k], 2, signed=True)
+            for values in (summary.peak, summary.cumulative)
+        )
         recovery = summary.recovery_time[k]
         faded = format_duration(recovery, time_unit, 2) if math.isfinite(recovery) else "not yet"
         when = format_duration(summary.peak_time[k], time_unit, 2)

@@ -141,7 +141,7 @@ def _pair(targets: Targets, ranking: Ranking) -> str:
     )
     sentence = f"Best pair for {targets.outcome or 'the remaining variables'}: {both}."
     if ranking.best and ranking.pair_score <= ranking.score[ranking.order[0]]:
-        return f"{sentence} It scores no higher than {ranking.best} alone."
+        return f"No pair does better than {ranking.best} alone; the nearest is to {both}."
     return sentence
 
 

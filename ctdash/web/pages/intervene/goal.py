@@ -7,11 +7,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.dynamics import natural_range
-from ctdash.analysis.targets import Targets
+from ctdash.analysis.targets import spreads_of
 from ctdash.model import Model
 from ctdash.model.edits import with_profile
 from ctdash.model.numbers import format_number, parse_number
 from ctdash.model.profile import Valence
+from ctdash.model.scales import origins_and_units
 from ctdash.model.time_units import unit_name
 from ctdash.web.actions import action
 from ctdash.web.interval import parse_range
@@ -21,7 +22,7 @@ from ctdash.web.widgets import box, button, check, exact, field, labelled, menu,
 _VALENCES = {"worse": "worse", "better": "better", "neither": "neither"}
 _SPREADS = {
     "model": "A spread is how far a variable usually strays. These come from the model, so the ranking does not depend on the scales.",
-    "given": "A spread is how far a variable usually strays (its SD). The model cannot tell, so a blank one is taken as 1. Type them if the scales differ.",
+    "given": "A spread is how far a variable usually strays (its SD). The model cannot tell, so the grey values are assumed. Type them if the scales differ.",
 }
 
 
@@ -52,7 +53,8 @@ def set_changeable(tab: Tab, variable: int, value: bool) -> Tab:
 
 @action(errors_at="goal")
 def set_spread(tab: Tab, variable: int, value: str) -> Tab:
-    spread = parse_number(value, "The spread") if value.strip() else None
+    unit = origins_and_units(tab.model)[1][tab.model.index(variable)]
+    spread = float(parse_number(value, "The spread") / unit) if value.strip() else None
     return tab.editing(with_profile(tab.model, variable, spread=spread))
 
 
@@ -74,10 +76,11 @@ def outcome_name(tab: Tab) -> str | None:
     return None if tab.view.outcome is None else tab.model.variables[tab.model.index(tab.view.outcome)]
 
 
-def panel(tab: Tab, found: Targets) -> Component:
+def panel(tab: Tab) -> Component:
     model, view = tab.model, tab.view
     goals = {-1: "the overall burden", **dict(enumerate(model.variables))}
-    rows = [_row(model, found, k) for k in range(model.size)]
+    spreads, source = spreads_of(model)
+    rows = [_row(model, k, spreads[k] if source == "model" else None) for k in range(model.size)]
     confirm = button("These are right: rank the targets", confirm_valences(), "primary", id="confirm")
     return box(
         "goal",
@@ -101,22 +104,26 @@ def panel(tab: Tab, found: Targets) -> Component:
         table(["", "Higher is", "Weight", "Can be changed", "Spread"], rows, id="profiles", className="form"),
         message("goal"),
         None if is_confirmed(model) else confirm,
-        html.P(_SPREADS["model" if found.spread_source == "model" else "given"], className="caption"),
+        html.P(_SPREADS["model" if source == "model" else "given"], className="caption"),
         className="card",
     )
 
 
-def _row(model: Model, found: Targets, k: int) -> list[Any]:
-    name, profile = model.variables[k], model.profiles[k]
+def _row(model: Model, k: int, own_spread: float | None) -> list[Any]:
+    name, profile, unit = model.variables[k], model.profiles[k], origins_and_units(model)[1][k]
     spread = field(
-        f"Spread of {name}", exact(profile.spread), set_spread(variable=k), "number", placeholder="1"
+        f"Spread of {name}",
+        exact(profile.spread and profile.spread * unit),
+        set_spread(variable=k),
+        "number",
+        placeholder=exact(unit, 3),
     )
     return [
         named(name, k),
         menu(f"Higher {name} is", _VALENCES, profile.valence or "worse", set_valence(variable=k)),
         field(f"Weight of {name}", exact(profile.weight), set_weight(variable=k), "number"),
         check(f"{name} can be changed", profile.changeable, set_changeable(variable=k)),
-        format_number(found.spreads[k]) if found.spread_source == "model" else spread,
+        spread if own_spread is None else format_number(own_spread * unit),
     ]
 
 

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from ctdash.analysis.scenario_defaults import best_scenario
 from ctdash.analysis.targets import Ranking, Targets, discrete_picks, targets
 from ctdash.figures.theme import variable_colour
-from ctdash.model import Model
+from ctdash.model import InputError, Model
 from ctdash.model.numbers import format_number
 from ctdash.web import interval
 from ctdash.web.actions import action
@@ -42,22 +42,26 @@ def try_target(tab: Tab, kind: Literal["pulse", "press"]) -> Tab:
 
 
 def panels(tab: Tab) -> list[Component]:
+    try:
+        if not goal.is_confirmed(tab.model):
+            raise InputError(_CONFIRM)
+        return [goal.panel(tab), *_results(tab)]
+    except InputError as error:
+        reason = html.P(str(error), className="lead")
+        return [
+            goal.panel(tab),
+            box("unranked", html.H2("What should we work on?"), reason, className="card"),
+        ]
+
+
+def _results(tab: Tab) -> list[Component]:
     estimate = _estimate(tab)
-    if not goal.is_confirmed(tab.model):
-        prompt = box(
-            "unconfirmed",
-            html.H2("What should we work on?"),
-            html.P(_CONFIRM, className="lead"),
-            className="card",
-        )
-        return [goal.panel(tab, estimate), prompt]
     found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab))
     # Until the draws are in, nobody knows whether the best target is a clear one.
     waiting = found is None and tab.uncertainty is not None and tab.model.size <= MOST_VARIABLES_WITH_BANDS
     found = found or estimate
     times = timeline(tab.model, tab.view)
     return [
-        goal.panel(tab, estimate),
         _answer(tab.model, found, waiting),
         *(_ranking(found, kind) for kind in _KINDS),
         _discrete(tab, times),
@@ -66,8 +70,8 @@ def panels(tab: Tab) -> list[Component]:
 
 
 def layout(panels: Panels) -> Component:
-    if "unconfirmed" in panels:
-        return html.Div([panels["goal"], panels["unconfirmed"]], className="split")
+    if "unranked" in panels:
+        return html.Div([panels["goal"], panels["unranked"]], className="split")
     rankings = html.Div([panels[f"{kind}-ranking"] for kind in _KINDS], className="columns")
     results = html.Div([panels["answer"], rankings, panels["discrete"], panels["interval"]], className="page")
     return html.Div([panels["goal"], results], className="split")
