@@ -17,7 +17,7 @@ _DRAWN_BETWEEN_EVENTS = 3000
 # Radians per step, and time constants after which an oscillation no longer matters.
 _SEARCH_STEP, _FADED = 0.5, 12.0
 
-Stretches = list[tuple[Array, Array, Array]]
+Stretches = list[tuple[Array, Array, np.ndarray]]
 
 
 def scenario_grid(model: Model, scenario: ScenarioLike, end: float) -> Array:
