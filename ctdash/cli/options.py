@@ -25,6 +25,7 @@ def add_model_options(parser: argparse.ArgumentParser, required: bool = True) ->
     group.add_argument("--lagged", metavar="INTERVAL", help="it is a lagged matrix at this interval")
     group.add_argument("--drift", action="store_true", help="it is a drift matrix, even if it looks lagged")
     group.add_argument("--transpose", action="store_true", help="its rows are the predictors")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet, or R object, to read")
     group.add_argument("--time-unit", metavar="UNIT", help=f"its unit of time: {', '.join(SECONDS_IN)}")
 
 
@@ -32,10 +33,17 @@ def model_from(arguments: argparse.Namespace) -> Model:
     lagged = None if arguments.lagged is None else parse_number(arguments.lagged, "--lagged")
     if not arguments.file.startswith(_EXAMPLE):
         return read_model(
-            arguments.file, lagged, arguments.drift, arguments.transpose, time_unit=arguments.time_unit
+            arguments.file,
+            lagged,
+            arguments.drift,
+            arguments.transpose,
+            time_unit=arguments.time_unit,
+            sheet=arguments.sheet,
         )
     if lagged is not None or arguments.transpose:
         raise InputError("An example is a drift matrix with outcomes in rows. Drop --lagged and --transpose.")
+    if arguments.sheet is not None:
+        raise InputError("An example has no sheets. Drop --sheet.")
     model = example(arguments.file.removeprefix(_EXAMPLE))
     return replace(model, time_unit=arguments.time_unit or model.time_unit)
 
@@ -45,6 +53,8 @@ def optional_model_from(arguments: argparse.Namespace) -> Model | None:
         return model_from(arguments)
     if arguments.lagged is not None or arguments.drift or arguments.transpose or arguments.time_unit:
         raise InputError("--lagged, --drift, --transpose and --time-unit describe a file. Give the file too.")
+    if arguments.sheet is not None:
+        raise InputError("--sheet names a part of a file. Give the file too.")
     return None
 
 

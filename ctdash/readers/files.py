@@ -18,12 +18,13 @@ def read_model(
     transpose: bool = False,
     *,
     time_unit: str | None = None,
+    sheet: str | None = None,
 ) -> Model:
     """The model in a file. The other arguments are those of `Reading.to_model`."""
-    return read_bytes(load(path), os.fspath(path)).to_model(lagged, drift, transpose, time_unit)
+    return read_bytes(load(path), os.fspath(path), sheet).to_model(lagged, drift, transpose, time_unit)
 
 
-def read_bytes(data: bytes, filename: str = "") -> Reading:
+def read_bytes(data: bytes, filename: str = "", sheet: str | None = None) -> Reading:
     """The matrix in a file's content. The file name only names the model."""
     table = read_table(data)
     reading = read_matrix(table.rows(), table.separator)

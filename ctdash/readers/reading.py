@@ -1,10 +1,20 @@
 """A matrix as a file gives it, before anybody has said what kind of matrix it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from ctdash.analysis import conversions
 from ctdash.model import Array, InputError, Model
 from ctdash.model.time_units import as_time_unit
+
+_EXTRAS = {
+    "drift_se": "the standard errors",
+    "draws": "the draws",
+    "diffusion": "the diffusion",
+    "covariance": "the covariance of the estimates",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,16 +26,36 @@ class Reading:
         variables: the names, or None if the file has none.
         name: the file's name, without its ending.
         rows_are_predictors: the direction that the corner cell states, or None if it states none.
+        drift_se: the standard errors, laid out like `matrix`.
+        draws: [n, p, p], each laid out like `matrix`.
+        diffusion: Q, in the order of the variables.
+        covariance: of the p² cells of `matrix`, taken row by row.
+        is_drift: the file itself says that it holds a drift matrix.
+        format: a few words for the kind of file, such as "ctsem parmatrices".
+        caveats: sentences that go with the model.
+        sheets: the usable sheets, or R objects, in the file.
+        sheet: the one that was read.
+        model: the model, if the file is a whole ctdash model.
     """
 
     matrix: Array
     variables: tuple[str, ...] | None = None
     name: str = "Model"
     rows_are_predictors: bool | None = None
+    drift_se: Array | None = None
+    draws: Array | None = None
+    diffusion: Array | None = None
+    covariance: Array | None = None
+    is_drift: bool = False
+    format: str = "matrix"
+    caveats: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    model: Model | None = None
 
     @property
     def looks_lagged(self) -> bool:
-        return conversions.looks_lagged(self.matrix)
+        return not self.is_drift and self.model is None and conversions.looks_lagged(self.matrix)
 
     def to_model(
         self,
@@ -43,14 +73,45 @@ class Reading:
             time_unit: of the drift and of `lagged`.
         """
         self._require_one_kind(lagged, drift)
-        matrix = self.matrix.T if transpose or self.rows_are_predictors else self.matrix
-        caveats: tuple[str, ...] = ()
+        if self.model is not None:
+            return _saved_model(self.model, lagged is not None or transpose, time_unit)
+        read = self._transposed() if transpose or self.rows_are_predictors else self
+        matrix, extras, caveats = read.matrix, read._extras(), self.caveats
         if transpose and self.rows_are_predictors is False:
-            caveats += ("The file was transposed as asked, against the direction in its corner cell.",)
+            caveats += ("The file was transposed as asked, against the direction that it states.",)
         if lagged is not None:
-            phi, matrix = matrix, conversions.drift_from_lagged(matrix, lagged)
-            caveats += conversions.aliasing_caveats(phi, float(lagged), as_time_unit(time_unit))
-        return Model(matrix, self.variables, name=self.name, time_unit=time_unit, caveats=caveats)
+            matrix = conversions.drift_from_lagged(read.matrix, lagged)
+            caveats += conversions.aliasing_caveats(read.matrix, float(lagged), as_time_unit(time_unit))
+            if self.is_drift:
+                caveats += ("The matrix was read as lagged as asked, although the file calls it a drift.",)
+            if extras:
+                lost = ", ".join(_EXTRAS[field] for field in extras)
+                caveats += (f"Only the lagged matrix itself was converted. Left out: {lost}.",)
+            extras = {}
+        return Model(
+            matrix,
+            self.variables,
+            name=self.name,
+            time_unit=time_unit,
+            origin=f"Read from a file ({self.format}).",
+            caveats=caveats,
+            **extras,
+        )
+
+    def _extras(self) -> dict[str, Any]:
+        return {field: value for field in _EXTRAS if (value := getattr(self, field)) is not None}
+
+    def _transposed(self) -> "Reading":
+        """The diffusion has no direction. The covariance follows the cells to their new places."""
+        p = len(self.matrix)
+        cells = np.arange(p * p).reshape(p, p).T.ravel()
+        return replace(
+            self,
+            matrix=self.matrix.T,
+            drift_se=None if self.drift_se is None else self.drift_se.T,
+            draws=None if self.draws is None else self.draws.swapaxes(1, 2),
+            covariance=None if self.covariance is None else self.covariance[np.ix_(cells, cells)],
+        )
 
     def _require_one_kind(self, lagged: float | None, drift: bool) -> None:
         if lagged is not None and drift:
@@ -64,3 +125,17 @@ class Reading:
                 "--lagged INTERVAL, or confirm that it is a drift matrix with --drift "
                 "(in Python, lagged=INTERVAL or drift=True)."
             )
+
+
+def _saved_model(model: Model, reinterpreted: bool, time_unit: str | None) -> Model:
+    if reinterpreted:
+        raise InputError(
+            "A ctdash model file holds a drift matrix with outcomes in rows. Drop --lagged and --transpose "
+            "(in Python, lagged and transpose)."
+        )
+    unit = as_time_unit(time_unit)
+    if unit in (None, model.time_unit):
+        return model
+    if model.time_unit is not None:
+        raise InputError(f"The model file's time unit is {model.time_unit}, not {unit}. Drop --time-unit.")
+    return replace(model, time_unit=unit)
