@@ -12,6 +12,7 @@ from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
 from ctdash.analysis.targets import targets
 from ctdash.examples import example
+from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
@@ -42,6 +43,7 @@ __all__ = [
     "pulse_response",
     "read_model",
     "report",
+    "save_model",
     "scenario_bands",
     "summarize",
     "targets",

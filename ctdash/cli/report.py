@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from ctdash.cli import goal, options
+from ctdash.cli.output import write_output
 from ctdash.exports.report import report
-from ctdash.model import InputError
 from ctdash.model.time_units import parse_duration
 
 
@@ -19,12 +19,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model, output = goal.with_profiles(options.model_from(arguments), arguments), arguments.output
+    model = goal.with_profiles(options.model_from(arguments), arguments)
     page = report(model, parse_duration(arguments.horizon, "--horizon", model.time_unit), arguments.outcome)
-    try:
-        if output.exists() and Path(arguments.file).exists() and output.samefile(arguments.file):
-            raise InputError("--output is the model's own file. Choose another, such as report.html.")
-        output.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write “{output}”: {error.strerror}. Choose another --output.") from None
-    print(f"Wrote {output}.")
+    write_output(arguments.output, page.encode(), [arguments.file])
