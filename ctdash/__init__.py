@@ -2,12 +2,14 @@
 
 from ctdash.analysis.bands import centrality_bands, effect_bands, lagged_bands
 from ctdash.analysis.centrality import centrality
+from ctdash.analysis.comparison import compare
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.analysis.fluctuation import fluctuation
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
 from ctdash.analysis.targets import targets
@@ -28,6 +30,8 @@ __all__ = [
     "TooLargeError",
     "centrality",
     "centrality_bands",
+    "compare",
+    "convert_time",
     "discrete_centrality",
     "dynamics",
     "effect_bands",
@@ -45,6 +49,7 @@ __all__ = [
     "report",
     "save_model",
     "scenario_bands",
+    "standardize",
     "summarize",
     "targets",
 ]

@@ -54,7 +54,7 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
 def run(arguments: argparse.Namespace) -> None:
     model = options.model_from(arguments)
     model = replace(model, draws=drift_draws(model), covariance=None)
-    asked = options.intervals_from(arguments.dt) if arguments.dt else _default_intervals(model)
+    asked = options.intervals_from(arguments.dt) if arguments.dt else default_intervals(model)
     dts, order = np.unique(asked, return_inverse=True)
     end = None if arguments.until is None else parse_number(arguments.until, "--until")
     # These come first, so that a mistyped name is refused before the long work.
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(as_tables(document, dynamics(model)))
 
 
-def _default_intervals(model: Model) -> list[float]:
+def default_intervals(model: Model) -> list[float]:
     end = natural_range(model)
     return [float(f"{end / parts:.3g}") for parts in (10, 4, 2)]
 

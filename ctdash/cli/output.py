@@ -5,6 +5,8 @@ import math
 import os
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ctdash.exports.writing import write_whole
@@ -16,9 +18,10 @@ def write_output(
     path: str | os.PathLike[str], content: bytes, inputs: Iterable[str | os.PathLike[str] | None]
 ) -> None:
     """Write --output whole or not at all, and say so. It never replaces one of the command's `inputs`."""
-    sources = [source for source in inputs if source and os.path.exists(source)]
-    if os.path.exists(path) and any(os.path.samefile(path, source) for source in sources):
-        raise InputError("--output is the model's own file. Choose another name.")
+    for source in filter(None, inputs):
+        with suppress(OSError):  # One of the two does not exist.
+            if Path(path).samefile(source):
+                raise InputError("--output is the model's own file. Choose another name.")
     write_whole(path, content, "Choose another --output.")
     print(f"Wrote {path}.")
 
