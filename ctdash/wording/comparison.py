@@ -8,6 +8,8 @@ from ctdash.model.time_units import format_duration, unit_name
 from ctdash.wording.effects import listed
 
 _MOST_NAMED = 3
+# Where effects cancel, TEC is itself near rounding, so its change is judged beside the effects.
+_ROUNDING = 1e-10
 
 
 def comparison_sentences(comparison: Comparison) -> list[str]:
@@ -54,7 +56,7 @@ def _verdict(comparison: Comparison, cells: list[tuple[int, int]]) -> list[str]:
 
 def _centrality_sentence(comparison: Comparison) -> list[str]:
     sizes = np.abs(comparison.tec.difference)
-    if not sizes.any():
+    if sizes.max() <= _ROUNDING * np.abs(comparison.lagged.second).max():
         return []
     row, variable = divmod(int(sizes.argmax()), sizes.shape[1])
     after = format_duration(comparison.dts[row], comparison.time_unit)

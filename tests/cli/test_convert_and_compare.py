@@ -1,0 +1,35 @@
+import json
+
+import pytest
+from numpy.testing import assert_allclose
+
+import ctdash
+
+
+@pytest.mark.parametrize("name", ["model.json", "model.CSV"])
+def test_convert_writes_what_reads_back(printed, tmp_path, name):
+    printed(
+        "convert", "example:one-person", "--to-unit", "days", "--standardize", "--output", tmp_path / name
+    )
+    expected = 24 * ctdash.standardize(ctdash.example("one-person")).drift
+    assert_allclose(ctdash.read_model(tmp_path / name).drift, expected)
+
+
+def test_convert_refuses_and_writes_nothing(refusal, matrix_file, tmp_path):
+    path = matrix_file([[-1, 0], [2, -3]])
+    assert "own file" in refusal("convert", path, "--output", path)
+    assert ".json" in refusal("convert", path, "--output", tmp_path / "a.txt")
+    assert "--time-unit" in refusal("convert", path, "--to-unit", "days", "--output", tmp_path / "a.json")
+    assert "Cannot write" in refusal("convert", path, "--output", tmp_path / "no" / "a.json")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_compare_labels_only_the_model_without_a_unit(printed, refusal, matrix_file):
+    path = matrix_file([["", "Anxiety", "stress"], ["Anxiety", -60, 144], ["stress", 30, -144]])
+    command = ("compare", "example:stress", path, "--time-unit", "days", "--dt", "0.5,0")
+    found = json.loads(printed(*command, "--json"))
+    assert (found["variables"], [at["dt"] for at in found["at"]]) == (["Anxiety", "stress"], [0.5, 0])
+    assert found["drift"]["difference"] == [[0, 12], [0, 0]]
+    assert "stress Anxiety 132 144 12" in " ".join(printed(*command).split())
+    assert "second is not known" in refusal("compare", "example:stress", path)
+    assert "The first model:" in refusal("compare", "example:none", path)

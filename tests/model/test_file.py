@@ -1,0 +1,143 @@
+import json
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from ctdash import InputError, Model, Press, Profile, Pulse, Scenario
+from ctdash.exports.model_file import model_json
+from ctdash.model.file import from_file_document, is_model_file, to_file_document
+
+VERSION_1 = Path(__file__).with_name("version-1.json").read_text(encoding="utf-8")
+MEANING = {
+    "name": "Before therapy",
+    "origin": "Made up, with “every” field.",
+    "caveats": ("One.", "Two."),
+    "edited": True,
+    "level": "person",
+    "time_unit": "days",
+    "interval_range": (0.25, 3),
+    "variables": ("Worry", "Müdigkeit"),
+    "drift": [[-1, 0.1], [0.7, -2]],
+    "drift_se": [[0.1, 0.2], [0.3, 0.4]],
+    "diffusion": [[2, 0.5], [0.5, 1]],
+    "profiles": (Profile(4, 1.5, 1, 7, "better", 2, False, 0.8, (-0.5, 1)), Profile()),
+    "scenarios": (
+        Scenario((Pulse("Worry", -1, 0.5, 3, 2), Press("Müdigkeit", -0.5, 1, 4)), {"Worry": 1.5}, "Plan"),
+    ),
+    "covariance": [[0.01, 0.005, 0, 0], [0.005, 0.04, 0, 0], [0, 0, 0.09, 0], [0, 0, 0, 0.16]],
+    "draws": [[[-1.1, 0.2], [0.6, -2.1]], [[-0.9, 0], [0.8, -1.9]]],
+}
+
+
+@pytest.mark.parametrize("name", MEANING)
+def test_version_1_keeps_its_meaning_for_good(name):
+    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_1)), name), MEANING[name])
+
+
+def test_every_field_is_written_with_one_row_on_a_line():
+    model = Model(**MEANING)
+    assert model_json(model) == VERSION_1
+    assert set(to_file_document(model)) == {"format", "version", *(field.name for field in fields(Model))}
+    assert from_file_document(to_file_document(model)).profiles == model.profiles
+
+
+@st.composite
+def models(draw):
+    name = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=5)
+    names = draw(st.lists(name, min_size=1, max_size=3))
+    names, p = [f"{text}{k}" for k, text in enumerate(names)], len(names)
+    number, positive = st.floats(-1e9, 1e9), st.floats(1e-6, 1e6)
+    text = st.text(max_size=8) | st.just("half a pair: \ud83d")
+    profile = st.builds(
+        Profile, mean=st.none() | number, sd=st.none() | positive, position=st.tuples(number, number)
+    )
+    variable = st.sampled_from(names)
+    step = st.builds(Pulse, variable, number, positive, st.integers(1, 3), positive) | st.builds(
+        Press, variable, number, positive, st.none() | positive
+    )
+    scenario = st.builds(Scenario, st.tuples(step), st.dictionaries(variable, number), text)
+    return Model(
+        draw(arrays(float, (p, p), elements=number)),
+        names,
+        draw(st.none() | arrays(float, p, elements=positive).map(np.diag)),
+        draw(st.none() | arrays(float, (2, p, p), elements=number)),
+        covariance=draw(st.none() | arrays(float, p * p, elements=positive).map(np.diag)),
+        drift_se=draw(st.none() | arrays(float, (p, p), elements=positive)),
+        name=draw(name),
+        origin=draw(text),
+        caveats=draw(st.lists(text, max_size=2)),
+        profiles=draw(st.lists(profile, min_size=p, max_size=p)),
+        scenarios=draw(st.lists(scenario, max_size=2)),
+    )
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(models())
+def test_any_model_comes_back_exactly(model):
+    back = from_file_document(json.loads(model_json(model).encode()))
+    for field in fields(model):
+        np.testing.assert_equal(getattr(back, field.name), getattr(model, field.name), err_msg=field.name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2, "new": 0', "version 2, from a newer ctdash"),
+        ('"version": 1', '"version": true', "“version” must be a whole number"),
+        ('"version": 1,', "", "“version” must be a whole number"),
+        ('"ctdash-model"', '"other"', "not a ctdash model file"),
+        ('"diffusion"', '"difusion"', "“difusion”. Did you mean “diffusion”?"),
+        ('"spread"', '"zzz"', "“profiles[0].zzz”. Use only: mean"),
+        ('"duration"', '"every"', "“scenarios[0].interventions[1].every”"),
+        ('"size": -0.5,', "", "lacks “scenarios[0].interventions[1].size”"),
+        ('"press"', "[]", "“scenarios[0].interventions[1].kind” must be"),
+        ('"edited": true', '"edited": "false"', "“edited” must be true or false"),
+        ("0.7,", '"0.7",', "“drift[1][0]” must be a number"),
+        ("0.6,", "true,", "“draws[0][1][0]” must be a number"),
+        ("0.7,", "NaN,", "row 2, column 1"),
+        ("0.7,", "", "rows of equal length"),
+        ('["Worry", "Müdigkeit"]', '"ab"', "“variables” must be a list"),
+        ('"Worry": 1.5', '"Worry": null', "“scenarios[0].present.Worry” must be a number"),
+        ('"sd": 1.5', '"sd": 0', "“profiles[0]”: A spread or SD must be above 0"),
+    ],
+)
+def test_a_fault_is_named(old, new, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        from_file_document(json.loads(VERSION_1.replace(old, new)))
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@pytest.mark.parametrize("wrong", [None, True, "x", -1, 10**400, [], [[]], {}, {"x": 1}], ids=type)
+def test_no_value_anywhere_brings_out_pythons_own_wording(wrong):
+    document, messages = json.loads(VERSION_1), []
+    for parent, key in list(places(document)):
+        right, parent[key] = parent[key], wrong
+        try:
+            from_file_document(document)
+        except InputError as error:
+            messages.append(str(error))
+        parent[key] = right
+    assert messages
+    assert not [message for message in messages if "not a complete" in message]
+
+
+def test_only_the_format_marks_a_model_file():
+    assert is_model_file({"format": "ctdash-model", "version": 9})
+    assert not any(map(is_model_file, [None, [[1]], {"drift": [[1]]}]))
+
+
+def test_the_documented_file_opens():
+    page = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text(encoding="utf-8")
+    model = from_file_document(json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]))
+    assert model.drift[model.index("Tension"), model.index("Worry")] == 0.8
