@@ -16,7 +16,7 @@ DTS = [0, 0.4, 1.5]
 
 def random_model(names, seed, **more):
     drift = np.random.default_rng(seed).normal(0, 0.5, (len(names), len(names))) - 2 * np.eye(len(names))
-    return Model(drift, names, **more)
+    return Model(drift, list(names), **more)
 
 
 def brute_force(drift, kept, dt):

@@ -14,7 +14,7 @@ DRIFT = np.array([[-1, 0.2, 0.1], [0.8, -1.5, 0], [-0.3, 0.5, -2]])
 DRAWS = np.random.default_rng(0).normal(DRIFT, 0.1, (50, 3, 3))
 MODEL = Model(
     DRIFT,
-    "abc",
+    list("abc"),
     [[4, 1, 0], [1, 2, 0], [0, 0, 30]],
     DRAWS,
     covariance=np.cov(DRAWS.reshape(50, 9).T),
