@@ -1,14 +1,18 @@
 """The steps from a file to a model, put together."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from ctdash.model import InputError, Model
 from ctdash.model.limits import MAX_FILE_BYTES
-from ctdash.readers.matrix import read_matrix
+from ctdash.readers.containers import open_container
+from ctdash.readers.contents import Container
+from ctdash.readers.layout import NoMatrixError
+from ctdash.readers.meaning import read_content
 from ctdash.readers.reading import Reading
-from ctdash.readers.table import read_table
+from ctdash.readers.table import one_line
 
 
 def read_model(
@@ -20,16 +24,59 @@ def read_model(
     time_unit: str | None = None,
     sheet: str | None = None,
 ) -> Model:
-    """The model in a file. The other arguments are those of `Reading.to_model`."""
-    return read_bytes(load(path), os.fspath(path), sheet).to_model(lagged, drift, transpose, time_unit)
+    """The model in a file, or in one `sheet` of it. The other arguments are those of `Reading.to_model`."""
+    reading = read_bytes(load(path), os.fspath(path), sheet)
+    if sheet is None and len(reading.sheets) > 1:
+        raise InputError(
+            f"The file has several sheets or objects: {_listed(reading.sheets)}. Choose one with "
+            "--sheet NAME (in Python, sheet=NAME)."
+        )
+    return reading.to_model(lagged, drift, transpose, time_unit)
 
 
 def read_bytes(data: bytes, filename: str = "", sheet: str | None = None) -> Reading:
-    """The matrix in a file's content. The file name only names the model."""
-    table = read_table(data)
-    reading = read_matrix(table.rows(), table.separator)
-    # A Windows path is split at both kinds of slash.
-    return replace(reading, name=PureWindowsPath(filename).stem or reading.name)
+    """The matrix in a file's content; without `sheet`, the first. The file name only names the model."""
+    container = open_container(data)
+    if list(container.parts) != [""]:
+        reading = _read_sheet(container, sheet)
+    elif sheet is None:
+        reading = read_content(container.parts[""])
+    else:
+        raise InputError("This file has no sheets. Drop --sheet (in Python, sheet).")
+    if reading.model is not None:
+        return reading
+    is_plain = reading.format == Reading.format
+    return replace(
+        reading,
+        # A Windows path is split at both kinds of slash.
+        name=PureWindowsPath(filename).stem or reading.name,
+        format=f"{reading.format}, {container.format}" if is_plain else reading.format,
+    )
+
+
+def _read_sheet(container: Container, sheet: str | None) -> Reading:
+    results: dict[str, Reading | InputError] = {}
+    for name, content in container.parts.items():
+        try:
+            results[name] = read_content(content)
+        except InputError as error:
+            results[name] = error
+    if not results:
+        raise InputError("The file has no sheet of cells. Save the table again, or as CSV.")
+    # A matrix with a fault stays on offer. Otherwise its neighbour would silently be read in its place.
+    offered = [name for name, result in results.items() if not isinstance(result, NoMatrixError)]
+    readable = [name for name in offered if isinstance(results[name], Reading)]
+    chosen = [*readable, *offered, *results][0] if sheet is None else one_line(sheet)
+    if chosen not in results:
+        raise InputError(f"There is no sheet or object “{chosen[:40]}”. Choose from: {_listed(results)}.")
+    result = results[chosen]
+    if isinstance(result, InputError):
+        raise InputError(f"In “{chosen[:40]}”: {result}")
+    return replace(result, sheets=tuple(offered), sheet=chosen)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"“{name[:100]}”" for name in names)
 
 
 def load(path: str | os.PathLike[str]) -> bytes:

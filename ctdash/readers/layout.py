@@ -1,24 +1,28 @@
 """Where the matrix lies in a table, among titles, notes and empty rows and columns."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_VARIABLES
-from ctdash.model.numbers import to_number
+from ctdash.readers.cells import join_marks, to_estimate
 from ctdash.readers.direction import names_both_sides
 from ctdash.readers.names import could_be_name, is_counter, loosely
-from ctdash.readers.table import Row
+from ctdash.readers.table import Row, one_line
 
 _MAX_FILLED = 4 * MAX_VARIABLES
 # A spreadsheet can export all of its empty rows.
 _MAX_LINES = 2**20
 _MAX_WORDS_IN_NAME = 10
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _RULE_OR_CAPTION = re.compile(r"[-=_:+]{3}[-=_:+ ]*|Table \d+[.:]?")
+_NOTE = re.compile(r"(Notes?[.:]|Table [A-Z]?\d+[.:]) .*|[*†]+ ?p ?[<≤].*")
+
+
+class NoMatrixError(InputError):
+    """The table is something else, such as notes or raw data, and not a matrix with a fault."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,11 @@ class Line:
 
     @cached_property
     def n_numbers(self) -> int:
-        return sum(to_number(text) is not None for text in self.texts)
+        return sum(to_estimate(text) is not None for text in self.texts)
 
     @property
     def starts_with_text(self) -> bool:
-        return to_number(self.texts[0]) is None
+        return to_estimate(self.texts[0]) is None
 
     @property
     def end(self) -> int:
@@ -52,11 +56,41 @@ class Layout:
     header: Line | None
     between: list[Line]
     body: list[Line]
+    notes: str = ""
 
 
 def find_layout(rows: Iterable[Row], spaced: bool) -> Layout:
     """`spaced` says that cells were split at spaces, and so were titles and names."""
-    lines = _filled_lines(rows)
+    lines = _filled_lines(join_marks(_within_limits(rows), spaced))
+    layout = _locate([line for line in lines if not _is_note(line)] or lines, spaced)
+    inside = {line.number for line in layout.body}
+    return replace(
+        layout, notes=" ".join(text for line in lines if line.number not in inside for text in line.texts)
+    )
+
+
+def _is_note(line: Line) -> bool:
+    """Split at spaces, a note's numbers could pass for a row. A caption can also be the corner cell."""
+    is_corner = line.texts[0].startswith("Table ") and len(line.texts) > 1
+    return not is_corner and bool(_NOTE.fullmatch(" ".join(line.texts)))
+
+
+def _within_limits(rows: Iterable[Row]) -> Iterator[Row]:
+    n_filled = 0
+    for row in rows:
+        n_cells = len(row.cells) - row.cells.count("")
+        n_filled += n_cells > 0
+        if row.line > _MAX_LINES:
+            raise _too_large(f"over {_MAX_LINES:,} lines")
+        # Stars and brackets can still be cells or lines of their own here.
+        if n_cells > 4 * _MAX_FILLED:
+            raise _too_large(f"{n_cells:,} cells on line {row.line}")
+        if n_filled > 4 * _MAX_FILLED:
+            raise _too_large(f"over {_MAX_FILLED} rows")
+        yield row
+
+
+def _locate(lines: list[Line], spaced: bool) -> Layout:
     lines = _rejoin_names(lines) if spaced else _put_row_names_first(lines)
     start, stop = _span(lines)
     # In running text, "see page 2" is no matrix of one variable.
@@ -76,11 +110,7 @@ def find_layout(rows: Iterable[Row], spaced: bool) -> Layout:
 def _filled_lines(rows: Iterable[Row]) -> list[Line]:
     lines: list[Line] = []
     for number, cells in rows:
-        if number > _MAX_LINES:
-            raise _too_large(f"over {_MAX_LINES:,} lines")
-        if not any(cells):
-            continue
-        filled = {column: text for column, cell in enumerate(cells, 1) if cell and (text := _printable(cell))}
+        filled = {column: text for column, cell in enumerate(cells, 1) if cell and (text := one_line(cell))}
         if len(filled) > _MAX_FILLED:
             raise _too_large(f"{len(filled):,} cells on line {number}")
         if filled and not _RULE_OR_CAPTION.fullmatch(" ".join(filled.values())):
@@ -88,24 +118,21 @@ def _filled_lines(rows: Iterable[Row]) -> list[Line]:
         if len(lines) > _MAX_FILLED:
             raise _too_large(f"over {_MAX_FILLED} rows")
     if not lines:
-        raise InputError("The file is empty. Give a square matrix, with one row and one column per variable.")
+        raise NoMatrixError(
+            "The file is empty. Give a square matrix, with one row and one column per variable."
+        )
     return lines
 
 
-def _printable(cell: str) -> str:
-    """Cells are quoted in messages, which must stay one plain line."""
-    return " ".join(_CONTROL.sub(" ", cell).split())
-
-
 def _no_matrix() -> InputError:
-    return InputError(
+    return NoMatrixError(
         "No matrix was found in the file. Give one plain number in each cell, such as −0.5, and "
         "separate the cells by commas, semicolons, tabs or spaces."
     )
 
 
 def _too_large(found: str) -> InputError:
-    return InputError(
+    return NoMatrixError(
         f"The file has {found}. Give a square matrix of at most {MAX_VARIABLES} variables, not raw data."
     )
 
@@ -134,7 +161,7 @@ def _rejoin_names(lines: list[Line]) -> list[Line]:
 def _put_row_names_first(lines: list[Line]) -> list[Line]:
     """Where some column repeats the header's names, it moves to the front, and columns of remarks go."""
     for top, (header, first) in enumerate(pairwise(lines)):
-        values = [column for column, text in first.cells.items() if to_number(text) is not None]
+        values = [column for column, text in first.cells.items() if to_estimate(text) is not None]
         stop = top + 1 + len(values)
         if len(values) < 2 or stop > len(lines) or header.n_numbers:
             continue
@@ -158,7 +185,7 @@ def _row_name_column(header: Line, body: list[Line], values: list[int]) -> int |
     others = sorted({column for line in body for column in line.cells} - set(values))
     if len(others) == 1 and others[0] < values[0]:
         return None
-    if any(to_number(line.cells.get(column, "")) is not None for line in body for column in others):
+    if any(to_estimate(line.cells.get(column, "")) is not None for line in body for column in others):
         return None
     names = {loosely(header.cells.get(column, "")) for column in values}
     return next((c for c in others if {loosely(line.cells.get(c, "")) for line in body} == names), None)
@@ -200,7 +227,7 @@ def _heads(top: Line, body: list[Line]) -> bool:
     names = top.texts[-p:]
     if (len(top.texts) > p and not top.starts_with_text) or not all(map(could_be_name, names)):
         return False
-    if any(to_number(name) is None for name in names):
+    if any(to_estimate(name) is None for name in names):
         return _shares_names(top, body) or all(line.n_numbers >= len(line.texts) - 1 for line in body)
     if p < 2 or len(set(names)) < p or ("0" in names and not is_counter(names)):
         return False

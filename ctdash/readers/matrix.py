@@ -8,14 +8,17 @@ from ctdash.model import InputError
 from ctdash.model.arrays import as_array
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
-from ctdash.model.numbers import parse_number, to_number
+from ctdash.model.numbers import parse_number
+from ctdash.readers.brackets import standard_errors
+from ctdash.readers.cells import split_cell, to_estimate
 from ctdash.readers.direction import names_both_sides, rows_are_predictors
-from ctdash.readers.layout import Layout, Line, find_layout
+from ctdash.readers.layout import Layout, Line, NoMatrixError, find_layout
 from ctdash.readers.names import from_text_cell, is_counter, loosely, match_names
 from ctdash.readers.reading import Reading
 from ctdash.readers.separator import SPACES
 from ctdash.readers.table import Row
 
+_FEWEST_RAW_ROWS = 8
 _MAYBE_THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -23,17 +26,20 @@ def read_matrix(rows: Iterable[Row], separator: str) -> Reading:
     layout = find_layout(rows, spaced=separator == SPACES)
     body = layout.body
     _require_one_piece(body)
+    _require_no_raw_data(body)
     columns = _columns(body, separator)
     label_column = columns.pop(0) if _has_row_labels(layout, columns) else None
     _require_square(layout, len(columns))
 
-    cells = {
-        f"Line {line.number}, column {column}": line.cells.get(column, "")
+    printed = {
+        f"Line {line.number}, column {column}": split_cell(line.cells.get(column, ""))
         for line in body
         for column in columns
     }
+    cells = {place: cell.estimate for place, cell in printed.items()}
+    errors, caveats = standard_errors(list(printed.values()), layout.notes)
     values = as_array([parse_number(text, place) for place, text in cells.items()], "The matrix")
-    _require_clear_decimals(cells, separator)
+    require_clear_decimals(cells, separator)
 
     corner, column_names = _header(layout, columns, label_column is not None)
     row_names = None if label_column is None else _row_names(body, label_column)
@@ -42,6 +48,8 @@ def read_matrix(rows: Iterable[Row], separator: str) -> Reading:
         as_array(values.reshape(len(body), -1)[order], "The matrix"),
         None if names is None else as_names(map(from_text_cell, names), len(body)),
         rows_are_predictors=rows_are_predictors(corner),
+        drift_se=None if errors is None else as_array(errors, "The errors").reshape(len(body), -1)[order],
+        caveats=caveats,
     )
 
 
@@ -54,6 +62,15 @@ def _require_one_piece(body: list[Line]) -> None:
                 f"Line {line.number} has text in the middle of the numbers. "
                 "Keep one matrix in the file, in one piece."
             )
+
+
+def _require_no_raw_data(body: list[Line]) -> None:
+    width = max(len(line.texts) for line in body)
+    if len(body) > max(2 * width, _FEWEST_RAW_ROWS):
+        raise NoMatrixError(
+            f"Lines {body[0].number} to {body[-1].number} look like raw data: {len(body)} rows of {width} "
+            "cells. Fit a model to them first, and open its square matrix of effects."
+        )
 
 
 def _columns(body: list[Line], separator: str) -> list[int]:
@@ -76,7 +93,7 @@ def _has_row_labels(layout: Layout, columns: list[int]) -> bool:
     header, body = layout.header, layout.body
     labels = [line.cells.get(columns[0], "") for line in body]
     filled = [label for label in labels if label]
-    if 2 * sum(to_number(label) is None for label in filled) > len(filled):
+    if 2 * sum(to_estimate(label) is None for label in filled) > len(filled):
         return len(columns) > 1
     if header is None or len(columns) != len(body) + 1:
         return False
@@ -99,7 +116,7 @@ def _require_square(layout: Layout, n_columns: int) -> None:
         raise InputError(f"The matrix has {n_rows} variables. Keep at most {MAX_VARIABLES}.")
 
 
-def _require_clear_decimals(cells: dict[str, str], separator: str) -> None:
+def require_clear_decimals(cells: dict[str, str], separator: str) -> None:
     """Refuse "1,250" or "1.250" where the rest of the file suggests that the mark groups thousands."""
     marked = {mark: [place for place, text in cells.items() if mark in text] for mark in ",."}
     doubtful = {",": bool(marked["."]) or separator != ";", ".": bool(marked[","])}

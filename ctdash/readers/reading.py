@@ -35,6 +35,7 @@ class Reading:
         caveats: sentences that go with the model.
         sheets: the usable sheets, or R objects, in the file.
         sheet: the one that was read.
+        time_unit: the one that the file states, if any.
         model: the model, if the file is a whole ctdash model.
     """
 
@@ -51,6 +52,7 @@ class Reading:
     caveats: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    time_unit: str | None = None
     model: Model | None = None
 
     @property
@@ -73,6 +75,7 @@ class Reading:
             time_unit: of the drift and of `lagged`.
         """
         self._require_one_kind(lagged, drift)
+        time_unit = self._agreed_time_unit(time_unit)
         if self.model is not None:
             return _saved_model(self.model, lagged is not None or transpose, time_unit)
         read = self._transposed() if transpose or self.rows_are_predictors else self
@@ -81,7 +84,7 @@ class Reading:
             caveats += ("The file was transposed as asked, against the direction that it states.",)
         if lagged is not None:
             matrix = conversions.drift_from_lagged(read.matrix, lagged)
-            caveats += conversions.aliasing_caveats(read.matrix, float(lagged), as_time_unit(time_unit))
+            caveats += conversions.aliasing_caveats(read.matrix, float(lagged), time_unit)
             if self.is_drift:
                 caveats += ("The matrix was read as lagged as asked, although the file calls it a drift.",)
             if extras:
@@ -97,6 +100,14 @@ class Reading:
             caveats=caveats,
             **extras,
         )
+
+    def _agreed_time_unit(self, asked: str | None) -> str | None:
+        unit, stated = as_time_unit(asked), self.time_unit if self.model is None else self.model.time_unit
+        if unit and stated and unit != stated:
+            raise InputError(
+                f"The file's time unit is {stated}, not {unit}. Drop --time-unit (in Python, time_unit)."
+            )
+        return unit or stated
 
     def _extras(self) -> dict[str, Any]:
         return {field: value for field in _EXTRAS if (value := getattr(self, field)) is not None}
@@ -133,9 +144,4 @@ def _saved_model(model: Model, reinterpreted: bool, time_unit: str | None) -> Mo
             "A ctdash model file holds a drift matrix with outcomes in rows. Drop --lagged and --transpose "
             "(in Python, lagged and transpose)."
         )
-    unit = as_time_unit(time_unit)
-    if unit in (None, model.time_unit):
-        return model
-    if model.time_unit is not None:
-        raise InputError(f"The model file's time unit is {model.time_unit}, not {unit}. Drop --time-unit.")
-    return replace(model, time_unit=unit)
+    return model if time_unit == model.time_unit else replace(model, time_unit=time_unit)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from ctdash.model.numbers import to_number
+from ctdash.readers.cells import without_marks
 
 SPACES = " "
 # Commas and spaces come last, because they also occur inside numbers and names.
@@ -22,7 +23,9 @@ def find_separator(lines: Iterable[str]) -> str:
     """The separator of these lines; a tab if none of them has two cells."""
     votes = dict.fromkeys(_SEPARATORS, 0.0)
     for line in lines:
-        masked = _QUOTED.sub(lambda quoted: "text" if to_number(quoted[1]) is None else "0", line)
+        masked = _QUOTED.sub(
+            lambda quoted: "text" if to_number(quoted[1]) is None else "0", without_marks(line)
+        )
         for separator in _SEPARATORS:
             if vote := _vote(masked, separator):
                 votes[separator] += vote

@@ -1,27 +1,22 @@
 """From bytes to a table of text cells. Nothing here knows what the table means."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_FILE_BYTES
+from ctdash.readers.rows import Row
 from ctdash.readers.separator import SPACES, find_separator
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _MAX_LINE_LENGTH = 1_000_000
 _SAMPLE_LENGTH = 100_000
 _SAMPLE_LINES = 200
-
-
-class Row(NamedTuple):
-    """`line` counts from 1, as an editor does. `cells` are as in the file, with any padding."""
-
-    line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,14 +58,39 @@ def table_from_text(text: str) -> Table:
     return Table(text, find_separator(sample))
 
 
+def table_from_cells(rows: Iterable[Iterable[object]]) -> Table:
+    """A grid from a spreadsheet or the like, with one line for each row and every digit of each number."""
+    text = io.StringIO()
+    # Quotes keep a first cell such as "> 5" from passing for a console's prompt.
+    csv.writer(text, delimiter="\t", quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    return Table(text.getvalue(), "\t")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return value if isinstance(value, int) else one_line(str(value))
+
+
+def one_line(cell: str) -> str:
+    """Cells are quoted in messages, which must stay one plain line."""
+    return " ".join(_CONTROL.sub(" ", cell).split())
+
+
+def require_file_size(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"The file is over {MAX_FILE_BYTES // 2**20} MB. Keep only the table in it.")
+
+
 def decode(data: bytes) -> str:
     import chardet
 
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"The file is over {MAX_FILE_BYTES // 2**20} MB. Keep only the table in it.")
+    require_file_size(data)
     encoding = chardet.detect(
         data, max_bytes=MAX_FILE_BYTES, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
     )["encoding"]
     if encoding is None:
-        raise InputError("This is not a text file. Save the table as CSV, and open that.")
+        raise InputError(
+            "This is not a text file, a spreadsheet, or an R or NumPy file. Save the table as CSV, and open that."
+        )
     return data.decode(encoding, errors="replace")

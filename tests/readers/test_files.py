@@ -63,7 +63,7 @@ def test_the_file_names_the_model(filename, name):
     ids=["bytes", "zip", "gzip"],
 )
 def test_binary_files_are_refused(data):
-    with pytest.raises(InputError, match="not a text file"):
+    with pytest.raises(InputError, match=r"not a text file|damaged|compressed file"):
         read_bytes(data)
 
 
