@@ -16,6 +16,7 @@ from ctdash.analysis.targets import targets
 from ctdash.examples import example
 from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
+from ctdash.exports.tables import tables
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
@@ -51,5 +52,6 @@ __all__ = [
     "scenario_bands",
     "standardize",
     "summarize",
+    "tables",
     "targets",
 ]

@@ -8,8 +8,8 @@ from ctdash.model import InputError, Model
 from ctdash.model.edits import with_profile
 
 
-def add_goal_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--horizon", metavar="H", required=True, help="how far to look ahead")
+def add_goal_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--horizon", metavar="H", required=required, help="how far to look ahead")
     parser.add_argument("--outcome", metavar="NAME", help="the one variable to improve (default: all)")
     group = parser.add_argument_group("the variables (each option repeats; by default higher is worse)")
     for option, metavar, meaning in (

@@ -3,6 +3,7 @@
 import html
 import zlib
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -21,10 +22,10 @@ from ctdash.exports.svg import (
 )
 from ctdash.exports.svg_axes import Axis, axis_for
 from ctdash.figures.charts import Figure, Trace
-from ctdash.figures.theme import GRID_LINE, MUTED, NEUTRAL
+from ctdash.figures.theme import GRID_LINE, MUTED, NEUTRAL, variable_colour
 
 _DASHES = {"dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3", "longdash": "12 4"}
-_SWATCH = 26
+_SWATCH = 40
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,11 @@ class _Plot:
         return self.bottom - self.y.share(values) * (self.bottom - self.top)
 
 
-def chart_svg(figure: Figure, width: int = 640, height: int = 400, legend: bool = True) -> str:
-    """The legend lies below the chart and adds to `height`, so that long names never squeeze the curves."""
-    traces, layout = figure["data"], figure["layout"]
+def chart_svg(
+    figure: Figure, width: int = 640, height: int = 400, legend: bool = True, note: str = ""
+) -> str:
+    """The legend and the note lie below the chart and add to `height`, so they never squeeze the curves."""
+    traces, layout = _told_apart(figure["data"]), figure["layout"]
     x = axis_for(layout["xaxis"], [untyped(trace["x"]) for trace in traces], width // 65)
     y = axis_for(layout["yaxis"], [untyped(trace["y"]) for trace in traces], (height - 46) // 24)
     y_title = wrapped(y.title, height - 16)
@@ -61,7 +64,34 @@ def chart_svg(figure: Figure, width: int = 640, height: int = 400, legend: bool 
     for trace in traces:
         _draw_trace(inside, trace, plot.across(untyped(trace["x"])) + 1j * plot.up(untyped(trace["y"])))
     named = [trace for trace in traces if legend and trace.get("showlegend", True) and trace.get("name")]
-    return finished(root, width, height + _draw_legend(root, named, width, height))
+    bottom, below = height + _draw_legend(root, named, width, height), wrapped(note, width - 16)
+    add_lines(root, below, 8, bottom + 12, fill=MUTED)
+    return finished(root, width, bottom + (13 * len(below) + 5 if below else 0))
+
+
+def _told_apart(traces: list[Trace]) -> list[Trace]:
+    """Lagged effects of one cause share its colour, and paper has no hover to tell them apart.
+
+    So each gets the dashes of its outcome, and in the legend the dot that marks its peak.
+    """
+    if not any(trace.get("mode") == "markers" for trace in traces):
+        return traces
+    has_dashes = any(trace.get("line", {}).get("dash") in _DASHES for trace in traces)
+    outcomes = sorted({outcome for outcome in map(_outcome, traces) if outcome is not None})
+    styles = cycle(["solid"] if has_dashes else ["solid", *_DASHES])
+    dashes = dict(zip(outcomes, styles, strict=False))
+    return [
+        trace
+        if (outcome := _outcome(trace)) is None
+        else {**trace, "line": {**trace["line"], "dash": dashes[outcome]}, "dot": variable_colour(outcome)}
+        for trace in traces
+    ]
+
+
+def _outcome(trace: Trace) -> int | None:
+    selects = trace.get("meta", {}).get("selects") or ()
+    is_effect = len(selects) == 2 and trace.get("opacity", 1) == 1 and trace["line"]["dash"] == "solid"
+    return selects[1] if is_effect else None
 
 
 def _draw_axes(root: Element, plot: _Plot) -> None:
@@ -143,10 +173,12 @@ def _draw_legend(root: Element, traces: list[Trace], width: float, top: float) -
         needed = _SWATCH + max(map(text_width, lines))
         if x + needed > width - 8:
             x, y, row_height = 8, y + row_height, 0
-        swatch = [-5j, 20 - 5j, 20 + 5j, 5j] if trace.get("fill") == "toself" else [0, 20]
+        swatch = [-5j, 30 - 5j, 30 + 5j, 5j] if trace.get("fill") == "toself" else [0, 30]
         _draw_trace(
-            group, trace, complex(x, y + 9) + np.array([10] if trace.get("mode") == "markers" else swatch)
+            group, trace, complex(x, y + 9) + np.array([15] if trace.get("mode") == "markers" else swatch)
         )
+        if "dot" in trace:
+            add(group, "circle", cx=x + 31, cy=y + 9, r=4, fill=trace["dot"])
         add_lines(group, lines, x + _SWATCH, y + 13)
         x, row_height = x + needed + 14, max(row_height, 4 + 13 * len(lines))
     return y + row_height - top + (3 if traces else 0)

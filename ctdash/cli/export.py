@@ -1,0 +1,100 @@
+"""`ctdash export`: the results as a workbook, a table, a script or a picture."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ctdash.analysis.dynamics import natural_range
+from ctdash.cli import goal, options
+from ctdash.cli.output import write_output
+from ctdash.exports.pictures import PICTURES, picture_svg
+from ctdash.exports.script import python_script
+from ctdash.exports.spreadsheets import model_workbook, table_csv
+from ctdash.exports.table_parts import notes_of
+from ctdash.exports.tables import TABLES, Question, table
+from ctdash.model import InputError, Model
+from ctdash.model.time_units import parse_duration
+
+_STEPS = 20
+_GOAL = ("outcome", "better", "neither", "fixed", "weight", "spread")
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "save the results as tables, a script or a picture"
+    parser = commands.add_parser("export", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    parser.add_argument(
+        "--output", type=Path, required=True, help="the file to write: .xlsx, .csv, .py or .svg"
+    )
+    parser.add_argument("--table", metavar="KEY", choices=TABLES, help=f"for .csv: {', '.join(TABLES)}")
+    parser.add_argument("--picture", metavar="KEY", choices=PICTURES, help=f"for .svg: {', '.join(PICTURES)}")
+    parser.add_argument(
+        "--dt",
+        metavar="LIST",
+        action="append",
+        help=f"such as 0.5,1,2 (default: {_STEPS} steps over the natural range); curves end at the largest",
+    )
+    parser.add_argument("--path", nargs=2, metavar=("CAUSE", "OUTCOME"), help="an effect to split")
+    parser.add_argument("--through", metavar="NAMES", action="append", help="its mediators (default: all)")
+    parser.add_argument("--until", metavar="T", help="the end of the model's scenarios")
+    goal.add_goal_options(parser, required=False)
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    kind = arguments.output.suffix.lower()
+    _check_options(arguments, kind)
+    model, notes = goal.with_profiles(options.model_from(arguments), arguments), []
+    question = _question(model, arguments)
+    if kind == ".xlsx":
+        content = model_workbook(model, question)
+    elif kind == ".csv":
+        frame = table(arguments.table, model, question)
+        content, notes = table_csv(frame), notes_of(frame)
+    elif kind == ".py":
+        content = python_script(model, question).encode()
+    else:
+        content = picture_svg(arguments.picture, model, max(question.dts)).encode()
+    write_output(arguments.output, content, [arguments.file])
+    # A CSV file or a picture has no place for these.
+    for note in (*notes, *model.caveats):
+        print(note)
+
+
+def _check_options(arguments: argparse.Namespace, kind: str) -> None:
+    if kind not in (".xlsx", ".csv", ".py", ".svg"):
+        raise InputError("--output must end in .xlsx, .csv, .py or .svg.")
+    for option, suffix, keys in (("table", ".csv", TABLES), ("picture", ".svg", PICTURES)):
+        if kind == suffix and getattr(arguments, option) is None:
+            raise InputError(
+                f"A {suffix} file holds one {option}. Add --{option} with one of: {', '.join(keys)}."
+            )
+        if kind != suffix and getattr(arguments, option) is not None:
+            raise InputError(f"--{option} is for a {suffix} file. Drop it, or change --output.")
+    if arguments.through and not arguments.path:
+        raise InputError("--through names the mediators of an effect. Add --path CAUSE OUTCOME.")
+    for option in _GOAL:
+        if getattr(arguments, option) and arguments.horizon is None:
+            raise InputError(f"--{option} is for the ranking of targets. Add --horizon.")
+    for option in ("horizon", "path", "until"):
+        if kind == ".svg" and getattr(arguments, option) is not None:
+            raise InputError(f"--{option} does not change a picture. Drop it.")
+    if arguments.picture == "dt-network" and len(options.intervals_from(arguments.dt or ["0", "0"])) != 1:
+        raise InputError("A dt-network shows one interval. Give it, such as --dt 1.")
+
+
+def _question(model: Model, arguments: argparse.Namespace) -> Question:
+    def duration(option: str) -> float | None:
+        text = getattr(arguments, option)
+        return None if text is None else parse_duration(text, f"--{option}", model.time_unit)
+
+    if arguments.until is not None and not model.scenarios:
+        raise InputError("--until ends the model's scenarios, and it has none. Drop --until.")
+    if arguments.dt:
+        dts = options.intervals_from(arguments.dt)
+    else:
+        dts = [float(f"{dt:.12g}") for dt in np.linspace(0, natural_range(model), _STEPS + 1)]
+    through = options.names_from(model, arguments.through) if arguments.through else None
+    path = arguments.path and (*arguments.path, through)
+    return Question(sorted(set(dts)), duration("horizon"), arguments.outcome, duration("until"), path)

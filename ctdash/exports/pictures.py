@@ -1,0 +1,44 @@
+"""The main networks and charts of a model, as SVG."""
+
+import numpy as np
+
+from ctdash.analysis.bands import centrality_bands, drift_intervals, lagged_bands
+from ctdash.analysis.centrality import centrality
+from ctdash.analysis.dynamics import curve_grid
+from ctdash.analysis.effects import lagged_effects
+from ctdash.exports.svg_chart import chart_svg
+from ctdash.exports.svg_network import network_svg
+from ctdash.exports.table_parts import has_bands
+from ctdash.figures.charts import Figure, with_unobserved
+from ctdash.figures.curves import lagged_figure, variable_figure
+from ctdash.figures.networks import ct_network, dt_network
+from ctdash.model import InputError, Model
+from ctdash.model.time_units import format_duration
+
+PICTURES = ("ct-network", "dt-network", "lagged", "tec", "iec")
+_MEASURES = {"tec": "Total effect centrality", "iec": "Indirect effect centrality"}
+
+
+def picture_svg(key: str, model: Model, dt: float) -> str:
+    """`dt` is the interval of a dt-network, and where curves end."""
+    if key not in PICTURES:
+        raise InputError(f"There is no picture “{key}”. Choose from: {', '.join(PICTURES)}.")
+    if key == "ct-network":
+        return network_svg(ct_network(model, intervals=drift_intervals(model)))
+    if key == "dt-network":
+        band = lagged_bands(model, dt) if has_bands(model) else None
+        network = dt_network(model, np.array([dt]), lagged_effects(model, dt).lagged, band=band)
+        note = f"Δt = {format_duration(dt, model.time_unit)}. {network['note']}".strip()
+        return network_svg({**network, "note": note}, dt)
+    figure, note = _curves(key, model, dt)
+    return chart_svg(with_unobserved(figure, model.interval_range), note=note)
+
+
+def _curves(key: str, model: Model, end: float) -> tuple[Figure, str]:
+    dts, unit = curve_grid(model, end), model.time_unit
+    if key == "lagged":
+        band = lagged_bands(model, dts) if has_bands(model) else None
+        return lagged_figure(lagged_effects(model, dts), unit, own=model.size == 1, band=band)
+    values = getattr(centrality(model, dts), key)
+    band = getattr(centrality_bands(model, dts), key) if has_bands(model) else None
+    return variable_figure(model.variables, dts, values, unit, _MEASURES[key], band=band)

@@ -1,0 +1,136 @@
+"""A Python script that rebuilds the model and its tables. Users' text enters it only through `repr`."""
+
+import base64
+import textwrap
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from ctdash.exports.question import Question
+from ctdash.model import Array, Model
+
+_WIDTH, _INDENT = 100, "    "
+# Arrays besides the drift are packed when they have more numbers than this.
+_MOST_LISTED = 400
+
+_SCRIPT = '''\
+"""Rebuilds a ctdash model and prints its tables. Matrices are indexed [outcome, predictor]."""
+
+{imports}import ctdash
+
+
+def build_model():
+    return {model}
+
+
+def build_tables():
+    """A pandas DataFrame for each key. An effect runs from the variable in "from" to the one in "to"."""
+    return {tables}
+{packed}
+
+if __name__ == "__main__":
+    for key, table in build_tables().items():
+        print(key, table, "", sep="\\n")
+        # To keep it: table.to_csv(f"{{key}}.csv", index=False)
+'''
+_UNPACK = '''
+
+def unpack(text, shape):
+    """Exact 8-byte numbers, kept as base64."""
+    return np.frombuffer(base64.b64decode(text), "<f8").reshape(shape)
+
+'''
+
+
+class _Code(str):
+    """Source text, as opposed to a string to be quoted."""
+
+
+def python_script(model: Model, question: Question) -> str:
+    """Save it as UTF-8. It needs nothing but ctdash, and writes no file."""
+    question = question.about(model)
+    given, packed = _given(model), []
+    given = {name: given[name] for name in ("name", "variables") if name in given} | given
+    if all(not _given(profile) for profile in model.profiles):
+        del given["profiles"]
+    for name, value in given.items():
+        if (
+            isinstance(value, np.ndarray)
+            and name != "drift"
+            and (name == "draws" or value.size > _MOST_LISTED)
+        ):
+            given[name] = _Code(f"unpack({name.upper()}, {value.shape})")
+            packed.append(f'\n{name.upper()} = """\n{_base64(value)}"""\n')
+    asked = {"model": _Code("build_model()"), **_given(question), "dts": _intervals(question.dts)}
+    imports = "import base64\n\n" if packed else ""
+    if packed or isinstance(asked["dts"], _Code):
+        imports += "import numpy as np\n\n"
+    return _SCRIPT.format(
+        imports=imports,
+        model=_call("ctdash.Model", given, 1),
+        tables=_call("ctdash.tables", asked, 1),
+        packed=_UNPACK + "".join(packed) if packed else "",
+    )
+
+
+def _given(record: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults."""
+    found = {}
+    for field in fields(record):
+        value = getattr(record, field.name)
+        default = field.default if not isinstance(record, Model) else None
+        is_blank = isinstance(record, Model) and (
+            value is False or (isinstance(value, str | tuple) and not value)
+        )
+        if isinstance(value, np.ndarray) or not (is_blank or value == default):
+            found[field.name] = value
+    return found
+
+
+def _intervals(dts: Sequence[float]) -> Any:
+    if len(dts) > 5 and np.array_equal(dts, np.linspace(dts[0], dts[-1], len(dts))):
+        return _Code(f"np.linspace({dts[0]!r}, {dts[-1]!r}, {len(dts)})")
+    return list(dts)
+
+
+def _base64(values: Array) -> str:
+    return base64.encodebytes(values.astype("<f8").tobytes()).decode()
+
+
+def _source(value: Any, depth: int) -> str:
+    if isinstance(value, _Code):
+        return value
+    if is_dataclass(value):
+        return _call(f"ctdash.{type(value).__name__}", _given(value), depth)
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple):
+        return repr(value)
+    items = [_source(item, depth + 1) for item in value]
+    if value and all(isinstance(item, list) for item in value):
+        return _one_to_a_line("[", items, "]", depth)
+    if len(value) > 8 and all(isinstance(item, float) for item in value):
+        lines = textwrap.wrap(", ".join(items), _WIDTH - 4 * depth - 4, break_on_hyphens=False)
+        items = [line.removesuffix(",") for line in lines]
+    if isinstance(value, tuple) and len(value) > 1 and len(set(map(type, value))) > 1:
+        return _bracketed("(", items, ")", depth)
+    return _bracketed("[", items, "]", depth)
+
+
+def _call(function: str, arguments: dict[str, Any], depth: int) -> str:
+    items = [f"{name}={_source(value, depth + 1)}" for name, value in arguments.items()]
+    return _bracketed(f"{function}(", items, ")", depth)
+
+
+def _bracketed(opening: str, items: list[str], closing: str, depth: int) -> str:
+    line = opening + ", ".join(items) + closing
+    fits = "\n" not in line and len(line) <= _WIDTH - 4 * depth - 12
+    return line if fits else _one_to_a_line(opening, items, closing, depth)
+
+
+def _one_to_a_line(opening: str, items: list[str], closing: str, depth: int) -> str:
+    return "\n".join(
+        [opening, *(f"{_INDENT * (depth + 1)}{item}," for item in items), _INDENT * depth + closing]
+    )

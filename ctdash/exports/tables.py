@@ -1,0 +1,141 @@
+"""Every result as a tidy table. An effect runs from the variable in `from` to the one in `to`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ctdash.exports import intervention_tables as interventions
+from ctdash.exports import network_tables as networks
+from ctdash.exports.question import EffectPath, Question, Variable
+from ctdash.exports.table_parts import add_note, notes_of
+from ctdash.model import InputError, Model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["TABLES", "Question", "all_tables", "table", "table_titles", "tables"]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    build: Callable[[Model, Question], pd.DataFrame]
+    meaning: str
+    needs: str | None = None
+
+
+TABLES = {
+    "drift": Table("Drift", networks.drift_table, "The effect of “from” on the rate of change of “to”."),
+    "variables": Table(
+        "Variables",
+        networks.variables_table,
+        "What is known or assumed of each. A scale score is mean + sd × state.",
+    ),
+    "time-scales": Table(
+        "Time scales", networks.time_scales_table, "The drift's eigenvalues, slowest first. inf means never."
+    ),
+    "lagged": Table(
+        "Lagged effects", networks.lagged_table, "The change in “to”, dt after “from” rises by 1."
+    ),
+    "peaks": Table(
+        "Peaks",
+        networks.peaks_table,
+        "When each lagged effect is largest. Empty if it is always 0, or is still growing at searched_until.",
+    ),
+    "sign-changes": Table(
+        "Sign changes",
+        networks.sign_changes_table,
+        "Each dt at which a lagged effect changes sign, for the estimate.",
+    ),
+    "centrality": Table(
+        "Centrality",
+        networks.centrality_table,
+        "Total (tec) and indirect (iec) effect centrality; and, in the discrete-time network at dt, "
+        "one-step (ei1) and two-step (ei2) expected influence and betweenness.",
+    ),
+    "path": Table(
+        "Chosen path",
+        networks.path_table,
+        "The effect of “from” on “to”. The direct part remains when the variables in “through” are held.",
+        "path",
+    ),
+    "targets": Table(
+        "Targets",
+        interventions.targets_table,
+        "score is the mean benefit over the horizon, in usual spreads. probability is the share of draws "
+        "in which the target is best.",
+        "horizon",
+    ),
+    "pairs": Table(
+        "Best pairs",
+        interventions.pairs_table,
+        "The two targets that do most together, for the estimate. No row where no pair helps.",
+        "horizon",
+    ),
+    "trajectories": Table(
+        "Scenario trajectories",
+        interventions.trajectories_table,
+        "state is the deviation from equilibrium, and baseline the same after doing nothing. "
+        "Columns with _score are on the variable's own scale.",
+        "scenario",
+    ),
+    "summaries": Table(
+        "Scenario summaries",
+        interventions.summaries_table,
+        "peak, cumulative and recovery_time describe the change from doing nothing, for the estimate. "
+        "inf means not by “until”. equilibrium is where the variable ends, and empty if it does not settle.",
+        "scenario",
+    ),
+}
+
+
+def table_titles(model: Model, question: Question) -> dict[str, str]:
+    """The key and title of each table that applies. Nothing is computed."""
+    given = {None: True, "path": question.path, "horizon": question.horizon, "scenario": model.scenarios}
+    return {key: each.title for key, each in TABLES.items() if given[each.needs]}
+
+
+def table(key: str, model: Model, question: Question) -> pd.DataFrame:
+    """`attrs["notes"]` says what the columns mean, and what could not be computed."""
+    if key not in TABLES:
+        raise InputError(f"There is no table “{key}”. Choose from: {', '.join(TABLES)}.")
+    if key not in table_titles(model, question):
+        raise InputError(f"The table “{key}” needs a {TABLES[key].needs}. Give one, or choose another table.")
+    frame = TABLES[key].build(model, question.about(model))
+    notes, frame.attrs = notes_of(frame), {}
+    for note in (TABLES[key].meaning, *notes):
+        add_note(frame, note)
+    return frame
+
+
+def all_tables(model: Model, question: Question) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The tables that can be computed, by key; and a sentence on each one that cannot."""
+    question, frames, failures = question.about(model), {}, []
+    for key, title in table_titles(model, question).items():
+        try:
+            frames[key] = table(key, model, question)
+        except InputError as error:
+            failures.append(f"The table “{title}” is left out. {error}")
+    return frames, failures
+
+
+def tables(
+    model: Model,
+    dts: Any,
+    horizon: float | None = None,
+    outcome: Variable | None = None,
+    until: float | None = None,
+    path: EffectPath | None = None,
+) -> dict[str, pd.DataFrame]:
+    """Every table that applies, by key. One that cannot be computed is left out, with a warning.
+
+    `horizon` adds the targets, for all variables or one `outcome`. `until` ends the model's scenarios.
+    `path` is (cause, outcome, mediators), with None for all other variables as mediators.
+    """
+    frames, failures = all_tables(model, Question(dts, horizon, outcome, until, path))
+    for failure in failures:
+        warnings.warn(failure, stacklevel=2)
+    return frames
