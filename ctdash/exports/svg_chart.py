@@ -89,7 +89,7 @@ def _told_apart(traces: list[Trace]) -> list[Trace]:
 
 
 def _outcome(trace: Trace) -> int | None:
-    selects = trace.get("meta", {}).get("selects") or ()
+    selects = trace.get("meta", {}).get("selects") or []
     is_effect = len(selects) == 2 and trace.get("opacity", 1) == 1 and trace["line"]["dash"] == "solid"
     return selects[1] if is_effect else None
 

@@ -1,0 +1,68 @@
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import ctdash
+from ctdash.exports.pictures import PICTURES
+
+
+def test_a_table(printed, tmp_path):
+    output = tmp_path / "a.csv"
+    path = ["--path", "Anxiety", "Discomfort", "--through", "Stress"]
+    printed("export", "example:stress", "--output", output, "--table", "path", "--dt", "1,0.5", *path)
+    expected = ctdash.effects(ctdash.example("stress"), [0.5, 1], "Anxiety", "Discomfort", ["Stress"])
+    assert pd.read_csv(output)["direct"].tolist() == pytest.approx(expected.direct)
+
+
+def test_the_goal_reaches_the_workbook_and_the_script(printed, tmp_path):
+    for name in ("a.xlsx", "a.py"):
+        printed(
+            "export", "example:stress", "--output", tmp_path / name, "--horizon", "2", "--fixed", "Stress"
+        )
+    assert (
+        pd.read_excel(tmp_path / "a.xlsx", "Targets", engine="calamine")["reason"][0] == "cannot be changed"
+    )
+    assert "changeable=False" in (tmp_path / "a.py").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("picture", PICTURES)
+def test_pictures(printed, tmp_path, picture):
+    printed("export", "example:stress", "--output", tmp_path / "a.svg", "--picture", picture, "--dt", "1")
+    assert "Anxiety" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+
+
+def test_no_two_lagged_curves_look_alike(printed, tmp_path):
+    printed("export", "example:stress", "--output", tmp_path / "a.svg", "--picture", "lagged")
+    plot, legend = (
+        [
+            (line.get("stroke"), line.get("stroke-dasharray"))
+            for line in ElementTree.parse(tmp_path / "a.svg").findall(f".//*[@class='{part}']//{{*}}polyline")
+        ]
+        for part in ("plot", "legend")
+    )
+    assert plot == legend
+    assert len(set(legend)) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "fix"),
+    [
+        ("a.png", [], "must end in"),
+        ("a.csv", [], "Add --table"),
+        ("a.csv", ["--table", "targets"], "needs a horizon"),
+        ("a.xlsx", ["--table", "drift"], "Drop it"),
+        ("a.xlsx", ["--better", "Stress"], "Add --horizon"),
+        ("a.xlsx", ["--horizon", "0"], "above 0"),
+        ("a.py", ["--horizon", "1", "--outcome", "Nobody"], "no variable"),
+        ("a.svg", ["--picture", "dt-network"], "--dt 1"),
+    ],
+)
+def test_refusals_write_nothing(refusal, tmp_path, name, options, fix):
+    assert fix in refusal("export", "example:stress", "--output", tmp_path / name, *options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_model_file_is_never_replaced(refusal, matrix_file):
+    path = matrix_file([[-1, 0], [1, -1]])
+    assert "own file" in refusal("export", path, "--output", path, "--table", "drift")
