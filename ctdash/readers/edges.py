@@ -1,5 +1,6 @@
 """An edge list: one row for each effect, from a predictor to an outcome."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -35,7 +36,7 @@ class _Columns(NamedTuple):
     weight: int
     error: int | None
     directed: int | None
-    count: int
+    width: int
 
 
 class _Edge(NamedTuple):
@@ -86,12 +87,12 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
     for line, cells in rows:
         if _is_note(cells, names, separator):
             continue
-        if any(cells[columns.count :]) or (separator == SPACES and len(cells) < columns.count):
+        if any(cells[columns.width :]) or (separator == SPACES and len(cells) < columns.width):
             raise InputError(
-                f"Line {line} has {len(cells)} cells, not {columns.count}. Give one for each column, and put "
+                f"Line {line} has {len(cells)} cells, not {columns.width}. Give one for each column, and put "
                 "cells that hold the separator in quotes."
             )
-        cells += [""] * (columns.count - len(cells))
+        cells += [""] * (columns.width - len(cells))
         if columns.directed is not None and cells[columns.directed].casefold() in ("false", "undirected"):
             raise InputError(
                 f"Line {line}: this edge is undirected. Give each direction's effect its own row."
@@ -111,18 +112,25 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
 def _is_note(cells: list[str], names: dict[str, str], separator: str) -> bool:
     """A sentence by itself. A lone name is a row that was cut short."""
     texts = [cell for cell in cells if cell]
-    if texts[0].casefold() in names:
+    if _key(texts[0]) in names:
         return False
+    if texts == ["```"]:
+        return True
     if texts[0].startswith(("#", "Note.", "Note:", "Notes:", "Source:")) and to_number(texts[-1]) is None:
         return True
     return len(texts) == 1 and " " in texts[0] and separator != SPACES and bool(names)
 
 
+def _key(name: str) -> str:
+    """Alike for slips of typing, which would add a variable. "Affect+" and "Affect-" stay apart."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
+
+
 def _node(line: int, cells: list[str], column: int, names: dict[str, str]) -> str:
-    name = from_text_cell(cells[column])
+    name = unicodedata.normalize("NFC", from_text_cell(cells[column]))
     if name in ("", "NA"):
         raise InputError(f"Line {line} has no name in column {column + 1}. Give it one.")
-    if (known := names.setdefault(name.casefold(), name)) != name:
+    if (known := names.setdefault(_key(name), name)) != name:
         raise InputError(f"Line {line}: “{name[:40]}” was spelled “{known[:40]}” above. Spell them alike.")
     if len(names) > MAX_VARIABLES:
         raise InputError(f"Line {line}: the edge list has over {MAX_VARIABLES} variables. Keep fewer.")

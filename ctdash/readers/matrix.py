@@ -77,7 +77,8 @@ def _columns(body: list[Line], separator: str) -> list[int]:
     """The columns that are not empty. Where spaces separate cells, a gap cannot be placed."""
     ends = Counter(line.end for line in body)
     usual = max(
-        body, key=lambda line: (ends[line.end], line.end - line.starts_with_text == len(body), line.end)
+        body,
+        key=lambda line: (ends[line.end], len(line.texts) - line.starts_with_text == len(body), line.end),
     )
     for line in body:
         if line.end > usual.end or (line.end < usual.end and separator == SPACES):

@@ -1,5 +1,6 @@
 """From a table, an array or a JSON document to a `Reading`."""
 
+import re
 from dataclasses import replace
 
 from ctdash.model import InputError
@@ -39,7 +40,7 @@ def read_content(content: Content) -> Reading:
 
 def _read_document(document: Document) -> Reading:
     if not is_model_file(document.value):
-        return read_json(document.value, read_content)
+        return read_json(document.value, _read_json_part)
     model = from_file_document(document.value)
     return Reading(
         model.drift,
@@ -58,12 +59,20 @@ def _read_document(document: Document) -> Reading:
     )
 
 
+def _read_json_part(content: Content) -> Reading:
+    """The table's rows are not the file's lines."""
+    try:
+        return read_content(content)
+    except InputError as error:
+        raise InputError(re.sub(r"^Line\b", "Row", str(error))) from None
+
+
 def _read_table(table: Table) -> Reading:
     table = without_prompts(table)
     separator = table.separator
     return (
-        read_draws(table)
-        or read_estimates(table.rows(), separator)
+        read_estimates(table.rows(), separator)
+        or read_draws(table)
         or read_edges(table.rows(), separator)
         or read_matrix(unwrap(table.rows()) if separator == SPACES else table.rows(), separator)
     )

@@ -37,7 +37,8 @@ _MAX_LIST_DEPTH = 2
 
 
 def is_r_file(data: bytes) -> bool:
-    return data.startswith(_ZSTD) or any(re.match(start, data) for start in (_START, *_UNPACKERS))
+    is_packed = data.startswith(_ZSTD) or any(re.match(start, data) for start in _UNPACKERS)
+    return is_packed or bool(_START.match(data))
 
 
 def open_r_file(data: bytes) -> Container:
@@ -152,7 +153,7 @@ class _Objects:
         return table_from_cells([header, *zip(*columns, strict=True)])
 
     def _column(self, item: "RObject") -> list[Any]:
-        values = self._texts(item) if item.info.type.name == "STR" else item.value.tolist()
+        values: Any = self._texts(item) if item.info.type.name == "STR" else item.value.tolist()
         if levels := self._texts(self.pairs(item.attributes).get("levels")):
             values = [code and levels[code - 1] for code in values or []]
         return ["NA" if value is None or value != value else value for value in values or []]

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from xml.parsers import expat
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_SHEET_CELLS, MAX_SHEETS, MAX_UNPACKED_BYTES
@@ -40,7 +41,7 @@ def _sheets(data: bytes) -> dict[str, Content]:
     tables: dict[str, Content] = {}
     n_cells = 0
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end is not None:
             n_cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
             _require_few_cells(n_cells)
@@ -62,15 +63,38 @@ def _check_archive(data: bytes) -> None:
         for member in members:
             # Reading stops at the stated size, and fails the checksum if that size was false.
             with archive.open(member) as file:
-                _require_few_cells(_spanned_cells(file.read(member.file_size + 1)))
+                xml = file.read(member.file_size + 1)
+            # The reader sets memory aside for the whole rectangle, so one far-off cell could use it all up.
+            _require_few_cells(_OdsSpan(xml).cells if member.filename == "content.xml" else _xlsx_span(xml))
 
 
-def _spanned_cells(xml: bytes) -> int:
-    """The reader sets memory aside for the whole rectangle, so one far-off cell could use it all up."""
+def _xlsx_span(xml: bytes) -> int:
     n_rows, last = 0, (0, b"")
     for address in _CELL_ADDRESS.finditer(xml):
         n_rows, last = max(n_rows, int(address[2])), max(last, (len(address[1]), address[1].upper()))
     return n_rows * sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last[1])))
+
+
+class _OdsSpan:
+    """An ods file can repeat a cell or a row any number of times, and pads its sheets with empty ones."""
+
+    def __init__(self, xml: bytes) -> None:
+        self.cells = self._earlier = self._row = self._column = self._width = 0
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._start
+        parser.Parse(xml, True)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "table:table":
+            self._earlier, self._row, self._width = self.cells, 0, 0
+        elif tag == "table:table-row":
+            self._row += abs(int(attributes.get("table:number-rows-repeated", 1)))
+            self._column = 0
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            self._column += abs(int(attributes.get("table:number-columns-repeated", 1)))
+            if any(name.startswith("office:") or name == "table:formula" for name in attributes):
+                self._width = max(self._width, self._column)
+                self.cells = self._earlier + self._row * self._width
 
 
 def _require_few_cells(n_cells: int) -> None:
