@@ -17,6 +17,8 @@ _QUOTED = re.compile(r'"([^"]*)"')
 # What splitting at the wrong character leaves: "5 0" of "-1,5 0,2", "] -6" of "[1,] -6", or "-1,".
 _WRONGLY_SPLIT = re.compile(r"[\d\]][\s,;|]{1,40}[-+−–]?[\d.]{1,40}$|\d,$")
 _VOTE_WITHOUT_NUMBERS = 0.1
+# No title or note has this many numbers.
+_DECISIVE_VOTES = 150
 
 
 def find_separator(lines: Iterable[str]) -> str:
@@ -30,6 +32,8 @@ def find_separator(lines: Iterable[str]) -> str:
             if vote := _vote(masked, separator):
                 votes[separator] += vote
                 break
+        if max(votes.values()) > _DECISIVE_VOTES:
+            break
     return max(votes, key=votes.__getitem__)
 
 
