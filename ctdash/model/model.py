@@ -82,14 +82,14 @@ class Model:
             drift=drift,
             variables=as_names(variables, p),
             diffusion=None if diffusion is None else as_covariance(diffusion, "The diffusion", p),
-            draws=None if draws is None else _as_draws(draws, p),
+            draws=None if draws is None else as_draws(draws, p),
             covariance=(
                 None
                 if covariance is None
                 else as_covariance(covariance, "The covariance of the estimates", p * p)
             ),
             drift_se=None if drift_se is None else _as_standard_errors(drift_se, p),
-            name=_one_line(name)[:MAX_NAME_LENGTH] or "Model",
+            name=_one_line(name)[:MAX_NAME_LENGTH].rstrip() or "Model",
             time_unit=as_time_unit(time_unit),
             origin=str(origin),
             caveats=tuple(map(str, [caveats] if isinstance(caveats, str) else caveats)),
@@ -144,8 +144,10 @@ def as_names(variables: Iterable[str] | None, p: int) -> tuple[str, ...]:
 
 
 def _one_line(text: object) -> str:
-    words = unicodedata.normalize("NFC", str(text)).split()
-    return "".join(char for char in " ".join(words) if unicodedata.category(char) not in ("Cc", "Cs"))
+    printable = (
+        char for char in str(text) if char.isspace() or unicodedata.category(char) not in ("Cc", "Cs")
+    )
+    return unicodedata.normalize("NFC", " ".join("".join(printable).split()))
 
 
 def _as_drift(values: Any) -> Array:
@@ -169,7 +171,7 @@ def _as_interval_range(values: Any) -> tuple[float, float]:
     return shortest, longest
 
 
-def _as_draws(values: Any, p: int) -> Array:
+def as_draws(values: Any, p: int) -> Array:
     draws = as_finite(values, "The set of draws", (-1, p, p))
     if not 2 <= len(draws) <= MAX_DRAW_CELLS // p**2:
         raise InputError(f"Give between 2 and {MAX_DRAW_CELLS // p**2:,} draws, not {len(draws):,}.")

@@ -1,0 +1,77 @@
+"""Many rows of numbers, read quickly."""
+
+import io
+from collections.abc import Sequence
+from itertools import dropwhile
+
+import numpy as np
+
+from ctdash.model import Array, InputError
+from ctdash.model.limits import MAX_DRAW_CELLS, MAX_MAGNITUDE
+from ctdash.model.numbers import parse_number, to_number
+from ctdash.readers.separator import SPACES
+from ctdash.readers.table import Row, Table
+
+
+def read_block(table: Table, first: Row, columns: Sequence[int]) -> Array:
+    """These columns, counted from 0, of the rows from `first` on."""
+    values = _plain_numbers(table, first, columns)
+    return _cell_by_cell(table, first, columns) if values is None else values
+
+
+def _plain_numbers(table: Table, first: Row, columns: Sequence[int]) -> Array | None:
+    """None unless every cell is a plain number, as programs write them."""
+    import pandas as pd
+
+    has_comma = any("," in cell for cell in first.cells)
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(table.text.encode(errors="replace")),
+            sep=r"\s+" if table.separator == SPACES else table.separator,
+            decimal="," if has_comma and table.separator != "," else ".",
+            header=None,
+            skiprows=first.line - 1,
+            na_filter=False,
+            low_memory=False,
+        )
+    except ValueError:
+        return None
+    if frame.shape[1] != len(first.cells) or frame.size > 2 * MAX_DRAW_CELLS:
+        return None
+    chosen = frame.iloc[:, list(columns)]
+    # Line numbers and pandas can disagree on where the numbers start, if a title holds a line break.
+    if any(kind.kind not in "fi" for kind in chosen.dtypes):
+        return None
+    values: Array = chosen.to_numpy(dtype=float)
+    expected = [to_number(first.cells[column]) for column in columns]
+    starts_right = np.allclose(values[0], np.array(expected, dtype=float), atol=0)
+    return values if starts_right and np.abs(values).max() <= MAX_MAGNITUDE else None
+
+
+def _cell_by_cell(table: Table, first: Row, columns: Sequence[int]) -> Array:
+    """Takes what people type, skips notes at the end, and names the place of a fault."""
+    rows: list[Array] = []
+    note = None
+    for line, cells in dropwhile(lambda row: row.line < first.line, table.rows()):
+        if not any(map(str.strip, cells)):
+            continue
+        if not any(to_number(cell) is not None for cell in cells[columns[0] :]) or _is_sentence(cells):
+            note = note or line
+            continue
+        if note is not None:
+            raise InputError(f"Line {note} has no numbers. Remove it, or fill it in.")
+        if len(cells) <= max(columns) or any(map(str.strip, cells[len(first.cells) :])):
+            raise InputError(
+                f"Line {line} has {len(cells)} cells, but line {first.line} has {len(first.cells)}. "
+                "If the file is cut short, export it again."
+            )
+        if len(rows) * len(columns) > MAX_DRAW_CELLS:
+            raise InputError(f"The file has over {MAX_DRAW_CELLS:,} numbers. Keep fewer rows.")
+        rows.append(np.array([parse_number(cells[i], f"Line {line}, column {i + 1}") for i in columns]))
+    return np.array(rows).reshape(-1, len(columns))
+
+
+def _is_sentence(cells: list[str]) -> bool:
+    return 2 * sum(any(map(str.isalpha, cell)) and to_number(cell) is None for cell in cells[:9]) > len(
+        cells[:9]
+    )

@@ -1,0 +1,151 @@
+"""Draws of the drift matrix: one row per draw, and one column per cell."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.conversions import looks_lagged
+from ctdash.model import Array, InputError
+from ctdash.model.arrays import as_array, as_finite
+from ctdash.model.limits import MAX_VARIABLES
+from ctdash.model.model import as_draws, as_names
+from ctdash.model.numbers import to_number
+from ctdash.readers.block import read_block
+from ctdash.readers.parameters import DRIFT_PREFIX, Cell, indexed_cell, named_cell, variables_in
+from ctdash.readers.reading import Reading
+from ctdash.readers.table import Row, Table
+
+_LINES_BEFORE_NUMBERS = 30
+_COUNTED = re.compile(r"[XV]\d+", re.IGNORECASE)
+_FEWEST_UNLABELLED = 10
+# In raw data, even if centred, far fewer of a column's values are negative.
+_NEGATIVE_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class _Header:
+    """`columns` has each cell's column, row by row. `is_sure` says that the labels name the drift."""
+
+    columns: list[int]
+    is_sure: bool
+    variables: list[str] | None = None
+
+
+def draws_reading(array: Any, variables: Iterable[str] | None = None) -> Reading:
+    """From [draw, outcome, predictor]. Their mean is the drift, and their SD its standard error."""
+    values = as_array(array, "The set of draws")
+    p = values.shape[-1] if values.ndim else 0
+    if not 1 <= p <= MAX_VARIABLES or values.shape[1:] != (p, p):
+        raise InputError(
+            f"Draws must be an array [draw, row, column] of at most {MAX_VARIABLES} variables, "
+            f"but this one has shape {values.shape}."
+        )
+    draws = as_draws(values, p)
+    mean = as_finite(draws.mean(axis=0), "The mean of the draws", (p, p))
+    return Reading(
+        mean,
+        None if variables is None else as_names(variables, p),
+        draws=draws,
+        drift_se=draws.std(axis=0, ddof=1),
+        is_drift=not looks_lagged(mean),
+        format="draws of the drift matrix",
+    )
+
+
+def read_draws(table: Table) -> Reading | None:
+    """None if the table is something else, such as a square matrix or raw data with named columns."""
+    top = [row for row in islice(table.rows(), _LINES_BEFORE_NUMBERS) if any(map(str.strip, row.cells))]
+    for above, first in pairwise(top):
+        if 2 * sum(to_number(cell) is not None for cell in first.cells[:40]) < sum(
+            map(bool, first.cells[:40])
+        ):
+            continue
+        if (header := _header(above, first)) is not None:
+            return _read(table, header, first)
+        if len(first.cells) > 3 and sum(to_number(cell) is not None for cell in above.cells[:40]) > 3:
+            break
+    return None
+
+
+def _read(table: Table, header: _Header, first: Row) -> Reading | None:
+    width = len(header.columns)
+    # Rows that are named like the columns are those of a covariance matrix.
+    label = first.cells[0].strip()
+    if header.is_sure and (indexed_cell(label) or label.startswith(DRIFT_PREFIX)):
+        return None
+    if not header.is_sure:
+        below = (row for row in table.rows() if row.line >= first.line and any(row.cells))
+        if len(list(islice(below, _FEWEST_UNLABELLED))) < _FEWEST_UNLABELLED or label[:1].isalpha():
+            return None
+    values = read_block(table, first, header.columns)
+    draws = values.reshape(-1, isqrt(width), isqrt(width))
+    if not header.is_sure:
+        in_file_order = values[:, np.argsort(header.columns)]
+        if abs(len(values) - width) <= 1 and (not _decays(draws) or (np.diag(in_file_order) < 0).all()):
+            return None
+        if not _decays(draws):
+            raise InputError(
+                "This looks like raw data, not a model: as draws of a drift matrix, its auto-effects would not "
+                "be negative. If they are draws, name the columns DRIFT[1,1], DRIFT[2,1] and so on."
+            )
+    return draws_reading(draws, header.variables)
+
+
+def _decays(draws: Array) -> bool:
+    """Whether each auto-effect is clearly negative, or else fixed at 0, as one of an oscillator's is."""
+    auto = np.diagonal(draws, axis1=1, axis2=2)
+    negative, fixed = (auto < 0).mean(axis=0) >= _NEGATIVE_SHARE, ~auto.any(axis=0)
+    return bool(negative.any() and (negative | fixed).all() and (auto != auto.round()).any())
+
+
+def _header(above: Row, first: Row) -> _Header | None:
+    # write.table leaves out the heading of the row numbers.
+    shift = len(first.cells) == len(above.cells) + 1 and bool(first.cells[-1].strip())
+    labels = {column: cell.strip() for column, cell in enumerate(above.cells, shift) if cell.strip()}
+    if len(first.cells) <= max(labels):
+        return None
+    return _labelled(labels, above.line) or _flattened(labels)
+
+
+def _labelled(labels: dict[int, str], line: int) -> _Header | None:
+    """Columns such as DRIFT[1,2] or drift_a_b, in any order and among any others."""
+    placed = [(cell, column) for column, label in labels.items() if (cell := indexed_cell(label))]
+    names = None
+    if not placed and sum(label.startswith(DRIFT_PREFIX) for label in labels.values()) >= 4:
+        names = variables_in(labels.values())
+        placed = [(cell, column) for column, label in labels.items() if (cell := named_cell(label, names))]
+    if not placed or (names and len(placed) == len(names)):
+        return None
+    columns: dict[Cell, int] = dict(placed)
+    p = 1 + max(map(max, columns))
+    if not len(placed) == len(columns) == p * p:
+        raise InputError(
+            f"Line {line} names {len(placed)} cells of a {p} × {p} drift matrix. Draws need each of its "
+            f"{p * p} cells once; a covariance of the estimates is added to a model as a second file."
+        )
+    return _Header([columns[cell] for cell in sorted(columns)], True, names)
+
+
+def _flattened(labels: dict[int, str]) -> _Header | None:
+    """The columns of an R array, in which the row changes fastest. One more may number the draws."""
+    p = isqrt(len(labels))
+    if p < 2 or len(labels) > p * p + 1:
+        return None
+    columns, texts = list(labels)[-p * p :], list(labels.values())[-p * p :]
+    numbers = [str(number + 1) for number in range(p * p)]
+    by_rows = np.reshape(columns, (p, p)).T.ravel().tolist()
+    if all(map(_COUNTED.fullmatch, texts)) and [text[1:] for text in texts] == numbers:
+        return _Header(by_rows, False)
+    if [text.removeprefix("X") for text in texts] == _joined(numbers[:p]):
+        return _Header(by_rows, False)
+    names = [text[: len(text) // 2] for text in texts[:: p + 1]]
+    return _Header(by_rows, True, names) if texts == _joined(names) else None
+
+
+def _joined(names: list[str]) -> list[str]:
+    return [f"{row}.{column}" for column in names for row in names]
