@@ -58,12 +58,6 @@ window.ctdash = {
     }, []);
     return size;
   },
-
-  download(filename, blob) {
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: filename });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  },
 };
 
 ctdash.dt = ctdash.signal(0);

@@ -27,7 +27,7 @@
         write("parts", {});
         write("state", state);
       }
-      const text = JSON.stringify([state.uncertainty, state.view]);
+      const text = JSON.stringify([state.uncertainty, state.reference_uncertainty, state.view]);
       const used = [...parts].filter(([key]) => text.includes(key));
       const keys = used.map(([key]) => key).join();
       if (keys !== storedKeys) write("parts", Object.fromEntries(used));

@@ -20,7 +20,7 @@
   if (state) dt.set(state.view.dt);
   const current = () => state && { ...state, view: { ...state.view, dt: dt.get() } };
   const sourceOf = ({ action }) => JSON.stringify({ ...action, value: undefined });
-  const modelOf = (some) => JSON.stringify([some.model, some.uncertainty]);
+  const modelOf = (some) => JSON.stringify([some.model, some.uncertainty, some.reference, some.reference_uncertainty]);
 
   // Returns a ticket: the action has been dealt with once `answers` reaches it.
   ctdash.dispatch = (action, parts = []) => {
@@ -64,9 +64,10 @@
       if (pending) continue;
       const asked = state;
       const response = await post({ action: { type: "refresh" }, parts, state, refining }).catch(() => ({ error: UNREACHABLE }));
-      const part = parts.length ? null : storage.parts.get(response.missing);
-      parts = part ? [part] : [];
-      if (part || pending || state !== asked) continue;
+      const part = storage.parts.get(response.missing);
+      const again = part && !parts.includes(part);
+      parts = again ? [...parts, part] : [];
+      if (again || pending || state !== asked) continue;
       unfinished = false;
       if (response.state) paint(response);
       else showError("page", response.error ?? PART_LOST);
@@ -92,12 +93,14 @@
     if (part && !job.parts.includes(part)) return send({ ...job, parts: [...job.parts, part] });
     pending = null;
     if (response.state) accept(response, job);
-    if (response.download) ctdash.download(response.download.filename, new Blob([ctdash.bytes(response.download.content)]));
+    if (response.download) ctdash.save(response.download);
     const error = response.missing ? PART_LOST : response.error;
-    if (!response.state && !painted.page && state) {
-      // The remembered state cannot be shown. It stays one undo away.
-      history.set({ undo: [state], redo: [] });
-      state = null;
+    if (!response.state && !painted.page && (state || !job.keepErrors)) {
+      // Nothing is on screen yet. After a bad link, show the remembered state; if that fails, it stays one undo away.
+      if (state && job.action.type !== "open_link") {
+        history.set({ undo: [state], redo: [] });
+        state = null;
+      }
       queue.unshift({ action: { type: "refresh" }, parts: [], ticket: job.ticket, keepErrors: true });
     }
     if (error) showError(response.at, error, sourceOf(job));
@@ -118,7 +121,7 @@
       remember(job);
       clearErrors(({ lasting }) => !lasting || job.travel);
     }
-    if (job.state && job.state.view.opening !== state.view.opening) clearErrors(() => true);
+    if (job.state && !job.keepErrors && job.state.view.opening !== state.view.opening) clearErrors(() => true);
     storage.save(current());
   }
 

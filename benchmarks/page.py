@@ -67,10 +67,10 @@ def dashboard(p, n_draws=0):
             server.terminate()
 
 
-def first_load(browser, url):
+def first_load(browser, url, loads=6):
     """Each load has an empty browser cache; the first one also warms the server, as in the baseline."""
     times, user = [], None
-    for _ in range(6):
+    for _ in range(loads):
         if user:
             user.page.context.close()
         user = Person(browser.new_context(viewport={"width": 1440, "height": 900}).new_page(), url)
@@ -134,6 +134,14 @@ def time_explore(browser, p):
     return times
 
 
+def time_slider_with_draws(browser):
+    with dashboard(10, 4000) as url:
+        _, user = first_load(browser, url, loads=2)
+        drag, _ = slider(user)
+        user.page.context.close()
+    return drag
+
+
 def time_shiny(folder):
     lines = subprocess.check_output(
         [sys.executable, "-B", Path(folder) / "time_shiny.py", "4", "10"], text=True
@@ -163,6 +171,10 @@ def main():
                         f"   Shiny {shiny[p][work]:4} ms   {ratio:5.2f}× its speed (target {targets[work]}×)"
                     )
                 print(line, flush=True)
+            if p == 10:
+                ratio = (ms := time_slider_with_draws(browser)) / times["slider"]
+                missed |= ratio > 1.1
+                print(f"p = 10  slider with 4,000 draws {ms:.0f} ms   {ratio:.2f}× the time without (target 1×, within 10%)")
     return int(missed)
 
 

@@ -36,8 +36,9 @@
 
     return h(
       "div",
-      { id, ref: frame, className: "chart", role: "img", "aria-label": label },
-      h("div", { ref: plot }),
+      { id, ref: frame, className: "chart" },
+      h("div", { ref: plot, role: "img", "aria-label": label }),
+      h(ctdash.SavePicture, { id, label }),
       cursor && h(Cursor, { layout: figure.layout }),
     );
   };

@@ -103,7 +103,11 @@
 
   ctdash.Dialog = ({ label, onClose, className, children }) => {
     const ref = React.useRef();
-    React.useLayoutEffect(() => ref.current.showModal(), []);
+    React.useLayoutEffect(() => {
+      const [dialog, opener] = [ref.current, document.activeElement];
+      dialog.showModal();
+      return () => (dialog.close(), opener?.focus());
+    }, []);
     const onCancel = (event) => event.target === ref.current && (event.preventDefault(), dispatch(onClose));
     return h("dialog", { ref, className, "aria-label": label, onCancel }, children);
   };

@@ -145,7 +145,9 @@
     return h(
       React.Fragment,
       null,
-      h("div", { ref: box, className: "network", role: "img", "aria-label": label, onPointerEnter: locate, onPointerDownCapture: locate }, view.element),
+      h("div", { ref: box, className: "network", onPointerEnter: locate, onPointerDownCapture: locate },
+        h("div", { role: "img", "aria-label": label }, view.element),
+        h(ctdash.SavePicture, { id, label })),
       network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
     );
   };

@@ -14,6 +14,13 @@ def strongest_pair(drift: Array) -> tuple[int, int]:
     return cause, outcome
 
 
+def mediated_pair(drift: Array) -> tuple[int, int]:
+    """The strongest effect that also has a path of two arrows; failing that, the strongest such path."""
+    cross = np.abs(drift) * (1 - np.eye(len(drift)))
+    two_steps = cross @ cross * (1 - np.eye(len(drift)))
+    return strongest_pair(next((each for each in (cross * (two_steps > 0), two_steps) if each.any()), cross))
+
+
 def path_cells(drift: Array, cause: int, outcome: int, held: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     """Two masks like `drift`: arrows on a path that avoids the `held` mediators, and those only on other paths."""
     free = np.ones(len(drift))

@@ -50,7 +50,7 @@ def _stretches(
     def offsets(held: tuple[int, ...]) -> Array:
         return offsets_for(Model(held_drift(model.drift, held)) if held else model, end)[1:]
 
-    def stretch(held: tuple[int, ...], starts: Array, gaps: Array) -> tuple[Array, Array, Array]:
+    def stretch(held: tuple[int, ...], starts: Array, gaps: Array) -> tuple[Array, Array, np.ndarray]:
         return starts, offsets(held), np.searchsorted(offsets(held), gaps * (1 - 1e-6))
 
     schedule = schedule.until(end)

@@ -105,7 +105,7 @@ def _rows(found: Targets, ranking: Ranking) -> list[dict[str, Any]]:
             "score": _number(ranking.score[k]),
             "interval": band and f"{_number(band.lower[k])} to {_number(band.upper[k])}",
             "chance": None if chance is None else percent(chance[k]),
-            "reason": ranking.reason[k],
+            "reason": target_words.reason(ranking, k),
         }
         for k in ranking.order[:_MOST_ROWS]
     ]

@@ -48,10 +48,25 @@ class _Code(str):
     """Source text, as opposed to a string to be quoted."""
 
 
-def python_script(model: Model, question: Question) -> str:
-    """Save it as UTF-8. It needs nothing but ctdash, and writes no file."""
-    question = question.about(model)
-    given, packed = _given(model), []
+def python_script(model: Model, question: Question, reference: Model | None = None) -> str:
+    """Save it as UTF-8. It needs nothing but ctdash, and writes no file. With a `reference`, it compares too."""
+    question, packed = question.about(model), list[str]()
+    asked = {"model": _Code("build_model()"), **_given(question), "dts": _intervals(question.dts)}
+    built, tables, other = _model_source(model, "", packed), _call("ctdash.tables", asked, 1), ""
+    if reference is not None:
+        other = f"\n\ndef build_reference():\n    return {_model_source(reference, 'REFERENCE_', packed)}\n"
+        compared = f"ctdash.compare(build_reference(), build_model(), {_source(asked['dts'], 1)})"
+        tables += f' | {{"comparison": {compared}.to_frame()}}'
+    imports = "import base64\n\n" if packed else ""
+    if packed or isinstance(asked["dts"], _Code):
+        imports += "import numpy as np\n\n"
+    rest = other + (_UNPACK + "".join(packed) if packed else "")
+    return _SCRIPT.format(imports=imports, model=built, tables=tables, packed=rest)
+
+
+def _model_source(model: Model, prefix: str, packed: list[str]) -> str:
+    """Large arrays are added to `packed`, as constants whose names start with `prefix`."""
+    given = _given(model)
     given = {name: given[name] for name in ("name", "variables") if name in given} | given
     if all(not _given(profile) for profile in model.profiles):
         del given["profiles"]
@@ -61,18 +76,9 @@ def python_script(model: Model, question: Question) -> str:
             and name != "drift"
             and (name == "draws" or value.size > _MOST_LISTED)
         ):
-            given[name] = _Code(f"unpack({name.upper()}, {value.shape})")
-            packed.append(f'\n{name.upper()} = """\n{_base64(value)}"""\n')
-    asked = {"model": _Code("build_model()"), **_given(question), "dts": _intervals(question.dts)}
-    imports = "import base64\n\n" if packed else ""
-    if packed or isinstance(asked["dts"], _Code):
-        imports += "import numpy as np\n\n"
-    return _SCRIPT.format(
-        imports=imports,
-        model=_call("ctdash.Model", given, 1),
-        tables=_call("ctdash.tables", asked, 1),
-        packed=_UNPACK + "".join(packed) if packed else "",
-    )
+            given[name] = _Code(f"unpack({prefix}{name.upper()}, {value.shape})")
+            packed.append(f'\n{prefix}{name.upper()} = """\n{_base64(value)}"""\n')
+    return _call("ctdash.Model", given, 1)
 
 
 def _given(record: Any) -> dict[str, Any]:

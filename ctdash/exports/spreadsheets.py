@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ctdash.analysis.bands import drift_draws, unstable_share
+from ctdash.analysis.comparison import compare
 from ctdash.analysis.dynamics import dynamics
 from ctdash.exports.intervention_tables import estimated_targets
 from ctdash.exports.table_parts import notes_of
@@ -65,10 +66,15 @@ def workbook(frames: Mapping[str, pd.DataFrame], notes: Sequence[str]) -> bytes:
     return file.getvalue()
 
 
-def model_workbook(model: Model, question: Question) -> bytes:
+def model_workbook(model: Model, question: Question, reference: Model | None = None) -> bytes:
     """Every table that applies. The notes name those that overflow or are too long for a sheet."""
     found, failures = all_tables(model, question)
     frames = {TABLES[key].title: frame for key, frame in found.items()}
+    if reference is not None:
+        try:
+            frames["Comparison"] = compare(reference, model, question.dts).to_frame()
+        except InputError as error:
+            failures.append(f"The comparison is left out. {error}")
     for title in [title for title, frame in frames.items() if len(frame) > _SHEET_ROWS]:
         failures.append(_too_long(title, frames.pop(title)))
     return workbook(frames, [*model_notes(model, question), *failures])

@@ -72,7 +72,7 @@ def lagged_figure(
             traces = []
         traces += split_traces(split, variable_colour(selection[0]), split_bands, list(selection))
     figure = time_chart(traces, float(dts[-1]), unit, "Effect of a rise by 1")
-    return figure, _left_out(len(cells), int(np.count_nonzero(strength)))
+    return _noting(figure, len(cells), int(np.count_nonzero(strength)))
 
 
 def split_traces(
@@ -125,9 +125,8 @@ def variable_figure(
         traces[:0] = [
             shaded(dts, band.lower[:, k], band.upper[:, k], names[k], variable_colour(k)) for k in banded
         ]
-    return time_chart(traces, float(dts[-1]), unit, y_title, x_title), _left_out(
-        len(shown), len(names) - len(omitted)
-    )
+    figure = time_chart(traces, float(dts[-1]), unit, y_title, x_title)
+    return _noting(figure, len(shown), len(names) - len(omitted))
 
 
 def _peak_dots(dots: list[tuple[float, float, str]]) -> Trace:
@@ -144,5 +143,8 @@ def _peak_dots(dots: list[tuple[float, float, str]]) -> Trace:
     }
 
 
-def _left_out(shown: int, total: int) -> str:
-    return f"Weak curves are hidden: {shown} of {total:,} shown." if shown < total else ""
+def _noting(figure: Figure, shown: int, total: int) -> tuple[Figure, str]:
+    """The figure keeps the note too, for when it is saved as a picture."""
+    note = f"Weak curves are hidden: {shown} of {total:,} shown." if shown < total else ""
+    figure["layout"]["meta"] = {"note": note}
+    return figure, note

@@ -54,6 +54,9 @@ def trajectory_figure(
         k, sds = fluctuation
         for side, sign in (("low", -1), ("high", 1)):
             edge = to_scores(model, trajectories.state + sign * _SDS_IN_95_PERCENT * sds)[:, k]
+            if has_scores(model):  # No answer can lie beyond the scale.
+                low, high = model.profiles[k].minimum, model.profiles[k].maximum
+                edge = np.clip(edge, -np.inf if low is None else low, np.inf if high is None else high)
             name = f"{model.variables[k]}, ordinary {side}"
             figure["data"].append(line(dts, edge, name, variable_colour(k), width=1, dash="longdash"))
     return figure

@@ -1,5 +1,6 @@
 """Changed copies of a model. A changed drift is a what-if: the old uncertainty no longer belongs to it."""
 
+import re
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from ctdash.model.errors import InputError
 from ctdash.model.model import Model, as_names
 from ctdash.model.profile import Profile
+from ctdash.model.scenario import Scenario
 
 
 def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
@@ -42,8 +44,7 @@ def without_variable(model: Model, variable: str | int) -> Model:
         variables=[model.variables[k] for k in kept],
         profiles=[model.profiles[k] for k in kept],
         scenarios=[
-            scenario.renamed({model.variables[k]: model.variables[k] for k in kept}.get)
-            for scenario in model.scenarios
+            _without(scenario, model.variables[model.index(variable)]) for scenario in model.scenarios
         ],
         diffusion=None if model.diffusion is None else model.diffusion[block],
     )
@@ -53,7 +54,12 @@ def with_name(model: Model, variable: str | int, name: str) -> Model:
     names = list(model.variables)
     names[model.index(variable)] = name
     new_names = dict(zip(model.variables, as_names(names, model.size), strict=True))
-    scenarios = tuple(scenario.renamed(new_names.get) for scenario in model.scenarios)
+    old = model.variables[model.index(variable)]
+    mention = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])")
+    scenarios = tuple(
+        replace(scenario.renamed(new_names.get), name=mention.sub(lambda _: new_names[old], scenario.name))
+        for scenario in model.scenarios
+    )
     return replace(model, variables=tuple(names), scenarios=scenarios)
 
 
@@ -61,3 +67,9 @@ def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:
     profiles, position = list(model.profiles), model.index(variable)
     profiles[position] = replace(profiles[position], **changes)
     return replace(model, profiles=tuple(profiles))
+
+
+def _without(scenario: Scenario, removed: str) -> Scenario:
+    """A scenario that loses steps says so in its name."""
+    rest = scenario.renamed(lambda name: None if name == removed else name)
+    return rest if rest == scenario else replace(rest, name=f"{scenario.name} ({removed} was removed)")

@@ -65,7 +65,7 @@ class Scenario:
             name: float(as_finite(value, f"The present value of {name}", ()))
             for name, value in dict(self.present).items()
         }
-        name = " ".join(str(self.name).split())[:MAX_NAME_LENGTH] or "Scenario"
+        name = " ".join(str(self.name).split())[:MAX_NAME_LENGTH].rstrip() or "Scenario"
         vars(self).update(interventions=tuple(self.interventions), present=tuple(present.items()), name=name)
         if len(self.interventions) > MAX_INTERVENTIONS:
             raise InputError(f"A scenario can have at most {MAX_INTERVENTIONS} pulses and presses.")

@@ -43,7 +43,7 @@ def parse_duration(text: str, what: str, unit: str | None) -> float:
     else:
         duration = parse_number(number, what) * SECONDS_IN[as_time_unit(named) or unit] / SECONDS_IN[unit]
     if duration < 0:
-        raise InputError(f"{what} cannot be negative. Type 0 or more.")
+        raise InputError(f"{what} cannot be negative. Leave out the minus sign.")
     return duration
 
 

@@ -1,5 +1,6 @@
 """Actions: the only way in which a tab's state changes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,11 @@ from ctdash.web.tab import Tab
 class Download:
     filename: str
     content: bytes
+
+    @classmethod
+    def of(cls, tab: Tab, ending: str, content: bytes) -> "Download":
+        """Named after the tab's model; `ending` is such as ".csv" or "-network.svg"."""
+        return cls((re.sub(r"[^\w-]+", "-", tab.model.name).strip("-") or "model") + ending, content)
 
 
 @dataclass(frozen=True)

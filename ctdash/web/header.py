@@ -1,6 +1,5 @@
 """The header: the model's name, examples, open, save and undo."""
 
-import re
 from dataclasses import replace
 from typing import get_args
 
@@ -8,8 +7,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
-from ctdash.exports.matrix import matrix_csv
-from ctdash.web.actions import Download, action
+from ctdash.web.actions import action
+from ctdash.web.dialog import show_dialog
 from ctdash.web.opening import open_file
 from ctdash.web.tab import Tab
 from ctdash.web.view import Page
@@ -18,7 +17,7 @@ from ctdash.web.widgets import Widget, box, button, field, menu, switch, upload
 
 @action(errors_at="page")
 def open_example(tab: Tab, value: str) -> Tab:
-    return Tab.open(example(value), tab.view.page)
+    return tab.opening(example(value))
 
 
 @action(errors_at="page")
@@ -27,27 +26,18 @@ def name_model(tab: Tab, value: str) -> Tab:
 
 
 @action(errors_at="page")
-def save_matrix(tab: Tab) -> Download:
-    return Download(file_name(tab, "csv"), matrix_csv(tab.model).encode("utf-8-sig"))
-
-
-@action(errors_at="page")
 def show_page(tab: Tab, value: str) -> Tab:
-    return tab.viewing(page=value if value in get_args(Page) else "explore")
-
-
-def file_name(tab: Tab, extension: str) -> str:
-    stem = re.sub(r"[^\w-]+", "-", tab.model.name).strip("-") or "model"
-    return f"{stem}.{extension}"
+    return tab.viewing(page=value if value in get_args(Page) else "explore", preview=None, dialog=None)
 
 
 def panel(tab: Tab) -> Component:
+    comparing = tab.reference is not None or tab.view.page == "compare"
     return box(
         "header",
         html.H1("ctdash"),
         switch(
             "Page",
-            {page: page.title() for page in get_args(Page)},
+            {page: page.title() for page in get_args(Page) if page != "compare" or comparing},
             tab.view.page,
             show_page(),
             id="pages",
@@ -58,7 +48,8 @@ def panel(tab: Tab) -> Component:
             [
                 menu("Examples", EXAMPLES, None, open_example(), id="examples"),
                 upload("open", "Open…", open_file(), anywhere=True),
-                button("Save CSV", save_matrix(), id="save"),
+                None if comparing else button("Compare…", show_page(value="compare"), id="compare"),
+                button("Save…", show_dialog(value="save"), id="save"),
                 Widget("History"),
                 Widget("Theme"),
             ],
@@ -68,4 +59,4 @@ def panel(tab: Tab) -> Component:
     )
 
 
-ACTIONS = (open_example, name_model, save_matrix, show_page)
+ACTIONS = (open_example, name_model, show_page)

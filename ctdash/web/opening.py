@@ -1,5 +1,6 @@
 """Opening a file. A preview shows what was read before it replaces the model."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from dash import html
@@ -12,29 +13,36 @@ from ctdash.model.time_units import SECONDS_IN, unit_name
 from ctdash.readers import Reading, read_bytes
 from ctdash.web.actions import action
 from ctdash.web.cache import cached, keep_part, load_part
+from ctdash.web.dialog import dialog_box
 from ctdash.web.drift_grid import grid
 from ctdash.web.tab import Tab
-from ctdash.web.view import Preview
-from ctdash.web.widgets import Widget, box, button, exact, field, labelled, menu, message, switch
-from ctdash.wording.effects import strongest_effect_sentence
+from ctdash.web.view import Preview, Role
+from ctdash.web.widgets import button, exact, field, labelled, menu, paragraphs, switch
+from ctdash.wording.effects import listed, strongest_effect_sentence
 
 
 @action(errors_at="page")
-def open_file(tab: Tab, filename: str) -> Tab:
-    return previewing(tab, load_part(g.sent_parts[0]), filename)
+def open_file(tab: Tab, filename: str, role: Role = "model") -> Tab:
+    return previewing(tab, load_part(g.sent_parts[0]), filename, role)
 
 
-@action(errors_at="preview")
+@action(errors_at="dialog")
+def set_preview_sheet(tab: Tab, value: str) -> Tab:
+    preview = tab.view.preview
+    return tab if preview is None else _asking(tab, preview.model_copy(update={"sheet": value}))
+
+
+@action(errors_at="dialog")
 def set_preview_direction(tab: Tab, value: bool) -> Tab:
     return _answering(tab, transpose=value)
 
 
-@action(errors_at="preview")
+@action(errors_at="dialog")
 def set_preview_kind(tab: Tab, value: Literal["drift", "lagged"]) -> Tab:
     return _answering(tab, kind=value)
 
 
-@action(errors_at="preview")
+@action(errors_at="dialog")
 def set_preview_interval(tab: Tab, value: str) -> Tab:
     interval = parse_number(value, "The interval")
     if interval <= 0:
@@ -42,53 +50,74 @@ def set_preview_interval(tab: Tab, value: str) -> Tab:
     return _answering(tab, interval=interval)
 
 
-@action(errors_at="preview")
+@action(errors_at="dialog")
 def set_preview_unit(tab: Tab, value: str) -> Tab:
     return _answering(tab, time_unit=value or None)
 
 
-@action(errors_at="preview")
+@action(errors_at="dialog")
 def accept_preview(tab: Tab) -> Tab:
-    return tab if tab.view.preview is None else Tab.open(_model(tab.view.preview), tab.view.page)
-
-
-@action(errors_at="preview")
-def close_preview(tab: Tab) -> Tab:
-    return tab.viewing(preview=None)
-
-
-def previewing(tab: Tab, content: bytes, filename: str) -> Tab:
-    preview = Preview(part=keep_part(content), filename=filename)
-    kind = None if _reading(preview).looks_lagged else "drift"
-    return tab.viewing(preview=preview.model_copy(update={"kind": kind}))
-
-
-def panel(tab: Tab) -> Component:
     preview = tab.view.preview
     if preview is None:
-        return box("dialog")
-    as_read = _reading(preview).to_model(drift=True, transpose=preview.transpose)
+        return tab
+    return (tab.opening if preview.role == "model" else tab.comparing)(_model(preview))
+
+
+def previewing(tab: Tab, content: bytes, filename: str, role: Role = "model") -> Tab:
+    return _asking(tab, Preview(part=keep_part(content), filename=filename, role=role))
+
+
+def dialog(tab: Tab) -> Component:
+    preview = tab.view.preview
+    assert preview is not None
+    reading = _reading(preview)
+    as_read = reading.model or reading.to_model(drift=True)
     try:
         model = _model(preview)
-        verdict = [html.P(strongest_effect_sentence(model), id="preview-sentence", className="lead")]
-        verdict += [html.P(caveat, className="caveat") for caveat in model.caveats]
+        verdict: list[Component] = [html.P(strongest_effect_sentence(model), id="preview-sentence", className="lead")]
+        verdict += paragraphs(model.caveats, "caveat")
     except InputError as error:
         model, verdict = None, [html.P(str(error), id="preview-question", className="caveat lead")]
-    body = [
-        html.H2(f"Check {preview.filename or 'your matrix'} before you use it"),
+    sheets = {sheet: sheet for sheet in reading.sheets}
+    accept = "Use this model" if preview.role == "model" else "Compare with this model"
+    return dialog_box(
+        f"Check {preview.filename or 'your matrix'} before you use it",
+        html.P(_contents(reading, as_read), id="preview-contents", className="caption"),
+        labelled("Sheet", menu("Sheet", sheets, reading.sheet, set_preview_sheet(), id="preview-sheet"))
+        if len(sheets) > 1
+        else None,
         grid("preview-grid", as_read.variables, as_read.drift),
         html.Div(verdict, className="stack"),
-        *_controls(preview),
-        message("preview"),
-        html.Div(
-            [
-                button("Cancel", close_preview()),
-                button("Use this model", accept_preview(), "primary", id="accept", disabled=model is None),
-            ],
-            className="buttons",
-        ),
-    ]
-    return box("dialog", Widget("Dialog", label="Preview", onClose=close_preview(), children=body))
+        *(_controls(preview) if reading.model is None else []),
+        confirm=button(accept, accept_preview(), "primary", id="accept", disabled=model is None),
+    )
+
+
+def _contents(reading: Reading, model: Model) -> str:
+    extras = {
+        "standard errors": model.drift_se,
+        "a diffusion": model.diffusion,
+        "the covariance of the estimates": model.covariance,
+        f"{0 if model.draws is None else len(model.draws):,} draws": model.draws,
+    }
+    found = listed(
+        [
+            f"{model.size} variable{'s' * (model.size > 1)}",
+            *(words for words, value in extras.items() if value is not None),
+        ]
+    )
+    return f"Read as {reading.format}, with {found}."
+
+
+def _asking(tab: Tab, preview: Preview) -> Tab:
+    """Start from what the file itself says; ask only if it looks lagged."""
+    reading = _as_in_file(preview)
+    answers: dict[str, Any] = {
+        "kind": None if reading.looks_lagged else "drift",
+        "transpose": bool(reading.rows_are_predictors),
+    }
+    answers["time_unit"] = reading.time_unit or preview.time_unit
+    return tab.viewing(preview=preview.model_copy(update=answers), dialog=None)
 
 
 def _controls(preview: Preview) -> list[Component]:
@@ -122,11 +151,16 @@ def _answering(tab: Tab, **answers: Any) -> Tab:
 
 
 def _reading(preview: Preview) -> Reading:
-    return cached(_read_part, preview.part, preview.filename)
+    """In the direction that the user chose."""
+    return replace(_as_in_file(preview), rows_are_predictors=preview.transpose)
 
 
-def _read_part(part: str, filename: str) -> Reading:
-    return read_bytes(load_part(part), filename)
+def _as_in_file(preview: Preview) -> Reading:
+    return cached(_read_part, preview.part, preview.filename, preview.sheet)
+
+
+def _read_part(part: str, filename: str, sheet: str | None) -> Reading:
+    return read_bytes(load_part(part), filename, sheet)
 
 
 def _model(preview: Preview) -> Model:
@@ -137,7 +171,8 @@ def _model(preview: Preview) -> Model:
     if preview.kind == "lagged" and preview.interval is None:
         raise InputError("Type the time between two measurements below.")
     lagged = preview.interval if preview.kind == "lagged" else None
-    return _reading(preview).to_model(lagged, lagged is None, preview.transpose, preview.time_unit)
+    reading = _reading(preview)
+    return reading.model or reading.to_model(lagged, lagged is None, time_unit=preview.time_unit)
 
 
 ACTIONS = (
@@ -147,5 +182,5 @@ ACTIONS = (
     set_preview_interval,
     set_preview_unit,
     accept_preview,
-    close_preview,
+    set_preview_sheet,
 )

@@ -1,19 +1,20 @@
 """What is on the screen: the header, a dialog and one page. Hidden pages compute nothing."""
 
+from typing import Literal
+
 from dash import html
 from dash.development.base_component import Component
+from flask import g
 
-from ctdash.web import header, history, interval, opening, selection
-from ctdash.web.pages import explore, intervene
+from ctdash.web import dialog, header, history, interval, link, model_tools, opening, saving, selection
+from ctdash.web.actions import Download, action
+from ctdash.web.pages import compare, explore, intervene
+from ctdash.web.pictures import picture_svg
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import Panels, Widget, box, by_id, message
 
-PAGES = {"explore": explore, "intervene": intervene}
-ACTIONS = {
-    action.name: action
-    for owner in (header, history, interval, opening, selection, *PAGES.values())
-    for action in owner.ACTIONS
-}
+PAGES = {"explore": explore, "intervene": intervene, "compare": compare}
+_DIALOGS = {"save": saving.dialog, "link": link.dialog, "tools": model_tools.dialog}
 
 
 def layout(exchange_url: str) -> Component:
@@ -31,7 +32,8 @@ def layout(exchange_url: str) -> Component:
 
 
 def frame_panels(tab: Tab) -> Panels:
-    return by_id(header.panel(tab), opening.panel(tab))
+    shown = opening.dialog if tab.view.preview else _DIALOGS.get(tab.view.dialog or "")
+    return by_id(header.panel(tab), box("dialog", shown(tab) if shown else None))
 
 
 def page_panels(tab: Tab) -> Panels:
@@ -40,3 +42,17 @@ def page_panels(tab: Tab) -> Panels:
 
 def page_layout(tab: Tab, panels: Panels) -> Component:
     return PAGES[tab.view.page].layout(tab, panels)
+
+
+@action(errors_at="page")
+def save_picture(tab: Tab, id: str, format: Literal["svg", "png"]) -> Download:
+    """A chart or network as it is shown, bands included. The tab turns the SVG into a PNG."""
+    g.refining = True
+    svg = picture_svg(page_panels(tab), id, tab.view.dt)
+    return Download.of(tab, f"-{id}.{format}", svg.encode())
+
+
+_OWNERS = (dialog, header, history, interval, link, model_tools, opening, saving, selection, *PAGES.values())
+ACTIONS = {
+    known.name: known for known in (save_picture, *(known for owner in _OWNERS for known in owner.ACTIONS))
+}

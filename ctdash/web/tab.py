@@ -12,7 +12,7 @@ from ctdash.model import Model
 from ctdash.model.document import from_document, to_document
 from ctdash.web.cache import keep_part, load_part
 from ctdash.web.timeline import first_interval
-from ctdash.web.view import Page, View
+from ctdash.web.view import View
 
 _LARGE_FIELDS = ("draws", "covariance")
 
@@ -24,23 +24,37 @@ class Tab:
     model: Model
     uncertainty: str | None
     view: View
+    reference: Model | None = None  # The model that `model` is compared with.
+    reference_uncertainty: str | None = None
 
     @classmethod
-    def open(cls, model: Model, page: Page = "explore") -> Self:
-        view = View(page=page, opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
+    def open(cls, model: Model) -> Self:
+        view = View(opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
         return cls(*_split(model), view)
 
     @classmethod
     def decode(cls, state: dict[str, Any]) -> Self:
-        tab = cls(from_document(state["model"]), state["uncertainty"], View.model_validate(state["view"]))
-        return tab.viewing()
+        model, view = from_document(state["model"]), View.model_validate(state["view"])
+        reference = state.get("reference") and from_document(state["reference"])
+        return cls(model, state["uncertainty"], view, reference, state.get("reference_uncertainty")).viewing()
 
     def encode(self) -> dict[str, Any]:
         return {
             "model": to_document(self.model),
             "uncertainty": self.uncertainty,
             "view": self.view.model_dump(),
+            "reference": self.reference and to_document(self.reference),
+            "reference_uncertainty": self.reference_uncertainty,
         }
+
+    def opening(self, model: Model) -> Self:
+        """Another model, with a fresh view of it on the same page."""
+        fresh = self.open(model).viewing(page=self.view.page)
+        return replace(fresh, reference=self.reference, reference_uncertainty=self.reference_uncertainty)
+
+    def comparing(self, reference: Model) -> Self:
+        light, uncertainty = _split(reference)
+        return replace(self, reference=light, reference_uncertainty=uncertainty).viewing(preview=None)
 
     def viewing(self, **changes: Any) -> Self:
         view = View.model_validate({**dict(self.view), **changes}) if changes else self.view
@@ -62,6 +76,9 @@ class Tab:
 
     def whole_model(self) -> Model:
         return whole_model(self.model, self.uncertainty)
+
+    def whole_reference(self) -> Model | None:
+        return self.reference and whole_model(self.reference, self.reference_uncertainty)
 
 
 def whole_model(model: Model, uncertainty: str | None) -> Model:

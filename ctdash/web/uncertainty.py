@@ -38,7 +38,7 @@ def cell_intervals(tab: Tab) -> Band | None:
 def draws_note(tab: Tab) -> str:
     """What the bands rest on, or why there are none."""
     if tab.uncertainty is None:
-        only_cells = "Standard errors give intervals on cells only. Bands on curves need draws, or the covariance of the estimates."
+        only_cells = "Standard errors give intervals on cells only. For bands on curves, export the draws (ctsem: pop_DRIFT) or the covariance of the estimates (OpenMx: vcov), and add them under “More…”."
         return "" if tab.model.drift_se is None else only_cells
     if tab.model.size > MOST_VARIABLES_WITH_BANDS:
         return f"The page draws bands for up to {MOST_VARIABLES_WITH_BANDS} variables. Use Python for more."

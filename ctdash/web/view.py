@@ -6,7 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from ctdash.model.limits import MAX_MAGNITUDE
 
-Page = Literal["explore", "intervene"]
+Page = Literal["explore", "intervene", "compare"]
+Dialog = Literal["save", "link", "tools"]
+Role = Literal["model", "reference"]
 Section = Literal["targets", "scenarios", "mediation"]
 Measure = Literal["tec", "iec", "ei1", "ei2", "betweenness"]
 Time = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE**2)]
@@ -21,6 +23,8 @@ class Preview(Settings):
 
     part: str
     filename: str
+    role: Role = "model"
+    sheet: str | None = None
     transpose: bool = False
     kind: Literal["drift", "lagged"] | None = None
     interval: Time | None = None
@@ -38,6 +42,8 @@ class View(Settings):
     measure: Measure = "tec"
     own_effects: bool = False
     preview: Preview | None = None
+    dialog: Dialog | None = None
+    covariance_order: Literal["rows", "columns"] | None = None
     section: Section = "targets"
     horizon: Time | None = None  # None: follow the model's own time scales.
     outcome: NonNegativeInt | None = None  # None: the overall burden.

@@ -13,7 +13,7 @@ from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_scores
 from ctdash.model.scenario import Press, Pulse, Scenario
-from ctdash.model.time_units import format_duration, unit_name
+from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
 
 _NAMED = 3
@@ -64,10 +64,10 @@ def summary_table(model: Model, summary: Summary) -> tuple[list[str], list[list[
             for values in (summary.peak, summary.cumulative)
         )
         recovery = summary.recovery_time[k]
-        faded = format_duration(recovery, time_unit, 2) if math.isfinite(recovery) else "not yet"
-        when = format_duration(summary.peak_time[k], time_unit, 2)
+        faded = format_duration(recovery, time_unit) if math.isfinite(recovery) else "still there"
+        when = format_duration(summary.peak_time[k], time_unit)
         rows.append([name, peak, when, cumulative, faded] if summary.peak[k] else [name, "0", "–", "0", "–"])
-    return ["", "Peak change", "Peak after", f"Summed over {unit_name(time_unit)}", "Recovered after"], rows
+    return ["", "Peak change", "Peak after", "Cumulative change", "Worn off after"], rows
 
 
 def off_scale_warnings(model: Model, trajectories: Trajectories) -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ctdash.analysis.targets import DESTABILISES, STAYS_UNSTABLE, Ranking, Targets
+from ctdash.analysis.targets import DESTABILISES, HARMS, STAYS_UNSTABLE, Ranking, Targets
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
@@ -58,6 +58,15 @@ def ranking_sentences(targets: Targets, kind: str) -> list[str]:
     return list(filter(None, (say(targets, ranking) for say in (*about_best, _ruled_out, _pair))))
 
 
+def reason(ranking: Ranking, target: int) -> str:
+    """Why a target is ruled out; empty if it is not."""
+    if ranking.reason[target] != HARMS:
+        return ranking.reason[target]
+    doing = {-1: "lowering", 0: "holding", 1: "raising"}[int(ranking.direction[target])]
+    unsure = ranking.score_band is not None and ranking.score_band.holds_zero[target]
+    return f"{doing} it {'may harm' if unsure else 'harms'}"
+
+
 def disagreement(targets: Targets) -> str:
     """Why the three questions have different answers in this model, or "" if they do not."""
     pulse, press, hold = targets.rankings.values()
@@ -108,7 +117,7 @@ def _own_change(targets: Targets, ranking: Ranking) -> str:
     if ranking.kind == "hold":
         return f"{ranking.best} itself stays at its usual level."
     change = ranking.own_change[ranking.order[0]]
-    size = f"{format_number(abs(change), 2)} × its usual spread {'higher' if change > 0 else 'lower'}"
+    size = f"{format_number(abs(change), 2)} spread{'' if round(abs(change), 2) == 1 else 's'} {'higher' if change > 0 else 'lower'}"
     if ranking.kind == "press":
         return f"{ranking.best} itself is kept {size}."
     return f"{ranking.best} itself is on average {size} over {_horizon(targets)}."
@@ -132,7 +141,11 @@ def _ruled_out(targets: Targets, ranking: Ranking) -> str:
 
 def _pair(targets: Targets, ranking: Ranking) -> str:
     if ranking.pair is None or ranking.pair_direction is None or ranking.pair_score is None:
-        return "There is no pair in which both help." if ranking.best and len(targets.variables) > 2 else ""
+        return (
+            "In no pair does each of the two add to the other."
+            if ranking.best and len(targets.variables) > 2
+            else ""
+        )
     (first, second), (one, other) = ranking.pair, ranking.pair_direction
     both = (
         _action(f"{first} and {second}", one)
@@ -167,7 +180,7 @@ def _push_against_hold(targets: Targets, push: Ranking) -> list[str]:
     sentences = []
     if push.best:
         if hold.score[driver] < 0:
-            why = f"it also dampens setbacks in the others, which keeping it steady would stop (score {_score(hold, driver)})"
+            why = f"it also acts as a brake on the others, and holding it steady takes that brake off (score {_score(hold, driver)})"
         elif hold.score[driver] == 0:
             why = "on balance it passes on no setbacks, so keeping it steady blocks nothing"
         elif hold.eligible[driver]:
@@ -175,7 +188,7 @@ def _push_against_hold(targets: Targets, push: Ranking) -> list[str]:
         else:
             why = f"keeping it steady {_drawback(hold, driver)}"
         sentences.append(f"Changing {push.best} helps {_beneficiary(targets)} most, but {why}.")
-    if hold.best:
+    if hold.best and len(hold.tied) < 2:
         sentences.append(
             f"Of the possible targets, {hold.best} passes on setbacks most (score {_score(hold, hold.order[0])})."
         )

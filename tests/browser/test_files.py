@@ -56,8 +56,8 @@ def test_a_bad_file_keeps_the_model(user, content):
 
 
 def test_a_saved_matrix_opens_again(user):
-    saved = user.download(lambda: user.click("#save"))
-    user.choose("#examples", EXAMPLES["blank"]).upload(saved).click("#accept")
+    saved = user.download(lambda: user.click("#save").click("#save-matrix"))
+    user.press_button("Close").choose("#examples", EXAMPLES["blank"]).upload(saved).click("#accept")
     assert user.names() == NAMES
     assert_every_view_shows(user, STRESS)
 

@@ -20,7 +20,7 @@ FULL = Model(
     origin="Made up.",
     caveats=["Careful."],
     edited=True,
-    profiles=[Profile((1, 2)), Profile()],
+    profiles=[Profile(position=(1, 2)), Profile()],
 )
 
 

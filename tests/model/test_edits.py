@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ctdash import InputError, Model
+from ctdash import InputError, Model, example
 from ctdash.model import edits
 
 DRIFT = -np.arange(1.0, 10).reshape(3, 3)
@@ -36,3 +36,14 @@ def test_renaming_keeps_everything_else():
     assert (renamed.variables, len(renamed.draws), renamed.edited) == (("b", "Y4", "c"), 2, False)
     with pytest.raises(InputError, match="used twice"):
         edits.with_name(MODEL, "a", "c")
+
+
+def test_scenarios_follow_a_new_name():
+    first = edits.with_name(example("stress"), "Anxiety", r"Worry \1").scenarios[0]
+    assert (first.name, first.interventions[0].variable) == (r"Pulse on Worry \1", r"Worry \1")
+
+
+def test_a_scenario_that_loses_a_step_says_so():
+    scenarios = edits.without_variable(example("stress"), "Stress").scenarios
+    assert [scenario.name.endswith("(Stress was removed)") for scenario in scenarios] == [False, False, True]
+    assert [step.variable for step in scenarios[2].interventions] == ["Anxiety", "Self-Consciousness"]

@@ -88,7 +88,7 @@ def test_variables_are_found_by_name_or_position():
 
 
 def test_a_position_is_two_finite_numbers():
-    assert Profile([1, 2]).position == (1.0, 2.0)
+    assert Profile(position=[1, 2]).position == (1.0, 2.0)
     for position in ([1], [1, np.nan]):
         with pytest.raises(InputError, match="A position"):
-            Profile(position)
+            Profile(position=position)

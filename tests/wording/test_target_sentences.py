@@ -17,7 +17,7 @@ def test_stress_discomfort():
         "Keep Stress steady",
     ]
     assert "lower Discomfort" in headline(found)
-    assert "dampens" in disagreement(found)
+    assert "brake" in disagreement(found)
     assert "taken as 1" in assumed(found)[2]
 
 
@@ -26,9 +26,9 @@ def test_raising_and_who_gets_worse():
     found = ctdash.targets(model, 2, better=["Sleep"])
     assert answer(found, "press") == "Raise Sleep"
     assert ranking_sentences(found, "press") == [
-        "Sleep itself is kept 1 × its usual spread higher.",
+        "Sleep itself is kept 1 spread higher.",
         "But Guilt would get worse.",
-        "There is no pair in which both help.",
+        "In no pair does each of the two add to the other.",
     ]
     assert assumed(found)[0].startswith("Higher is better for Sleep; worse for Worry and Guilt.")
 

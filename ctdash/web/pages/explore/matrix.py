@@ -14,6 +14,7 @@ from ctdash.model.numbers import parse_number, to_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers import read_bytes, read_cells
 from ctdash.web.actions import action
+from ctdash.web.dialog import show_dialog
 from ctdash.web.drift_grid import grid
 from ctdash.web.opening import previewing
 from ctdash.web.selection import select
@@ -108,7 +109,13 @@ def layout(panels: Panels) -> Component:
         panels["origin"],
         tools=[
             panels["time-unit"],
-            button("+ Variable", add_variable(), id="add-variable", title="Add a variable"),
+            button("+ Add", add_variable(), id="add-variable", title="Add a variable"),
+            button(
+                "More…",
+                show_dialog(value="tools"),
+                id="more",
+                title="Convert the time unit, standardise, or add a diffusion or uncertainty",
+            ),
         ],
         className="matrix",
     )

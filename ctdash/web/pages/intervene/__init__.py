@@ -6,7 +6,6 @@ from dash.development.base_component import Component
 from ctdash.exports.report import report
 from ctdash.model import InputError
 from ctdash.web.actions import Download, action
-from ctdash.web.header import file_name
 from ctdash.web.pages.intervene import goal, mediation, ranking, scenario_editor, scenarios
 from ctdash.web.tab import Tab
 from ctdash.web.view import Section
@@ -28,7 +27,7 @@ def save_report(tab: Tab) -> Download:
             "The report ranks the targets. First confirm what higher means, under “What to work on”."
         )
     page = report(tab.whole_model(), goal.horizon(tab), goal.outcome_name(tab))
-    return Download(file_name(tab, "html"), page.encode())
+    return Download.of(tab, "-report.html", page.encode())
 
 
 def panels(tab: Tab) -> Panels:

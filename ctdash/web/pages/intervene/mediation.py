@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.bands import effect_bands
 from ctdash.analysis.effects import effects
-from ctdash.analysis.paths import strongest_pair
+from ctdash.analysis.paths import mediated_pair
 from ctdash.figures.charts import time_chart, with_unobserved
 from ctdash.figures.curves import split_traces
 from ctdash.figures.networks import path_network
@@ -23,17 +23,17 @@ from ctdash.wording.effects import listed
 
 @action(errors_at="mediation")
 def set_cause(tab: Tab, value: int) -> Tab:
-    return _between(tab, value, _path(tab)[1])
+    return _between(tab, value, chosen_path(tab)[1])
 
 
 @action(errors_at="mediation")
 def set_effect(tab: Tab, value: int) -> Tab:
-    return _between(tab, _path(tab)[0], value)
+    return _between(tab, chosen_path(tab)[0], value)
 
 
 @action(errors_at="mediation")
 def set_mediator(tab: Tab, variable: int, value: bool) -> Tab:
-    held = set(_path(tab)[2])
+    held = set(chosen_path(tab)[2])
     return tab.viewing(mediators=sorted(held | {variable} if value else held - {variable}))
 
 
@@ -42,12 +42,12 @@ def tap_path(tab: Tab, value: tuple[int, ...]) -> Tab:
     """An arrow becomes the effect; a node joins or leaves the mediators."""
     if len(value) == 2:
         return _between(tab, *value)
-    return tab.viewing(mediators=sorted(set(_path(tab)[2]) ^ set(value)))
+    return tab.viewing(mediators=sorted(set(chosen_path(tab)[2]) ^ set(value)))
 
 
 def panels(tab: Tab) -> list[Component]:
     model, times = tab.model, timeline(tab.model, tab.view)
-    cause, outcome, held = _path(tab)
+    cause, outcome, held = chosen_path(tab)
     split = effects(model, times.dts, cause, outcome, held)
     bands = from_draws(tab, effect_bands, times.dts, cause, outcome, held)
     figure = time_chart(
@@ -114,9 +114,9 @@ def layout(panels: Panels) -> Component:
     return html.Div([panels["path"], results], className="split")
 
 
-def _path(tab: Tab) -> tuple[int, int, list[int]]:
+def chosen_path(tab: Tab) -> tuple[int, int, list[int]]:
     selection, chosen = tab.view.selection, tab.view.mediators
-    cause, outcome = (selection[0], selection[1]) if len(selection) == 2 else strongest_pair(tab.model.drift)
+    cause, outcome = (selection[0], selection[1]) if len(selection) == 2 else mediated_pair(tab.model.drift)
     others = [k for k in range(tab.model.size) if k not in (cause, outcome)]
     return cause, outcome, [k for k in others if chosen is None or k in chosen]
 

@@ -114,7 +114,12 @@ def _ranking(found: Targets, kind: str) -> Component:
         html.H2(words.TITLES[kind]),
         html.P(words.MEANINGS[kind], className="caption meaning"),
         html.P(words.answer(found, kind), id=f"{kind}-answer", className="lead answer"),
-        table(["", "Benefit", "Chance best"][: 2 + sure], rows, id=f"{kind}-scores", className="ranking"),
+        table(
+            ["", "Benefit, in spreads", "Chance best"][: 2 + sure],
+            rows,
+            id=f"{kind}-scores",
+            className="ranking",
+        ),
         *paragraphs(words.ranking_sentences(found, kind)),
         button(f"Try it on {ranking.best}", try_target(kind=kind), "last", id=f"try-{kind}")
         if can_try
@@ -140,7 +145,7 @@ def _bars(ranking: Ranking) -> list[Widget]:
             interval=share(ends[1:, k]) or None,
             colour=variable_colour(k),
             text=format_number(ends[0, k], 2) if usable[0, k] else "",
-            note=ranking.reason[k],
+            note=words.reason(ranking, k),
         )
         for k in ranking.order
     ]

@@ -161,7 +161,7 @@ def _step_form(model: Model, step: Pulse | Press, position: int) -> Component:
         length = labelled("times", entry("count", "Number of times", step.count), *every)
     else:
         size = labelled("at", entry("size", "Level", origin + step.size * unit))
-        length = labelled("for", entry("duration", "Duration", step.duration, "ever"), time)
+        length = labelled("for", entry("duration", "Duration", step.duration, "no end"), time)
     head = [
         choice("kind", "Kind", _KINDS, "pulse" if isinstance(step, Pulse) else "press"),
         choice("variable", "Variable", {name: name for name in model.variables}, step.variable),
@@ -209,7 +209,7 @@ def _changed(model: Model, step: Pulse | Press, setting: Setting, value: str) ->
         typed = (parse_number(value, "The size") - origin * isinstance(step, Press)) / unit
     elif setting == "count" and isinstance(step, Pulse):
         typed, step = parse_number(value, "The number of times"), replace(step, every=step.every or 1.0)
-    elif setting == "duration" and value.strip().lower() in ("", "ever"):
+    elif setting == "duration" and value.strip().lower() in ("", "no end"):
         typed = None
     else:
         typed = parse_duration(

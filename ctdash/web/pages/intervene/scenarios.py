@@ -16,6 +16,7 @@ from ctdash.figures.charts import Figure, on_one_scale
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.trajectories import trajectory_figure
 from ctdash.model import Model, TooLargeError
+from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
 from ctdash.web.actions import action
@@ -153,7 +154,8 @@ def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
         "Show up to", exact(tab.view.until), set_until(), "number", id="until", placeholder=exact(end)
     )
     controls: list[Any] = ["Show up to", until, unit_name(model.time_unit)]
-    keys = {"indirect": "doing nothing"}
+    drawn = has_scores(model) or any(scenario.present for scenario in model.scenarios)
+    keys = {"indirect": "doing nothing"} if drawn else {"flat": "doing nothing: all stay at 0"}
     if tab.uncertainty:
         keys["band"] = "95% band: how well the model is known"
     if model.diffusion is not None:

@@ -1,0 +1,68 @@
+"""Which two models are compared."""
+
+from dataclasses import replace
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.examples import EXAMPLES, example
+from ctdash.web.actions import action
+from ctdash.web.opening import open_file
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import box, button, menu, message, upload
+
+
+@action(errors_at="models")
+def compare_with_example(tab: Tab, value: str) -> Tab:
+    return tab.comparing(example(value))
+
+
+@action(errors_at="models")
+def compare_with_copy(tab: Tab) -> Tab:
+    return replace(tab, reference=tab.model, reference_uncertainty=tab.uncertainty)
+
+
+@action(errors_at="models")
+def swap_models(tab: Tab) -> Tab:
+    reference = tab.whole_reference()
+    return tab if reference is None else tab.opening(reference).comparing(tab.whole_model())
+
+
+@action(errors_at="models")
+def stop_comparing(tab: Tab) -> Tab:
+    return replace(tab, reference=None, reference_uncertainty=None).viewing(page="explore")
+
+
+def panel(tab: Tab) -> Component:
+    chosen = tab.reference is not None
+    tools = [
+        button("Swap", swap_models(), id="swap", disabled=not chosen),
+        button("Stop", stop_comparing(), id="stop-comparing"),
+    ]
+    sources = [
+        upload("open-reference", "Open…", open_file(role="reference")),
+        menu("Examples", EXAMPLES, None, compare_with_example(), id="reference-examples"),
+        button(
+            "Copy the current one",
+            compare_with_copy(),
+            id="copy-reference",
+            title="Then edit the current model, or open another",
+        ),
+    ]
+    return box(
+        "models",
+        html.Div([html.H2("Two models"), html.Div(tools, className="tools")], className="card-head"),
+        html.P([html.Span("Current (second): ", className="key total"), html.B(tab.model.name)]),
+        html.P(
+            [
+                html.Span("Reference (first): ", className="key direct"),
+                html.B(tab.reference.name if tab.reference else "none yet"),
+            ]
+        ),
+        html.Div(sources, className="tools"),
+        message("models"),
+        className="card",
+    )
+
+
+ACTIONS = (compare_with_example, compare_with_copy, swap_models, stop_comparing)

@@ -1,0 +1,155 @@
+"""Where two models differ: networks, curves and a table. Differences are current minus reference."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.comparison import Comparison, compare
+from ctdash.figures.comparison import centrality_overlay, difference_networks, effect_overlay, largest_cells
+from ctdash.model import Array, Model
+from ctdash.model.numbers import format_number
+from ctdash.web import interval
+from ctdash.web.cache import cached
+from ctdash.web.pages.explore.centrality import MEASURES, show_measure
+from ctdash.web.selection import move_node, select
+from ctdash.web.tab import Tab, whole_model
+from ctdash.web.timeline import timeline
+from ctdash.web.uncertainty import bare_model, from_draws
+from ctdash.web.widgets import (
+    Panels,
+    at_dt,
+    box,
+    button,
+    card,
+    chart,
+    legend,
+    network,
+    paragraphs,
+    switch,
+    table,
+)
+from ctdash.wording.comparison import comparison_sentences
+
+_MOST_ROWS = 16
+
+
+def panels(tab: Tab, reference: Model) -> list[Component]:
+    model, view, times = tab.model, tab.view, timeline(tab.model, tab.view)
+    found = cached(compare, bare_model(reference), bare_model(model), times.dts)
+    notes = list(found.notes)
+    if tab.uncertainty and tab.reference_uncertainty:
+        sure = from_draws(tab, _with_intervals, bare_model(reference), tab.reference_uncertainty, times.dts)
+        found, notes = (sure, list(sure.notes)) if sure else (found, ["The intervals are not ready."])
+    shared = [model.index(name) for name in found.variables]
+    cells = largest_cells(found, _MOST_ROWS)
+    chosen = [shared.index(k) for k in view.selection] if set(view.selection) <= set(shared) else []
+    cause, outcome = chosen if len(chosen) == 2 else cells[0]
+    measure = view.measure if view.measure == "iec" else "tec"
+    drift, lagged = difference_networks(model, found, view.selection)
+    effect = f"{found.variables[cause]} → {found.variables[outcome]}"
+    keys = {"raises": "higher in the current model", "lowers": "lower"} | (
+        {"doubtful": "pale: could be no difference"} if found.drift.band is not None else {}
+    )
+    caveats = [f"{each.name}: {caveat}" for each in (model, reference) for caveat in each.caveats]
+    return [
+        box(
+            "changes",
+            html.H2("What changed?"),
+            *paragraphs(comparison_sentences(found)),
+            *paragraphs(notes, "caption"),
+            *paragraphs(list(dict.fromkeys(caveats)), "caveat"),
+            _table(found, cells, shared),
+            className="card detail",
+        ),
+        network("drift-difference", drift, "Difference in the drift", select(), move_node()),
+        network("lagged-difference", lagged, "Difference in the lagged effects", select(), move_node()),
+        box(
+            "difference-key",
+            *(html.Span(words, className=f"key {look}") for look, words in keys.items()),
+            className="legend",
+        ),
+        at_dt(times.dts, interval.in_words(tab, times), id="dt-words"),
+        interval.panel(tab, times),
+        box("effect-name", effect),
+        chart(
+            "effect-overlay",
+            effect_overlay(model, found, cause, outcome),
+            f"{effect} in both models",
+            cursor=True,
+        ),
+        chart(
+            "centrality-overlay",
+            centrality_overlay(model, found, measure, MEASURES[measure].axis, chosen[:1]),
+            "Centrality in both models",
+            True,
+            select(),
+        ),
+        switch("Measure", {"tec": "TEC", "iec": "IEC"}, measure, show_measure(), id="measure"),
+        legend("legend", model.variables, view.selection, select()),
+    ]
+
+
+def layout(panels: Panels) -> Component:
+    networks = [
+        card(
+            "Difference in direct effects",
+            "The current drift minus the reference’s.",
+            panels["drift-difference"],
+        ),
+        card(
+            ["Difference in effects after ", panels["dt-words"]],
+            "The same for the lagged effects.",
+            panels["lagged-difference"],
+        ),
+        panels["difference-key"],
+    ]
+    curves = [
+        card(
+            panels["effect-name"],
+            "Current (solid), reference (dashed), difference (grey).",
+            panels["effect-overlay"],
+        ),
+        card(
+            "Centrality",
+            "Select a variable to see its difference.",
+            panels["centrality-overlay"],
+            tools=[panels["measure"]],
+        ),
+        panels["legend"],
+    ]
+    side = html.Div([panels["models"], panels["changes"]], className="side")
+    rows = [
+        html.Div(networks, className="card pair"),
+        panels["interval"],
+        html.Div(curves, className="card pair"),
+    ]
+    return html.Div([side, *rows], className="explore")
+
+
+def _with_intervals(model: Model, reference: Model, uncertainty: str, dts: Array) -> Comparison:
+    return compare(whole_model(reference, uncertainty), model, dts)
+
+
+def _table(found: Comparison, cells: list[tuple[int, int]], shared: list[int]) -> Component:
+    drift, rows = found.drift, []
+    for cause, outcome in cells:
+        name = f"{found.variables[cause]} → {found.variables[outcome]}"
+        row: list[Any] = [button(name, select(value=[shared[cause], shared[outcome]]), "quiet", name)]
+        row += [
+            format_number(values[outcome, cause], 2)
+            for values in (drift.first, drift.second, drift.difference)
+        ]
+        if drift.band is not None:
+            row.append(
+                " to ".join(
+                    format_number(end[outcome, cause], 2) for end in (drift.band.lower, drift.band.upper)
+                )
+            )
+        rows.append(row)
+    return table(
+        ["Direct effect", "Ref.", "Current", "Change", "95%"][: len(rows[0])],
+        rows,
+        id="differences",
+        className="compact",
+    )
