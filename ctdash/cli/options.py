@@ -9,8 +9,11 @@ from ctdash.model.limits import MAX_LISTED_INTERVALS
 from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers import read_model
+from ctdash.readers.additions import KINDS, ORDERS
+from ctdash.readers.files import with_files
 
 _EXAMPLE = "example:"
+_ADDITIONS = (*KINDS, "covariance_order")
 
 
 def add_model_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -27,10 +30,16 @@ def add_model_options(parser: argparse.ArgumentParser, required: bool = True) ->
     group.add_argument("--transpose", action="store_true", help="its rows are the predictors")
     group.add_argument("--sheet", metavar="NAME", help="the sheet, or R object, to read")
     group.add_argument("--time-unit", metavar="UNIT", help=f"its unit of time: {', '.join(SECONDS_IN)}")
+    group = parser.add_argument_group("adding from a second file")
+    group.add_argument("--diffusion", metavar="FILE", help="the diffusion covariance, Q")
+    group.add_argument("--covariance", metavar="FILE", help="the covariance of the drift's estimates")
+    group.add_argument("--covariance-order", choices=ORDERS, help="how it takes the cells, if unlabelled")
+    group.add_argument("--draws", metavar="FILE", help="draws of the drift matrix")
 
 
 def model_from(arguments: argparse.Namespace) -> Model:
     lagged = None if arguments.lagged is None else parse_number(arguments.lagged, "--lagged")
+    additions = {name: getattr(arguments, name) for name in _ADDITIONS}
     if not arguments.file.startswith(_EXAMPLE):
         return read_model(
             arguments.file,
@@ -39,12 +48,13 @@ def model_from(arguments: argparse.Namespace) -> Model:
             arguments.transpose,
             time_unit=arguments.time_unit,
             sheet=arguments.sheet,
+            **additions,
         )
     if lagged is not None or arguments.transpose:
         raise InputError("An example is a drift matrix with outcomes in rows. Drop --lagged and --transpose.")
     if arguments.sheet is not None:
         raise InputError("An example has no sheets. Drop --sheet.")
-    model = example(arguments.file.removeprefix(_EXAMPLE))
+    model = with_files(example(arguments.file.removeprefix(_EXAMPLE)), **additions)
     return replace(model, time_unit=arguments.time_unit or model.time_unit)
 
 
@@ -55,6 +65,8 @@ def optional_model_from(arguments: argparse.Namespace) -> Model | None:
         raise InputError("--lagged, --drift, --transpose and --time-unit describe a file. Give the file too.")
     if arguments.sheet is not None:
         raise InputError("--sheet names a part of a file. Give the file too.")
+    if any(getattr(arguments, name) is not None for name in _ADDITIONS):
+        raise InputError("--diffusion, --covariance and --draws add to a model. Give the model's file too.")
     return None
 
 

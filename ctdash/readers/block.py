@@ -9,8 +9,9 @@ import numpy as np
 from ctdash.model import Array, InputError
 from ctdash.model.limits import MAX_DRAW_CELLS, MAX_MAGNITUDE
 from ctdash.model.numbers import parse_number, to_number
+from ctdash.readers.rows import Row
 from ctdash.readers.separator import SPACES
-from ctdash.readers.table import Row, Table
+from ctdash.readers.table import Table
 
 
 def read_block(table: Table, first: Row, columns: Sequence[int]) -> Array:
@@ -39,10 +40,10 @@ def _plain_numbers(table: Table, first: Row, columns: Sequence[int]) -> Array | 
     if frame.shape[1] != len(first.cells) or frame.size > 2 * MAX_DRAW_CELLS:
         return None
     chosen = frame.iloc[:, list(columns)]
-    # Line numbers and pandas can disagree on where the numbers start, if a title holds a line break.
     if any(kind.kind not in "fi" for kind in chosen.dtypes):
         return None
     values: Array = chosen.to_numpy(dtype=float)
+    # Line numbers and pandas can disagree on where the numbers start, if a title holds a line break.
     expected = [to_number(first.cells[column]) for column in columns]
     starts_right = np.allclose(values[0], np.array(expected, dtype=float), atol=0)
     return values if starts_right and np.abs(values).max() <= MAX_MAGNITUDE else None
@@ -55,7 +56,7 @@ def _cell_by_cell(table: Table, first: Row, columns: Sequence[int]) -> Array:
     for line, cells in dropwhile(lambda row: row.line < first.line, table.rows()):
         if not any(map(str.strip, cells)):
             continue
-        if not any(to_number(cell) is not None for cell in cells[columns[0] :]) or _is_sentence(cells):
+        if _is_note(cells):
             note = note or line
             continue
         if note is not None:
@@ -71,7 +72,8 @@ def _cell_by_cell(table: Table, first: Row, columns: Sequence[int]) -> Array:
     return np.array(rows).reshape(-1, len(columns))
 
 
-def _is_sentence(cells: list[str]) -> bool:
-    return 2 * sum(any(map(str.isalpha, cell)) and to_number(cell) is None for cell in cells[:9]) > len(
-        cells[:9]
-    )
+def _is_note(cells: list[str]) -> bool:
+    """Mostly words. A row of missing values is a fault, and no note."""
+    filled = [text for cell in cells[:9] if (text := cell.strip())]
+    words = [text for text in filled if to_number(text) is None and text.lower() not in ("na", "nan", "inf")]
+    return 2 * len(words) > len(filled)

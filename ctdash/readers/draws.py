@@ -18,7 +18,8 @@ from ctdash.model.numbers import to_number
 from ctdash.readers.block import read_block
 from ctdash.readers.parameters import DRIFT_PREFIX, Cell, indexed_cell, named_cell, variables_in
 from ctdash.readers.reading import Reading
-from ctdash.readers.table import Row, Table
+from ctdash.readers.rows import Row
+from ctdash.readers.table import Table
 
 _LINES_BEFORE_NUMBERS = 30
 _COUNTED = re.compile(r"[XV]\d+", re.IGNORECASE)
@@ -74,16 +75,18 @@ def read_draws(table: Table) -> Reading | None:
 
 def _read(table: Table, header: _Header, first: Row) -> Reading | None:
     width = len(header.columns)
-    # Rows that are named like the columns are those of a covariance matrix.
     label = first.cells[0].strip()
-    if header.is_sure and (indexed_cell(label) or label.startswith(DRIFT_PREFIX)):
-        return None
     if not header.is_sure:
         below = (row for row in table.rows() if row.line >= first.line and any(row.cells))
         if len(list(islice(below, _FEWEST_UNLABELLED))) < _FEWEST_UNLABELLED or label[:1].isalpha():
             return None
     values = read_block(table, first, header.columns)
     draws = values.reshape(-1, isqrt(width), isqrt(width))
+    if header.is_sure and _is_covariance(first, header, values):
+        raise InputError(
+            "This is a covariance of the estimates, not a model. Open the model, and add this as a second file "
+            "(--covariance FILE)."
+        )
     if not header.is_sure:
         in_file_order = values[:, np.argsort(header.columns)]
         if abs(len(values) - width) <= 1 and (not _decays(draws) or (np.diag(in_file_order) < 0).all()):
@@ -94,6 +97,13 @@ def _read(table: Table, header: _Header, first: Row) -> Reading | None:
                 "be negative. If they are draws, name the columns DRIFT[1,1], DRIFT[2,1] and so on."
             )
     return draws_reading(draws, header.variables)
+
+
+def _is_covariance(first: Row, header: _Header, values: Array) -> bool:
+    """Whether the rows that face the drift's columns, in a square table, are symmetric."""
+    rows = np.array(header.columns) - (len(first.cells) - len(values))
+    is_square = len(values) > 1 and len(first.cells) - len(values) in (0, 1) and rows.min() >= 0
+    return is_square and np.allclose(values[rows], values[rows].T, atol=0)
 
 
 def _decays(draws: Array) -> bool:
@@ -144,7 +154,8 @@ def _flattened(labels: dict[int, str]) -> _Header | None:
     if [text.removeprefix("X") for text in texts] == _joined(numbers[:p]):
         return _Header(by_rows, False)
     names = [text[: len(text) // 2] for text in texts[:: p + 1]]
-    return _Header(by_rows, True, names) if texts == _joined(names) else None
+    is_numbers = all(to_number(text) is not None for text in texts)  # Such as a matrix's row of 0.0.
+    return _Header(by_rows, True, names) if texts == _joined(names) and not is_numbers else None
 
 
 def _joined(names: list[str]) -> list[str]:

@@ -14,8 +14,8 @@ from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
 from ctdash.readers.parameters import EXPORT_PARMATRICES, Cell, named_cell, variables_in
 from ctdash.readers.reading import Reading
+from ctdash.readers.rows import Row
 from ctdash.readers.summaries import LABEL, Record, Summary, find_summaries
-from ctdash.readers.table import Row
 
 Cells = dict[Cell, Record]
 

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from ctdash.model import InputError, Model
 from ctdash.model.limits import MAX_FILE_BYTES
+from ctdash.readers.additions import with_addition
 from ctdash.readers.containers import open_container
 from ctdash.readers.contents import Container
 from ctdash.readers.layout import NoMatrixError
@@ -23,15 +24,47 @@ def read_model(
     *,
     time_unit: str | None = None,
     sheet: str | None = None,
+    diffusion: str | os.PathLike[str] | None = None,
+    covariance: str | os.PathLike[str] | None = None,
+    covariance_order: str | None = None,
+    draws: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """The model in a file, or in one `sheet` of it. The other arguments are those of `Reading.to_model`."""
+    """The model in a file, or in one `sheet` of it.
+
+    `diffusion`, `covariance` and `draws` are second files, as in `with_files`. The other arguments are those
+    of `Reading.to_model`.
+    """
+    if covariance is not None and (lagged is not None or transpose):
+        raise InputError(
+            "A covariance must be that of a drift matrix with outcomes in rows, so it cannot go with --lagged "
+            "or --transpose. Give the drift itself, or draws of it."
+        )
     reading = read_bytes(load(path), os.fspath(path), sheet)
     if sheet is None and len(reading.sheets) > 1:
         raise InputError(
             f"The file has several sheets or objects: {_listed(reading.sheets)}. Choose one with "
             "--sheet NAME (in Python, sheet=NAME)."
         )
-    return reading.to_model(lagged, drift, transpose, time_unit)
+    model = reading.to_model(lagged, drift, transpose, time_unit)
+    return with_files(model, diffusion, covariance, covariance_order, draws)
+
+
+def with_files(
+    model: Model,
+    diffusion: str | os.PathLike[str] | None = None,
+    covariance: str | os.PathLike[str] | None = None,
+    covariance_order: str | None = None,
+    draws: str | os.PathLike[str] | None = None,
+) -> Model:
+    """The model with the additions in these files. See `with_addition`."""
+    if covariance is not None and draws is not None:
+        raise InputError("Bands come from either draws or a covariance. Give only one of the two.")
+    if covariance is None and covariance_order is not None:
+        raise InputError("--covariance-order describes a covariance. Give --covariance FILE too.")
+    for kind, path in {"diffusion": diffusion, "covariance": covariance, "draws": draws}.items():
+        if path is not None:
+            model = with_addition(model, load(path), os.fspath(path), kind, covariance_order)
+    return model
 
 
 def read_bytes(data: bytes, filename: str = "", sheet: str | None = None) -> Reading:

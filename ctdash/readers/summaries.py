@@ -8,8 +8,8 @@ from ctdash.model import InputError
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.numbers import parse_number
 from ctdash.readers.names import loosely
+from ctdash.readers.rows import Row
 from ctdash.readers.separator import SPACES
-from ctdash.readers.table import Row
 
 LABEL = ""
 _HEADINGS = re.compile(
