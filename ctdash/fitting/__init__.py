@@ -1,0 +1,1 @@
+"""From repeated measurements to a model, by exact maximum likelihood."""
