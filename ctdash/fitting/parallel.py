@@ -1,0 +1,60 @@
+"""The same job for many items, on all cores."""
+
+from collections.abc import Callable, Iterable
+from time import perf_counter
+from typing import TypeVar
+
+from ctdash.fitting.options import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Workers take a second or more to start, so they only pay for work that is longer than this.
+_WORTH_WORKERS_SECONDS = 3.0
+# The first item also pays for late imports. Until this long has passed, the pace is not trusted.
+_TRIAL_SECONDS = 0.5
+
+
+def map_in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], progress: Progress | None = None
+) -> list[Result]:
+    """`[function(item) for item in items]`, in this process while that is quick, and else in workers.
+
+    `progress` is called here after each item. If it or `function` raises, the workers are stopped.
+    """
+    waiting = list(items)
+    results: list[Result] = []
+
+    def keep(result: Result) -> None:
+        results.append(result)
+        if progress:
+            progress(len(results) / len(waiting))
+
+    started = perf_counter()
+    for done, item in enumerate(waiting):
+        if _workers_pay(perf_counter() - started, done, len(waiting) - done):
+            _in_workers(function, waiting[done:], keep)
+            break
+        keep(function(item))
+    return results
+
+
+def _workers_pay(seconds: float, done: int, left: int) -> bool:
+    return left > 1 and seconds >= _TRIAL_SECONDS and seconds * left >= _WORTH_WORKERS_SECONDS * done
+
+
+def _in_workers(
+    function: Callable[[Item], Result], items: list[Item], keep: Callable[[Result], None]
+) -> None:
+    from joblib import Parallel, cpu_count, delayed, parallel_config
+
+    # Without max_nbytes=None, joblib would pass large arrays of the user's data through files.
+    with parallel_config("loky", inner_max_num_threads=1, max_nbytes=None):
+        workers = Parallel(min(cpu_count(), len(items)), return_as="generator")
+        results = workers(delayed(function)(item) for item in items)
+    try:
+        for result in results:
+            keep(result)
+    except BaseException as error:
+        results.throw(error)  # Unlike closing it, this stops the workers without a warning.
+        raise
