@@ -41,12 +41,19 @@ def main(seed: int | None = None) -> int:
             ours = partial(ctdash.read_model, path)
             plain = partial(pd.read_csv, path, sep=sep, decimal=decimal)
             np.testing.assert_allclose(np.asarray(ours().draws), draws, rtol=10.0 ** (1 - digits), atol=1e-14)
-            rounds = [(seconds(plain), seconds(ours)) for _ in range(ROUNDS)]
-        baseline, elapsed = map(statistics.median, zip(*rounds, strict=True))
+
+            # Some versions of pandas read a path on several cores, and an open file on one.
+            def one_core(path: Path = path, sep: str = sep, decimal: str = decimal) -> None:
+                with path.open("rb") as file:
+                    pd.read_csv(file, sep=sep, decimal=decimal)
+
+            rounds = [(seconds(plain), seconds(one_core), seconds(ours)) for _ in range(ROUNDS)]
+        baseline, serial, elapsed = map(statistics.median, zip(*rounds, strict=True))
         ratios.append(elapsed / baseline)
         print(
             f"{name}, {digits} digits: pandas {baseline * 1e3:.0f} ms, ctdash {elapsed * 1e3:.0f} ms, "
             f"{ratios[-1]:.2f}x  at most {TARGET}x {'met' if ratios[-1] <= TARGET else 'MISSED'}"
+            f"  ({elapsed / serial:.2f}x pandas on one core)"
         )
     return int(max(ratios) > TARGET)
 

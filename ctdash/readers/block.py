@@ -24,12 +24,12 @@ def _plain_numbers(table: Table, first: Row, columns: Sequence[int]) -> Array | 
     """None unless every cell is a plain number, as programs write them."""
     import pandas as pd
 
-    has_comma = any("," in cell for cell in first.cells)
+    has_decimal_comma = table.separator != "," and any("," in cell for cell in first.cells)
     try:
         frame = pd.read_csv(
             io.BytesIO(table.text.encode(errors="replace")),
             sep=r"\s+" if table.separator == SPACES else table.separator,
-            decimal="," if has_comma and table.separator != "," else ".",
+            decimal="," if has_decimal_comma else ".",
             header=None,
             skiprows=first.line - 1,
             na_filter=False,
@@ -37,16 +37,15 @@ def _plain_numbers(table: Table, first: Row, columns: Sequence[int]) -> Array | 
         )
     except ValueError:
         return None
-    if frame.shape[1] != len(first.cells) or frame.size > 2 * MAX_DRAW_CELLS:
+    if frame.shape[1] != len(first.cells) or len(frame) * len(columns) > MAX_DRAW_CELLS:
         return None
-    chosen = frame.iloc[:, list(columns)]
-    if any(kind.kind not in "fi" for kind in chosen.dtypes):
+    if any(dtype.kind not in "fi" for dtype in frame.dtypes.iloc[list(columns)]):
         return None
-    values: Array = chosen.to_numpy(dtype=float)
+    values: Array = frame.iloc[:, list(columns)].to_numpy(dtype=float)
     # Line numbers and pandas can disagree on where the numbers start, if a title holds a line break.
-    expected = [to_number(first.cells[column]) for column in columns]
-    starts_right = np.allclose(values[0], np.array(expected, dtype=float), atol=0)
-    return values if starts_right and np.abs(values).max() <= MAX_MAGNITUDE else None
+    expected = np.array([to_number(first.cells[column]) for column in columns], dtype=float)
+    is_plain = values.min() >= -MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE
+    return values if is_plain and np.allclose(values[0], expected, atol=0) else None
 
 
 def _cell_by_cell(table: Table, first: Row, columns: Sequence[int]) -> Array:

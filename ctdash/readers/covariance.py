@@ -49,8 +49,8 @@ def _large(table: Table) -> Reading | None:
         return None
     # A header may count the columns, as pandas does; a covariance matrix never starts with 0, 1, 2.
     texts = [cell.strip() for cell in top[0].cells if cell.strip()]
-    has_header = (
-        to_number(texts[-1]) is None or (all(map(str.isdigit, texts)) and len(set(texts)) == len(texts))
+    has_header = to_number(texts[-1]) is None or (
+        all(map(str.isdigit, texts)) and len(set(texts)) == len(texts)
     )
     first = top[has_header]
     labels = [row.cells[0].strip() for row in table.rows() if row.line >= first.line and any(row.cells[1:])]

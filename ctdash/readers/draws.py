@@ -22,7 +22,7 @@ from ctdash.readers.rows import Row
 from ctdash.readers.table import Table
 
 _LINES_BEFORE_NUMBERS = 30
-_COUNTED = re.compile(r"[XV]\d+", re.IGNORECASE)
+_COUNTED = re.compile(r"[XV]\d{1,6}", re.IGNORECASE)
 _FEWEST_UNLABELLED = 10
 # In raw data, even if centred, far fewer of a column's values are negative.
 _NEGATIVE_SHARE = 0.9
@@ -39,7 +39,7 @@ class _Header:
 
 def draws_reading(array: Any, variables: Iterable[str] | None = None) -> Reading:
     """From [draw, outcome, predictor]. Their mean is the drift, and their SD its standard error."""
-    values = as_array(array, "The set of draws")
+    values = array if isinstance(array, np.ndarray) else as_array(array, "The set of draws")
     p = values.shape[-1] if values.ndim else 0
     if not 1 <= p <= MAX_VARIABLES or values.shape[1:] != (p, p):
         raise InputError(
@@ -75,10 +75,9 @@ def read_draws(table: Table) -> Reading | None:
 
 def _read(table: Table, header: _Header, first: Row) -> Reading | None:
     width = len(header.columns)
-    label = first.cells[0].strip()
     if not header.is_sure:
         below = (row for row in table.rows() if row.line >= first.line and any(row.cells))
-        if len(list(islice(below, _FEWEST_UNLABELLED))) < _FEWEST_UNLABELLED or label[:1].isalpha():
+        if len(list(islice(below, _FEWEST_UNLABELLED))) < _FEWEST_UNLABELLED:
             return None
     values = read_block(table, first, header.columns)
     draws = values.reshape(-1, isqrt(width), isqrt(width))
@@ -88,8 +87,9 @@ def _read(table: Table, header: _Header, first: Row) -> Reading | None:
             "(--covariance FILE)."
         )
     if not header.is_sure:
-        in_file_order = values[:, np.argsort(header.columns)]
-        if abs(len(values) - width) <= 1 and (not _decays(draws) or (np.diag(in_file_order) < 0).all()):
+        # As many draws as cells make a square too, but not one with a drift's negative diagonal.
+        is_square = abs(len(values) - width) <= 1
+        if is_square and (not _decays(draws) or (np.diag(values[:, np.argsort(header.columns)]) < 0).all()):
             return None
         if not _decays(draws):
             raise InputError(
@@ -143,19 +143,33 @@ def _labelled(labels: dict[int, str], line: int) -> _Header | None:
 
 def _flattened(labels: dict[int, str]) -> _Header | None:
     """The columns of an R array, in which the row changes fastest. One more may number the draws."""
+    if (counted := _counted(labels)) is not None:
+        return counted
     p = isqrt(len(labels))
     if p < 2 or len(labels) > p * p + 1:
         return None
     columns, texts = list(labels)[-p * p :], list(labels.values())[-p * p :]
-    numbers = [str(number + 1) for number in range(p * p)]
-    by_rows = np.reshape(columns, (p, p)).T.ravel().tolist()
-    if all(map(_COUNTED.fullmatch, texts)) and [text[1:] for text in texts] == numbers:
-        return _Header(by_rows, False)
-    if [text.removeprefix("X") for text in texts] == _joined(numbers[:p]):
+    numbers = [str(number + 1) for number in range(p)]
+    by_rows = _by_rows(columns)
+    if [text.removeprefix("X") for text in texts] == _joined(numbers):
         return _Header(by_rows, False)
     names = [text[: len(text) // 2] for text in texts[:: p + 1]]
     is_numbers = all(to_number(text) is not None for text in texts)  # Such as a matrix's row of 0.0.
     return _Header(by_rows, True, names) if texts == _joined(names) and not is_numbers else None
+
+
+def _counted(labels: dict[int, str]) -> _Header | None:
+    """X1, X2, … in any order, and among any other columns."""
+    found = sorted((int(label[1:]), column) for column, label in labels.items() if _COUNTED.fullmatch(label))
+    p = isqrt(len(found))
+    if p < 2 or [number for number, _ in found] != list(range(1, p * p + 1)):
+        return None
+    return _Header(_by_rows([column for _, column in found]), False)
+
+
+def _by_rows(columns: list[int]) -> list[int]:
+    p = isqrt(len(columns))
+    return [column for row in range(p) for column in columns[row::p]]
 
 
 def _joined(names: list[str]) -> list[str]:

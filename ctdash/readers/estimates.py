@@ -12,7 +12,8 @@ from ctdash.model import Array, InputError
 from ctdash.model.arrays import as_array, as_covariance
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
-from ctdash.readers.parameters import EXPORT_PARMATRICES, Cell, named_cell, variables_in
+from ctdash.model.numbers import to_number
+from ctdash.readers.parameters import DRIFT_PREFIX, EXPORT_PARMATRICES, Cell, named_cell, variables_in
 from ctdash.readers.reading import Reading
 from ctdash.readers.rows import Row
 from ctdash.readers.summaries import LABEL, Record, Summary, find_summaries
@@ -40,11 +41,17 @@ def read_estimates(rows: Iterable[Row], separator: str) -> Reading | None:
         return _with_names(reading, means[0]) if means else reading
     if parameters:
         return _openmx(parameters[0])
-    if means and any(map(_label, means[0].records)):
+    if means and _is_popmeans(means[0]):
         return _popmeans(means[0])
     if any(table.section for table in labelled):
         raise InputError("This summary has neither $parmatrices nor $popmeans. Copy one of those.")
     return None
+
+
+def _is_popmeans(table: Summary) -> bool:
+    """A square matrix can have variables named Mean and SD."""
+    has_drift = any(_label(record).startswith(DRIFT_PREFIX) for record in table.records)
+    return has_drift or bool(table.section) or table.has("25", "975")
 
 
 def _parmatrices(table: Summary) -> Reading:
@@ -104,7 +111,8 @@ def _openmx(table: Summary) -> Reading:
     records = matrices[found[0]]
     noise_records = matrices.get("".join(found[0].rpartition(".")[:2]) + "Q", [])
     # OpenMx gives a matrix's dimnames, where it has them, in place of numbers.
-    names = [r.text("row") for r in records if r.text("row") == r.text("col") and not r.text("row").isdigit()]
+    diagonal = [record.text("row") for record in records if record.text("row") == record.text("col")]
+    names = [text for text in diagonal if to_number(text) is None]
     drift = _numbered(records, names)
     noise = _numbered(noise_records, names)
     p = _size(drift | noise)

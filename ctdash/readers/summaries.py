@@ -8,6 +8,7 @@ from ctdash.model import InputError
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.numbers import parse_number
 from ctdash.readers.names import loosely
+from ctdash.readers.parameters import DRIFT_PREFIX
 from ctdash.readers.rows import Row
 from ctdash.readers.separator import SPACES
 
@@ -95,7 +96,8 @@ def _pieces(rows: Iterable[Row], spaced: bool) -> Iterator[tuple[str, Row, list[
 
 def _is_header(cells: list[str]) -> bool:
     filled = [cell.casefold() for cell in cells if cell]
-    return sum(bool(_HEADINGS.fullmatch(cell)) for cell in filled[:20]) >= min(len(filled), 3)
+    n_known = sum(bool(_HEADINGS.fullmatch(cell)) for cell in filled[:20])
+    return n_known >= min(len(filled), 3) or {"mean", "sd"} <= set(filled)
 
 
 def _opens_table(cells: list[str]) -> bool:
@@ -114,12 +116,14 @@ def _summary(section: str, header: Row, body: list[Row], spaced: bool) -> Summar
     counted = spaced and headings[0] == "name" and first[0].isdigit()
     if counted or (len(first) > len(headings) and (all(headings[:1]) and (spaced or first[-1]))):
         headings.insert(0, LABEL)
-    # The row names are whatever comes just before the numbers, under any heading.
+    # The row names are in the column with ctsem's labels, or else just before the first known heading.
     start = next((i for i, cell in enumerate(headings) if cell and _HEADINGS.fullmatch(cell)), 0)
     columns = {heading: column for column, heading in enumerate(headings) if heading and column >= start}
     summary = Summary(section, list(columns))
     last = columns.get("stderror", columns.get("estimate", max(columns.values(), default=0)))
-    columns |= {LABEL: start - 1} if start else {}
+    labels = (i for row in body for i, cell in enumerate(row.cells) if cell.startswith(DRIFT_PREFIX))
+    if (label_column := next(labels, start - 1)) >= 0:
+        columns[LABEL] = label_column
     for line, cells in body:
         if "max.print" in " ".join(cells) or "---" in cells[:1]:
             summary.cut_at = line
@@ -142,7 +146,7 @@ def _starts_like(record: Record, summary: Summary) -> bool:
     """Whether this is a row of the table, and not a note below it."""
     first = next(filter(None, [record.text(LABEL), record.text("matrix"), record.text("name")]), "")
     seen = summary.records[-1].cells.values() if summary.records else [first]
-    return first.isdigit() or first in seen or "drift_".startswith(first[:6] or " ")
+    return first.isdigit() or first in seen or DRIFT_PREFIX.startswith(first[: len(DRIFT_PREFIX)] or " ")
 
 
 def _join(summary: Summary, piece: Summary, line: int) -> None:

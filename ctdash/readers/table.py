@@ -87,7 +87,7 @@ def decode(data: bytes) -> str:
 
     require_file_size(data)
     encoding = chardet.detect(
-        data, max_bytes=MAX_FILE_BYTES, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
+        data, max_bytes=MAX_FILE_BYTES, prefer_superset=False, encoding_era=chardet.EncodingEra.MODERN_WEB
     )["encoding"]
     if encoding is None:
         raise InputError(

@@ -88,3 +88,8 @@ def test_arrays():
     np.testing.assert_allclose(draws_reading(DRAWS, ["a", "b"]).matrix, DRAWS.mean(axis=0))
     with pytest.raises(InputError, match="draw, row, column"):
         draws_reading(DRAWS.T)
+
+
+def test_counted_columns_in_another_order_beside_a_remark():
+    frame = pd.DataFrame(BY_COLUMNS, columns=COUNTED).assign(chain="first").iloc[:, ::-1]
+    np.testing.assert_allclose(read_bytes(frame.to_csv(index=False).encode()).draws, DRAWS)

@@ -168,3 +168,17 @@ def test_other_tables_are_left_after_a_few_rows():
     rows = (Row(line, ["1", "2"]) for line in range(1, 1000))
     assert read_estimates(rows, ",") is None
     assert next(rows).line < 50
+
+
+def test_labels_in_the_last_column():
+    text = b"sd,mean,parameter\n0.1,-1,drift_a\n0.1,3,drift_b_a\n0.1,-2,drift_b\n"
+    assert read_bytes(text).matrix.tolist() == [[-1, 0], [3, -2]]
+
+
+def test_row_numbers_with_a_point_are_no_names():
+    text = b"name,matrix,row,col,Estimate\nu,A,1.0,1.0,-1\nv,A,2.0,2.0,-2\n"
+    assert read_bytes(text).variables is None
+
+
+def test_variables_named_like_the_columns_of_a_summary():
+    assert read_bytes(b",Mean,SD\nMean,-1,0\nSD,3,-2\n").matrix.tolist() == [[-1, 0], [3, -2]]
