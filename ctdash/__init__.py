@@ -10,6 +10,7 @@ from ctdash.analysis.fluctuation import fluctuation
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
 from ctdash.analysis.rescaling import convert_time, standardize
+from ctdash.analysis.sampling import Design, simulate
 from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
 from ctdash.analysis.targets import targets
@@ -22,6 +23,7 @@ from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
 
 __all__ = [
+    "Design",
     "InputError",
     "Model",
     "Press",
@@ -50,6 +52,7 @@ __all__ = [
     "report",
     "save_model",
     "scenario_bands",
+    "simulate",
     "standardize",
     "summarize",
     "tables",

@@ -4,10 +4,11 @@ import json
 from importlib.resources import files
 from typing import Any
 
+from ctdash.examples.diary import EXAMPLE_DATA_NAME, example_data
 from ctdash.model import InputError, Model
 from ctdash.model.document import from_document
 
-__all__ = ["EXAMPLES", "example"]
+__all__ = ["EXAMPLES", "EXAMPLE_DATA_NAME", "example", "example_data"]
 
 _MENU_ORDER = ("stress", "one-person", "aspirin", "chain", "oscillator", "blank")
 
