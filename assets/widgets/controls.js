@@ -90,8 +90,10 @@
     );
 
   ctdash.Message = ({ at }) => {
-    const texts = ctdash.errors.use().filter((error) => error.at === at).map(({ text }, k) => h("p", { key: k }, text));
-    const dismiss = () => ctdash.clearErrors((error) => error.at === at);
+    // A dialog covers the page, so it shows the page's errors too.
+    const mine = (error) => error.at === at || (at === "dialog" && error.at === "page");
+    const texts = ctdash.errors.use().filter(mine).map(({ text }, k) => h("p", { key: k }, text));
+    const dismiss = () => ctdash.clearErrors(mine);
     if (!texts.length) return null;
     return h(
       "div",

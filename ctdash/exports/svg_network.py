@@ -1,5 +1,6 @@
 """A network as a static SVG, drawn without a browser. A point is x + iy, and y points down."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -171,8 +172,9 @@ def _draw_node(root: Element, layout: _Layout, k: int, node: dict[str, Any], fon
 
 
 def _fitted(text: str, layout: _Layout, font: float) -> tuple[list[str], float] | None:
-    """The lines and font size at which text fits in a node, with its words whole if any size allows."""
+    """The lines and font size at which text fits in a node, with its words whole."""
     sizes = (font, 0.92 * font, 0.84 * font)
     tries = [(wrapped(text, layout.width - layout.tip - 6, size), size) for size in sizes]
     fits = [(lines, size) for lines, size in tries if 1.15 * size * len(lines) <= layout.height - 4]
-    return min(fits, key=lambda fit: " ".join(fit[0]) != text, default=None)
+    words = re.findall(r"[^ _-]+", text)
+    return next((fit for fit in fits if re.findall(r"[^ _-]+", " ".join(fit[0])) == words), None)

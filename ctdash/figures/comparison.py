@@ -23,7 +23,7 @@ def largest_cells(found: Comparison, most: int) -> list[tuple[int, int]]:
 def difference_networks(
     model: Model, found: Comparison, selection: Sequence[int] = ()
 ) -> tuple[Network, Network]:
-    """Of the drift, and of the lagged effects. A variable that only `model` has gets no arrows."""
+    """Of the drift, and of the lagged effects. A variable that only `model` has is grey."""
     shared = np.array([model.index(name) for name in found.variables])
 
     def embedded(values: Array) -> Array:
@@ -33,7 +33,12 @@ def difference_networks(
 
     def drawn(part: Difference, dts: Array, shape: str) -> Network:
         band = part.band and Band(embedded(part.band.lower), embedded(part.band.upper))
-        return network(model, embedded(part.difference), dts, shape, selection, band)
+        whole = network(model, embedded(part.difference), dts, shape, selection, band)
+        nodes = [
+            node if k in shared else {**node, "colour": NEUTRAL} for k, node in enumerate(whole["nodes"])
+        ]
+        unmatched = "Grey nodes are not in the reference, so are not compared." * (len(shared) < model.size)
+        return {**whole, "nodes": nodes, "note": f"{whole['note']} {unmatched}".strip()}
 
     return drawn(found.drift, np.zeros(1), "hexagon"), drawn(found.lagged, found.dts, "round-rectangle")
 

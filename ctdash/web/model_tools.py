@@ -65,7 +65,9 @@ def dialog(tab: Tab) -> Component:
         "Convert or complete the model",
         option(
             menu("Convert to", units, None, convert_unit(), id="convert"),
-            "The same process in another time unit. The numbers change to match.",
+            "The same process in another time unit. The numbers change to match."
+            if tab.model.time_unit
+            else "First say what the unit is now, in the menu above the grid.",
         ),
         option(
             button("Standardise", standardize_model(), id="standardize"),

@@ -8,8 +8,7 @@ from dash.development.base_component import Component
 from flask import g
 
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import parse_number
-from ctdash.model.time_units import SECONDS_IN, unit_name
+from ctdash.model.time_units import SECONDS_IN, parse_duration, unit_name
 from ctdash.readers import Reading, read_bytes
 from ctdash.web.actions import action
 from ctdash.web.cache import cached, keep_part, load_part
@@ -23,7 +22,10 @@ from ctdash.wording.effects import listed, strongest_effect_sentence
 
 @action(errors_at="page")
 def open_file(tab: Tab, filename: str, role: Role = "model") -> Tab:
-    return previewing(tab, load_part(g.sent_parts[0]), filename, role)
+    try:
+        return previewing(tab, load_part(g.sent_parts[0]), filename, role)
+    except InputError as error:
+        raise InputError(f"{filename or 'What you pasted'} cannot be opened. {error}") from None
 
 
 @action(errors_at="dialog")
@@ -44,7 +46,7 @@ def set_preview_kind(tab: Tab, value: Literal["drift", "lagged"]) -> Tab:
 
 @action(errors_at="dialog")
 def set_preview_interval(tab: Tab, value: str) -> Tab:
-    interval = parse_number(value, "The interval")
+    interval = parse_duration(value, "The interval", tab.view.preview.time_unit if tab.view.preview else None)
     if interval <= 0:
         raise InputError("The interval must be above 0: it is the time between two measurements.")
     return _answering(tab, interval=interval)
@@ -74,7 +76,10 @@ def dialog(tab: Tab) -> Component:
     as_read = reading.model or reading.to_model(drift=True)
     try:
         model = _model(preview)
-        verdict: list[Component] = [html.P(strongest_effect_sentence(model), id="preview-sentence", className="lead")]
+        converted = "The lagged effects above convert to a drift matrix. " * (preview.kind == "lagged")
+        verdict: list[Component] = [
+            html.P(converted + strongest_effect_sentence(model), id="preview-sentence", className="lead")
+        ]
         verdict += paragraphs(model.caveats, "caveat")
     except InputError as error:
         model, verdict = None, [html.P(str(error), id="preview-question", className="caveat lead")]
@@ -121,7 +126,11 @@ def _asking(tab: Tab, preview: Preview) -> Tab:
 
 
 def _controls(preview: Preview) -> list[Component]:
+    reading, label = _as_in_file(preview), "The file’s rows are"
     directions = {False: "outcomes (ctsem, OpenMx)", True: "causes (qgraph)"}
+    if reading.rows_are_predictors is not None or reading.is_drift or "edge" in reading.format:
+        stated, label = bool(reading.rows_are_predictors), "Direction"
+        directions = {stated: "as the file states", not stated: "reversed"}
     kinds = {"drift": "a drift matrix", "lagged": "lagged (VAR) effects"}
     units = {"": "not stated"} | {unit: unit for unit in SECONDS_IN}
     interval = [
@@ -130,9 +139,7 @@ def _controls(preview: Preview) -> list[Component]:
         unit_name(preview.time_unit),
     ]
     return [
-        labelled(
-            "The file’s rows are", switch("Direction", directions, preview.transpose, set_preview_direction())
-        ),
+        labelled(label, switch("Direction", directions, preview.transpose, set_preview_direction())),
         labelled(
             "The numbers are",
             switch("Kind of matrix", kinds, preview.kind, set_preview_kind()),

@@ -48,7 +48,7 @@ def page_layout(tab: Tab, panels: Panels) -> Component:
 def save_picture(tab: Tab, id: str, format: Literal["svg", "png"]) -> Download:
     """A chart or network as it is shown, bands included. The tab turns the SVG into a PNG."""
     g.refining = True
-    svg = picture_svg(page_panels(tab), id, tab.view.dt)
+    svg = picture_svg(page_panels(tab), id, tab.view.dt, tab.model.time_unit)
     return Download.of(tab, f"-{id}.{format}", svg.encode())
 
 

@@ -130,7 +130,9 @@ def test_comparing_matches_names_and_aligns_time_units(user):
     order = [2, 0, 3, 1]
     names = np.array(user.names())[order]
     table = pd.DataFrame(24 * before[np.ix_(order, order)], names, names).to_csv().encode()
-    user.click("#compare").upload(table, id="open-reference").choose("#preview-unit", "days").click("#accept")
+    user.click("#compare").upload(table, id="open-reference").click("#accept").choose(
+        "#unstated-unit", "days"
+    )
     arrows = user.arrows("drift-difference")
     assert list(arrows) == [("Anxiety", "Discomfort")]
     assert arrows["Anxiety", "Discomfort"]["weight"] == pytest.approx(-4.3)

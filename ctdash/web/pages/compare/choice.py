@@ -6,10 +6,11 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
+from ctdash.model.time_units import SECONDS_IN
 from ctdash.web.actions import action
 from ctdash.web.opening import open_file
 from ctdash.web.tab import Tab
-from ctdash.web.widgets import box, button, menu, message, upload
+from ctdash.web.widgets import box, button, labelled, menu, message, upload
 
 
 @action(errors_at="models")
@@ -33,8 +34,19 @@ def stop_comparing(tab: Tab) -> Tab:
     return replace(tab, reference=None, reference_uncertainty=None).viewing(page="explore")
 
 
+@action(errors_at="models")
+def state_time_unit(tab: Tab, value: str) -> Tab:
+    """For the model that has none."""
+    model, reference = (
+        each and replace(each, time_unit=each.time_unit or value) for each in (tab.model, tab.reference)
+    )
+    return replace(tab, model=model or tab.model, reference=reference)
+
+
 def panel(tab: Tab) -> Component:
     chosen = tab.reference is not None
+    unstated = [each.name for each in (tab.model, tab.reference) if each and each.time_unit is None]
+    unit = menu("Choose", {unit: unit for unit in SECONDS_IN}, None, state_time_unit(), id="unstated-unit")
     tools = [
         button("Swap", swap_models(), id="swap", disabled=not chosen),
         button("Stop", stop_comparing(), id="stop-comparing"),
@@ -60,9 +72,10 @@ def panel(tab: Tab) -> Component:
             ]
         ),
         html.Div(sources, className="tools"),
+        labelled(f"Time unit of {unstated[0]}", unit) if len(unstated) == 1 and chosen else None,
         message("models"),
         className="card",
     )
 
 
-ACTIONS = (compare_with_example, compare_with_copy, swap_models, stop_comparing)
+ACTIONS = (compare_with_example, compare_with_copy, swap_models, stop_comparing, state_time_unit)

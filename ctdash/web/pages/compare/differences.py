@@ -62,8 +62,20 @@ def panels(tab: Tab, reference: Model) -> list[Component]:
             _table(found, cells, shared),
             className="card detail",
         ),
-        network("drift-difference", drift, "Difference in the drift", select(), move_node()),
-        network("lagged-difference", lagged, "Difference in the lagged effects", select(), move_node()),
+        network(
+            "drift-difference",
+            drift,
+            "Drift of the current model minus that of the reference",
+            select(),
+            move_node(),
+        ),
+        network(
+            "lagged-difference",
+            lagged,
+            "Lagged effects of the current model minus those of the reference",
+            select(),
+            move_node(),
+        ),
         box(
             "difference-key",
             *(html.Span(words, className=f"key {look}") for look, words in keys.items()),
@@ -137,8 +149,7 @@ def _table(found: Comparison, cells: list[tuple[int, int]], shared: list[int]) -
         name = f"{found.variables[cause]} → {found.variables[outcome]}"
         row: list[Any] = [button(name, select(value=[shared[cause], shared[outcome]]), "quiet", name)]
         row += [
-            format_number(values[outcome, cause], 2)
-            for values in (drift.first, drift.second, drift.difference)
+            format_number(values[outcome, cause]) for values in (drift.first, drift.second, drift.difference)
         ]
         if drift.band is not None:
             row.append(
