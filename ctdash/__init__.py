@@ -18,6 +18,7 @@ from ctdash.examples import example
 from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
 from ctdash.exports.tables import tables
+from ctdash.fitting.api import fit, fit_each, fit_split
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
@@ -40,6 +41,9 @@ __all__ = [
     "effect_bands",
     "effects",
     "example",
+    "fit",
+    "fit_each",
+    "fit_split",
     "fluctuation",
     "intervene",
     "lagged_bands",

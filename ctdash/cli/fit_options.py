@@ -1,0 +1,74 @@
+"""The options of `ctdash fit`, as the keywords of `ctdash.fit`."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from ctdash.model import InputError
+from ctdash.model.numbers import parse_number
+from ctdash.model.time_units import SECONDS_IN
+
+_AS_TYPED = (
+    *("id", "dates", "time_unit", "missing", "since", "until", "where", "keep"),
+    *("traits", "start", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"),
+)
+
+
+def add_fit_options(parser: argparse.ArgumentParser) -> None:
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    add = parser.add_argument_group("reading DATA").add_argument
+    add("--time", metavar="COL[,COL]", help="one column; or date and time, or day and beep", **repeated)
+    add("--variables", metavar="A,B", help="the columns to fit", **repeated)
+    add("--id", metavar="COL", help="the column that tells persons apart")
+    add("--sheet", metavar="NAME", help="the sheet, or R object, to read")
+    add("--dates", choices=("day-first", "month-first"), help="how to read 03/04/2024")
+    add("--time-unit", metavar="UNIT", help=f"the model's unit of time: {', '.join(SECONDS_IN)}")
+    add("--beep-hours", metavar="H", help="the hours between beeps, for day and beep numbers")
+    add("--missing", metavar="CODE", help="another code for a missing value; repeats", **repeated)
+    add("--since", metavar="TIME", help="the first date or number to keep")
+    add("--until", metavar="TIME", help="the last date or number to keep")
+    add("--where", metavar="COL", help="keep only rows with a --keep value in this column")
+    add("--keep", metavar="VALUE", help="a value of --where to keep; repeats", **repeated)
+
+    add = parser.add_argument_group("the model").add_argument
+    add("--standardize", action="store_true", help="fit z-scores")
+    add("--traits", action=argparse.BooleanOptionalAction, help="persons differ in level; on with --id")
+    add("--start", choices=("stationary", "free"), help="each person's first state; by default chosen by BIC")
+    add("--measurement-error", action="store_true", help="each variable is measured with error")
+    add("--no-dynamic-error", action="store_false", dest="dynamic_error", help="fix the diffusion at 0")
+    add("--origin", metavar="TIME", help="a time, such as an age, at which everyone's first state is defined")
+    add("--no-intercept", action="store_false", dest="intercept", help="fix the intercept at 0")
+    add("--zero", metavar="CAUSE:OUTCOME", help="fix this effect at 0; repeats", **repeated)
+    add("--trend", action="store_true", help="each level also changes linearly with time")
+
+
+def keywords_from(arguments: argparse.Namespace, columns: Sequence[str]) -> dict[str, Any]:
+    variables = _names(arguments.variables, columns)
+    return {
+        **{name: getattr(arguments, name) for name in _AS_TYPED},
+        "time": _names(arguments.time, columns),
+        "variables": variables,
+        "beep_hours": _number(arguments.beep_hours, "--beep-hours"),
+        "origin": _number(arguments.origin, "--origin"),
+        "zeros": tuple(_pair(text, variables) for text in arguments.zero),
+    }
+
+
+def _names(lists: list[str], columns: Sequence[str]) -> list[str]:
+    """A name that holds a comma is given by itself."""
+    parts = ([text] if text in columns else text.split(",") for text in lists)
+    return [name.strip() for part in parts for name in part if name.strip()]
+
+
+def _number(text: str | None, option: str) -> float | None:
+    return None if text is None else parse_number(text, option)
+
+
+def _pair(text: str, variables: Sequence[str]) -> tuple[str, str]:
+    """The names may hold colons themselves."""
+    known = {name.casefold(): name for name in variables}
+    for at in (at for at, char in enumerate(text) if char == ":"):
+        cause, outcome = text[:at].strip().casefold(), text[at + 1 :].strip().casefold()
+        if cause in known and outcome in known:
+            return known[cause], known[outcome]
+    raise InputError(f"--zero takes CAUSE:OUTCOME, two of {', '.join(variables)}; not “{text[:60]}”.")

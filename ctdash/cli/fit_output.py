@@ -1,0 +1,95 @@
+"""What `ctdash fit` prints."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from ctdash.cli.output import finite_or_none, matrix_table, table
+from ctdash.model.time_units import unit_name
+
+if TYPE_CHECKING:
+    from ctdash.fitting.groups import Fits
+    from ctdash.fitting.result import Fit
+
+_LINE = 100
+
+
+def fit_document(fit: Fit) -> dict[str, Any]:
+    model = fit.model
+    matrices = {"drift": model.drift, "drift_se": model.drift_se, "diffusion": model.diffusion}
+    return {
+        "name": model.name,
+        "variables": model.variables,
+        **{name: None if matrix is None else matrix.tolist() for name, matrix in matrices.items()},
+        **{name: finite_or_none(getattr(fit, name)) for name in ("minus2ll", "aic", "bic")},
+        "converged": bool(fit.converged),
+        "identified": bool(fit.identified),
+        "time_unit": model.time_unit,
+        "n_rows": fit.n_rows,
+        "n_persons": fit.n_persons,
+        **_reading_document(fit),
+        "options": asdict(fit.options),
+        "start_note": fit.start_note,
+        "parameters": [dict(zip(("name", "estimate", "se"), row, strict=True)) for row in _estimates(fit)],
+        "verdict": fit.verdict and asdict(fit.verdict),
+    }
+
+
+def fits_document(fits: Fits) -> dict[str, Any]:
+    each = {name: fit_document(fit) for name, fit in fits.fits.items()}
+    return {"fits": each, "failures": fits.failures, **_reading_document(fits)}
+
+
+def fit_text(fit: Fit) -> str:
+    model, persons = fit.model, f" of {fit.n_persons:,} persons" * (fit.n_persons > 1)
+    used = [f"{model.name}: {fit.n_rows:,} rows{persons} used.", *_reading(fit), fit.start_note]
+    scale = ", standardised" * fit.options.standardize
+    parts = (
+        "\n".join(filter(None, used)),
+        matrix_table(f"Drift per {unit_name(model.time_unit)[:-1]}{scale}", model.variables, model.drift),
+        table("Estimates", ["parameter", "estimate", "SE"], _estimates(fit)),
+        f"−2LL {fit.minus2ll:.3f}   AIC {fit.aic:.3f}   BIC {fit.bic:.3f}   {fit.n_parameters} parameters",
+        _verdict(fit),
+    )
+    return "\n\n".join(parts)
+
+
+def overview_text(fits: Fits) -> str:
+    rows = (
+        [name, f"{fit.n_rows:,}", f"{fit.minus2ll:.3f}", fit.verdict and fit.verdict.summary]
+        for name, fit in fits.fits.items()
+    )
+    failures = (f"Not fitted: {name}. {why}" for name, why in fits.failures.items())
+    return "\n".join(
+        [table("Overview", ["fit", "rows", "−2LL", "verdict"], rows), *failures, *_reading(fits)]
+    )
+
+
+def _estimates(fit: Fit) -> list[tuple[str, float | None, float | None]]:
+    found = fit.parameters
+    numbers = (map(finite_or_none, column) for column in (found.estimates, found.standard_errors))
+    return list(zip(found.labels, *numbers, strict=True))
+
+
+def _reading_document(result: Fit | Fits) -> dict[str, Any]:
+    return {
+        "left_out": [{"reason": why, "rows": rows} for why, rows in result.left_out],
+        "notes": result.notes,
+    }
+
+
+def _reading(result: Fit | Fits) -> list[str]:
+    left_out = (f"Left out {rows:,} row{'s' * (rows != 1)}: {why}." for why, rows in result.left_out)
+    return [*left_out, *result.notes]
+
+
+def _verdict(fit: Fit) -> str:
+    assert fit.verdict
+    lines = [textwrap.fill(f"Verdict: {fit.verdict.level}. {fit.verdict.summary}", _LINE)]
+    for check in fit.verdict.checks:
+        label = f"  {check.level:<11}"
+        text = f"{check.title}. {check.text}"
+        lines.append(textwrap.fill(text, _LINE, initial_indent=label, subsequent_indent=" " * len(label)))
+    return "\n".join(lines)

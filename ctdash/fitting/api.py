@@ -1,0 +1,138 @@
+"""`ctdash.fit` and its relatives: from a data frame or a file to fits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ctdash.fitting.options import FitOptions, Progress
+from ctdash.model import InputError
+
+# The readers and the optimiser are imported late, so that `import ctdash` stays light.
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ctdash.fitting.groups import Fits
+    from ctdash.fitting.result import Fit
+    from ctdash.readers.data import DataChoices
+
+    Data = pd.DataFrame | str | os.PathLike[str]
+
+Names = str | Iterable[str]
+
+
+def fit(
+    frame: Data,
+    time: Names,
+    variables: Names,
+    id: str | None = None,
+    traits: bool | None = None,
+    standardize: bool = False,
+    *,
+    progress: Progress | None = None,
+    thorough: bool = False,
+    name: str | None = None,
+    **more: Any,
+) -> Fit:
+    """The maximum-likelihood model of a data frame or a data file, with its verdict.
+
+    `more` takes `sheet` and any field of `DataChoices` and `FitOptions`. If `thorough`, the verdict also
+    tells whether measurement error changes the picture, which takes a second fit.
+    """
+    from ctdash.fitting.assessed import assessed_fit
+    from ctdash.readers.data import to_series
+
+    table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
+    series = replace(to_series(table, choices), name=name or _name(frame))
+    return assessed_fit(series, options, progress, thorough)
+
+
+def fit_each(
+    frame: Data,
+    time: Names,
+    variables: Names,
+    id: str,
+    standardize: bool = False,
+    *,
+    progress: Progress | None = None,
+    thorough: bool = False,
+    **more: Any,
+) -> Fits:
+    """As `fit`, but one model for each person."""
+    from ctdash.fitting import groups
+    from ctdash.readers.data import to_series
+
+    table, choices, options = _prepared(
+        frame, time, variables, id, more.pop("traits", None), standardize, more
+    )
+    series = to_series(table, choices)
+    if series.persons == ("",):
+        raise InputError("A model for each person needs the column that tells persons apart. Give it as id.")
+    return groups.fit_each(series, options, progress, thorough)
+
+
+def fit_split(
+    frame: Data,
+    time: Names,
+    variables: Names,
+    id: str | None = None,
+    traits: bool | None = None,
+    standardize: bool = False,
+    *,
+    by: str,
+    progress: Progress | None = None,
+    thorough: bool = False,
+    **more: Any,
+) -> Fits:
+    """As `fit`, but one model for each value of the column `by`, all on one scale."""
+    from ctdash.fitting.groups import fit_groups
+    from ctdash.readers.data import split_series
+
+    table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
+    return fit_groups(split_series(table, choices, by), options, progress, thorough)
+
+
+def data_table(frame: Data, sheet: str | None = None) -> pd.DataFrame:
+    import pandas as pd
+
+    from ctdash.readers.data import read_data
+    from ctdash.readers.files import load
+
+    if isinstance(frame, str | os.PathLike):
+        return read_data(load(frame), Path(frame).name, sheet)
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("Give the data as a pandas DataFrame, or as the path of a file.")
+    if sheet is not None:
+        raise InputError("A data frame has no sheets. Leave out sheet.")
+    return frame
+
+
+def _prepared(
+    frame: Data,
+    time: Names,
+    variables: Names,
+    id: str | None,
+    traits: bool | None,
+    standardize: bool,
+    more: dict[str, Any],
+) -> tuple[pd.DataFrame, DataChoices, FitOptions]:
+    from ctdash.readers.data import DataChoices
+
+    given = dict(time=time, variables=variables, id=id, traits=traits, standardize=standardize, **more)
+    sheet = given.pop("sheet", None)
+    of_data, of_model = ([field.name for field in fields(kind)] for kind in (DataChoices, FitOptions))
+    for unknown in given.keys() - {*of_data, *of_model}:
+        close = get_close_matches(unknown, [*of_data, *of_model], 1)
+        fix = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(of_data + of_model)}."
+        raise InputError(f"“{unknown}” is not an option of a fit. {fix}")
+    choices = DataChoices(**{name: given[name] for name in of_data if name in given})
+    options = FitOptions(**{name: given[name] for name in of_model if name in given})
+    return data_table(frame, sheet), choices, options
+
+
+def _name(frame: Data) -> str:
+    return Path(frame).stem if isinstance(frame, str | os.PathLike) else "Data"

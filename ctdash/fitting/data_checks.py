@@ -1,0 +1,103 @@
+"""Checks of whether the data behave as the model assumes.
+
+With many rows even a harmless departure is significant, so each must also be large enough to matter.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from ctdash.fitting.check import Check, named
+from ctdash.fitting.estimate import residuals
+from ctdash.fitting.lagged_data import centred, row_pairs
+from ctdash.fitting.result import Fit
+from ctdash.model import Array, InputError
+from ctdash.model.series import Series
+
+_FALSE_ALARMS = 0.01
+# The change in level over the study, in SDs.
+_NOTABLE_TREND = 0.5
+_NOTABLE_CORRELATION = 0.1
+_LAGS = (1, 2, 3)
+# The share of a variable's values at one end.
+_PILED_UP = 0.4
+
+_TRENDS, _PATTERN = "Trends", "Residual autocorrelation"
+
+
+def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
+    try:
+        surprises = residuals(fit, series)
+    except (InputError, np.linalg.LinAlgError):
+        text = "Not checked: this fit gives no usable predictions."
+        return Check(_TRENDS, "unchecked", text), _ends(series), Check(_PATTERN, "unchecked", text)
+    return _trends(fit, series, surprises), _ends(series), _pattern(series, surprises)
+
+
+def _trends(fit: Fit, series: Series, surprises: Array) -> Check:
+    """The level moves with time, and the model's predictions do not keep up with it."""
+    times = np.where(np.isnan(series.values), np.nan, series.times[:, None])
+    times = centred(times, series.person)
+    spread = np.maximum(np.nansum(times**2, axis=0), np.finfo(float).tiny)
+    slopes = np.nansum(times * centred(series.values, series.person), axis=0) / spread
+    duration = np.median(np.bincount(series.person[~series.is_first], series.intervals)[_repeated(series)])
+    changes = np.abs(slopes) * duration / np.nanstd(series.values, axis=0)
+    z = np.nansum(times * surprises, axis=0) / np.sqrt(spread)
+    flagged = (np.abs(z) > _critical(z.size)) & (changes > _NOTABLE_TREND)
+    if not (names := named(series.variables, flagged)):
+        return Check(
+            _TRENDS, "good", "No variable rises or falls over the study more than the model expects."
+        )
+    fix = "Fit a shorter period." if fit.options.trend else "Add a linear trend, or fit a shorter period."
+    text = (
+        f"The level of {names} shifts over the study, by up to {changes[flagged].max():.1f} SD. "
+        f"That makes effects look longer-lasting than they are. {fix}"
+    )
+    return Check(_TRENDS, "caution", text, f"there is a trend in {names}")
+
+
+def _repeated(series: Series) -> np.ndarray:
+    """The persons who have more than one row."""
+    return np.unique(series.person[~series.is_first])
+
+
+def _ends(series: Series) -> Check:
+    title, values = "Floor and ceiling", series.values
+    counts = np.isfinite(values).sum(axis=0)
+    found, effects = [], []
+    for effect, word, end in (("floor", "lowest", np.nanmin), ("ceiling", "highest", np.nanmax)):
+        shares = (values == end(values, axis=0)).sum(axis=0) / counts
+        if names := named(series.variables, shares >= _PILED_UP):
+            bound = "up to " * int((shares >= _PILED_UP).sum() > 1)
+            found.append(f"For {names}, {bound}{shares.max():.0%} of the answers are the {word} score.")
+            effects.append(f"a {effect} effect in {names}")
+    if not found:
+        return Check(title, "good", "No variable's answers pile up at its lowest or highest score.")
+    advice = "The model assumes room to move both ways, so its effects and standard errors are approximate."
+    return Check(title, "caution", " ".join([*found, advice]), f"there is {', and '.join(effects)}")
+
+
+def _pattern(series: Series, surprises: Array) -> Check:
+    flagged, largest = np.zeros(len(series.variables), dtype=bool), 0.0
+    variances = np.maximum(np.nanmean(surprises**2, axis=0), np.finfo(float).tiny)
+    for lag in _LAGS:
+        earlier, later = row_pairs(series, lag)
+        products = surprises[earlier] * surprises[later] / variances
+        counts = np.maximum(np.isfinite(products).sum(axis=0), 1)
+        sizes = np.abs(np.nansum(products, axis=0)) / counts
+        notable = sizes > np.maximum(
+            _critical(sizes.size * len(_LAGS)) / np.sqrt(counts), _NOTABLE_CORRELATION
+        )
+        flagged, largest = flagged | notable, max(largest, sizes[notable].max(initial=0))
+    if not (names := named(series.variables, flagged)):
+        return Check(_PATTERN, "good", "The model's prediction errors show no clear pattern over time.")
+    text = (
+        f"The prediction errors for {names} resemble the ones before them (correlations up to {largest:.2f}). "
+        "The model misses something, such as measurement error, a daily rhythm or a slow change."
+    )
+    return Check(_PATTERN, "caution", text, f"the model misses a pattern in {names}")
+
+
+def _critical(tests: int) -> float:
+    """The two-sided z value, shared out over this many tests."""
+    return NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * tests))

@@ -1,0 +1,88 @@
+"""Several fits at once: one for each person, or one for each part of the data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ctdash.fitting.assessed import assessed_fit
+from ctdash.fitting.options import FitOptions, Progress
+from ctdash.fitting.parallel import map_in_parallel
+from ctdash.fitting.result import Fit
+from ctdash.model import InputError
+from ctdash.model.series import Series
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = ("name", "rows", "persons", "minus2ll", "aic", "bic", "converged", "verdict", "summary")
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """By name: the fits, each with its verdict, and why the others could not be made.
+
+    `left_out` and `notes` are those of the whole series, where it was divided by person.
+    """
+
+    fits: dict[str, Fit]
+    failures: dict[str, str]
+    left_out: tuple[tuple[str, int], ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each name. A failure has the verdict "failed", and its reason as the summary."""
+        import pandas as pd
+
+        failed = [{"name": name, "verdict": "failed", "summary": why} for name, why in self.failures.items()]
+        rows = [*(_overview(name, fit) for name, fit in self.fits.items()), *failed]
+        return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def fit_each(
+    series: Series, options: FitOptions, progress: Progress | None = None, thorough: bool = False
+) -> Fits:
+    """One model for each person. If standardising, each is on their own scale."""
+    names = (id or series.name for id in series.persons)
+    persons = dict(zip(names, series.each_person(), strict=True))
+    fits = _fit_all(
+        persons, partial(_attempt, options=replace(options, traits=None), thorough=thorough), progress
+    )
+    return replace(fits, left_out=series.left_out, notes=series.notes)
+
+
+def fit_groups(
+    groups: Mapping[str, Series],
+    options: FitOptions,
+    progress: Progress | None = None,
+    thorough: bool = False,
+) -> Fits:
+    """One model for each group. If standardising, all use the mean and SD of their rows together."""
+    if len({series.variables for series in groups.values()}) != 1:
+        raise InputError("Give one or more groups, all with the same variables in the same order.")
+    return _fit_all(groups, partial(_attempt, options=options, thorough=thorough), progress)
+
+
+def _fit_all(groups: Mapping[str, Series], attempt: Any, progress: Progress | None) -> Fits:
+    named = [replace(series, name=name) for name, series in groups.items()]
+    outcomes = dict(zip(groups, map_in_parallel(attempt, named, progress), strict=True))
+    return Fits(
+        {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Fit)},
+        {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)},
+    )
+
+
+def _attempt(series: Series, options: FitOptions, thorough: bool) -> Fit | str:
+    try:
+        fit = assessed_fit(series, options, thorough=thorough)
+    except InputError as error:
+        return str(error)
+    return replace(fit, model=replace(fit.model, name=series.name))
+
+
+def _overview(name: str, fit: Fit) -> dict[str, Any]:
+    assert fit.verdict
+    values = (name, fit.n_rows, fit.n_persons, fit.minus2ll, fit.aic, fit.bic, fit.converged)
+    return dict(zip(_COLUMNS, (*values, fit.verdict.level, fit.verdict.summary), strict=True))
