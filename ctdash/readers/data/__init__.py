@@ -1,5 +1,19 @@
 """Repeated measurements as users bring them: bytes → data frame → `Series`."""
 
 from ctdash.readers.data.choices import AmbiguousDatesError, DataChoices
+from ctdash.readers.data.files import read_data
+from ctdash.readers.data.proposal import Column, columns, propose
+from ctdash.readers.data.series import split_series, to_series
+from ctdash.readers.data.wide import as_long
 
-__all__ = ["AmbiguousDatesError", "DataChoices"]
+__all__ = [
+    "AmbiguousDatesError",
+    "Column",
+    "DataChoices",
+    "as_long",
+    "columns",
+    "propose",
+    "read_data",
+    "split_series",
+    "to_series",
+]

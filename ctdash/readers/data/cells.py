@@ -1,0 +1,148 @@
+"""A column as labels or as numbers. Text is looked at once for each distinct value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctdash.model import Array, InputError
+from ctdash.model.numbers import to_number
+from ctdash.readers.data.frames import place
+from ctdash.readers.table import one_line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Mask = NDArray[np.bool_]
+
+BLANKS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "#N/A", "#NULL!", ".", "-")
+# "None" is not among them: it often means zero.
+_MISSING = {
+    *(blank.lower() for blank in BLANKS),
+    *("--", "---", "–", "—", "−", "?", "..", "n.a.", "\\n", "missing", "missed", "skipped", "expired"),
+    *("no response", "no answer", "no data", "not answered", "unanswered", "not shown", "not displayed"),
+    *("not applicable", "not asked", "refused", "declined", "prefer not to say", "condition skipped"),
+}
+_TRUTH = {"true": 1.0, "false": 0.0}
+_COMMA_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_POINT_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d{3}")
+_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,.'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+
+
+class Labels(NamedTuple):
+    """`codes` has each row's position in `texts`, and -1 where the cell is missing."""
+
+    codes: NDArray[np.intp]
+    texts: list[str]
+
+
+class Numbers(NamedTuple):
+    """`values` is NaN where a cell is missing, and where it is `faulty`."""
+
+    values: Array
+    faulty: Mask
+
+
+def is_missing(text: str) -> bool:
+    return text.lower().strip("<>[] ").replace("_", " ") in _MISSING
+
+
+def as_label(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    text = str(value)
+    return text.strip() if text.isprintable() else one_line(text)
+
+
+def labels(column: pd.Series, missing: Sequence[str] = ()) -> Labels:
+    try:
+        codes, distinct = column.factorize()
+    except TypeError:  # Cells such as lists cannot be hashed.
+        codes, distinct = column.map(str).factorize()
+    stated = {code.strip().lower() for code in missing}
+    positions: dict[str, int] = {}
+    recoded = [
+        -1 if is_missing(text) or text.lower() in stated else positions.setdefault(text, len(positions))
+        for text in map(as_label, distinct.tolist())
+    ]
+    return Labels(np.array([*recoded, -1], dtype=np.intp)[codes], list(positions))
+
+
+def in_order(texts: Sequence[str]) -> list[int]:
+    """The positions that sort labels: numbers by their value, and then text."""
+    values = [to_number(text) for text in texts]
+    return sorted(range(len(texts)), key=lambda k: (values[k] is None, values[k] or 0, texts[k]))
+
+
+def has_number_type(column: pd.Series) -> bool:
+    return column.dtype.kind in "fiub"
+
+
+def numbers(column: pd.Series, missing: Sequence[str] = ()) -> Numbers:
+    if has_number_type(column):
+        values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        faulty = np.isinf(values)
+    else:
+        codes, texts = labels(column, missing)
+        values = np.array([*_parsed(texts), None], dtype=float)[codes]
+        faulty = ~np.isfinite(values) & (codes >= 0)
+    values[faulty] = np.nan
+    if missing:
+        values[np.isin(values, [code for code in map(to_number, missing) if code is not None])] = np.nan
+    return Numbers(values, faulty)
+
+
+def _parsed(texts: list[str]) -> list[float | None]:
+    """1,234 is a number only where the rest of the column shows what its comma means."""
+    values = list(map(cell_number, texts))
+    plain = [text for text in texts if to_number(text) is not None]
+    has_comma = any("," in text and not _COMMA_OR_THOUSANDS.fullmatch(text) for text in plain)
+    unclear = _POINT_OR_THOUSANDS if has_comma else _COMMA_OR_THOUSANDS
+    return [None if unclear.fullmatch(text) else value for text, value in zip(texts, values, strict=True)]
+
+
+def cell_number(text: str) -> float | None:
+    if (value := to_number(text)) is not None:
+        return value
+    if grouped := _GROUPED.fullmatch(text):
+        return to_number(text.replace(grouped[1], ""))
+    return _TRUTH.get(text.lower())
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Mostly numbers, so that an item with a stray word is still offered, and its fault then named."""
+    if has_number_type(column):
+        return bool(column.notna().any())
+    texts = sample(column)
+    return 2 * sum(cell_number(text) is not None for text in texts) > len(texts)
+
+
+def sample(column: pd.Series) -> list[str]:
+    """A few of the cells that are filled, from all over the column."""
+    step = max(len(column) // 40, 1)
+    for cells in (column.array[::step], column.array):
+        filled = cells[~cells.isna()]
+        texts = map(as_label, filled[:: max(len(filled) // 40, 1)].tolist())
+        if found := [text for text in texts if not is_missing(text)]:
+            return found
+    return []
+
+
+def require_numbers(column: pd.Series, faulty: Mask) -> None:
+    if not faulty.any():
+        return
+    position = int(faulty.argmax())
+    text = as_label(column.iloc[position])
+    if _COMMA_OR_THOUSANDS.fullmatch(text) or _POINT_OR_THOUSANDS.fullmatch(text):
+        raise InputError(
+            f"{place(column, position)} could have decimals or thousands. "
+            "Save the column with decimal points, and without thousands separators."
+        )
+    raise InputError(
+        f"{place(column, position)} is not a number. Correct it, or list it as a missing-value code "
+        "(--missing; in Python, missing=)."
+    )

@@ -1,0 +1,82 @@
+"""From a file to a data frame. A format is known by its content, never by the file's name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
+
+from ctdash.model import InputError
+from ctdash.readers.containers import open_container
+from ctdash.readers.data.frames import listed, quoted
+from ctdash.readers.data.header import NoRowsError
+from ctdash.readers.data.packages import frame_from_package_file, is_package_file
+from ctdash.readers.data.r_frames import r_frames
+from ctdash.readers.data.text import frame_from_table
+from ctdash.readers.files import load
+from ctdash.readers.r_files import is_r_file
+from ctdash.readers.table import Table, one_line, require_file_size
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_data(
+    source: str | os.PathLike[str] | bytes, filename: str = "", sheet: str | None = None
+) -> pd.DataFrame:
+    """The table in a file, given by its path or its content. Without `sheet`, the largest one.
+
+    The index is the file's own row number. `attrs` has the data's "name", the "sheets" or R objects to choose
+    from, the "sheet" that was read, and "notes" on the reading.
+    """
+    if not isinstance(source, bytes | str | os.PathLike):
+        raise InputError("Give the path of a data file, or its content as bytes.")
+    if not isinstance(source, bytes):
+        source, filename = load(source), filename or os.fspath(source)
+    parts = _parts(source)
+    sheets = tuple(name for name in parts if name)
+    if sheet is not None and not sheets:
+        raise InputError("This file has no sheets. Drop --sheet (in Python, sheet).")
+    if sheet is not None and one_line(sheet) not in parts:
+        raise InputError(f"There is no sheet or object {quoted(sheet)}. Choose from: {listed(sheets)}.")
+    frames = _built(parts if sheet is None else {one_line(sheet): parts[one_line(sheet)]})
+    chosen = max(frames, key=lambda name: frames[name].size)
+    frame = frames[chosen]
+    notes = frame.attrs.get("notes", ())
+    if len(frames) > 1:
+        notes = (f"Of the tables {listed(list(frames))}, the largest was read: {quoted(chosen)}.", *notes)
+    name = one_line(PureWindowsPath(filename).stem) or "Data"
+    frame.attrs = {"name": name, "sheets": sheets, "sheet": chosen or None, "notes": notes}
+    return frame
+
+
+def _parts(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
+    require_file_size(data)
+    if not data.strip():
+        raise InputError("The file is empty. Export the data again.")
+    if is_package_file(data):
+        return {"": partial(frame_from_package_file, data)}
+    if is_r_file(data):
+        return r_frames(data)
+    parts = open_container(data).parts
+    if tables := {name: part for name, part in parts.items() if isinstance(part, Table)}:
+        return {name: partial(frame_from_table, table) for name, table in tables.items()}
+    raise InputError("This file holds no table of measurements. Save the data as CSV, and open that.")
+
+
+def _built(parts: dict[str, Callable[[], pd.DataFrame]]) -> dict[str, pd.DataFrame]:
+    """Those that have rows. A faulty one is an error, or its neighbour would be read in its place."""
+    frames = {}
+    for name, build in parts.items():
+        try:
+            if (frame := build()).size:
+                frames[name] = frame
+        except NoRowsError:
+            continue
+        except InputError as error:
+            raise InputError(f"In {quoted(name)}: {error}" if name else str(error)) from None
+    if not frames:
+        raise NoRowsError
+    return frames

@@ -1,0 +1,72 @@
+"""What a column's name suggests."""
+
+import re
+
+_PERSON = re.compile(
+    r"(?:(?:participant|subject|subj|person|patient|client|user|respondent|pp|ppt|p|s)"
+    r" ?(?:id|nr|no|num|number|code|name)|id|participant|subject|subj|person|patient|client|user"
+    r"|respondent|pp|ppn|ppt|record id|alias)"
+)
+_BEEP = re.compile(r"(?:beep|prompt|signal|ping|notification) ?(?:no|nr|num|number|var|index)?")
+_DAY = re.compile(r"(?:study )?day ?(?:no|nr|num|number|var|index)?")
+_TIME = re.compile(
+    r"\b(?:time\w*|\w*stamp|date\w*|epoch|unix\w*|t|ts|hours?|minutes?|seconds?|days?|weeks?|months?"
+    r"|years?|wave|age|occasion|visit|tijd|zeit)\b"
+)
+_BOOKKEEPING = re.compile(
+    r"^x$|^unnamed|\b(?:id|index|row|no|nr|number|phase|condition|group|sex|gender|status|progress|finished"
+    r"|duration|latency|abort\w*|complete\w*|session|version|latitude|longitude|lat|lon|weekday|trial|obs)\b"
+)
+
+
+def words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def is_person_name(name: str) -> bool:
+    return bool(_PERSON.fullmatch(words(name)))
+
+
+def is_beep_name(name: str) -> bool:
+    return bool(_BEEP.fullmatch(words(name)))
+
+
+def is_day_name(name: str) -> bool:
+    return bool(_DAY.fullmatch(words(name)))
+
+
+def is_time_name(name: str) -> bool:
+    return bool(_TIME.search(words(name))) or is_day_name(name)
+
+
+def is_bookkeeping_name(name: str) -> bool:
+    is_index = is_person_name(name) or is_beep_name(name) or is_day_name(name)
+    return is_index or bool(_TIME.fullmatch(words(name)) or _BOOKKEEPING.search(words(name)))
+
+
+def time_name_rank(name: str) -> int:
+    """Lowest for the moment of answering, and highest for the moment of planning."""
+    text = words(name)
+    if re.search(r"birth|\bdob\b|export|enrol", text):
+        return 4
+    if re.search(r"sched|beep|sent|prompt|notif|expir|issued|plan", text):
+        return 3
+    if re.search(r"\b(?:e|end|ended|stop|finish\w*|recorded)\b", text):
+        return 2
+    return 0 if re.search(r"resp|answer|start|^time$|stamp", text) else 1
+
+
+def plain_time_rank(name: str) -> int:
+    """Lowest for "time" or "time in hours", and highest for what may be an item, such as "hours slept"."""
+    text = words(name)
+    if re.fullmatch(
+        r"t|time(?: in)?(?: (?:h|s|min|point|hours|minutes|seconds|days|weeks|months|years))?", text
+    ):
+        return 0
+    return 2 if text == "age" else 1 if _TIME.fullmatch(text) or is_day_name(name) else 3
+
+
+def is_other_id_name(name: str) -> bool:
+    return bool(
+        re.search(r"survey|question|session|beep|prompt|response|item|trigger|form|day|wave", words(name))
+    )
