@@ -22,6 +22,7 @@ from ctdash.fitting.api import fit, fit_each, fit_split
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
+from ctdash.readers.data import read_data
 
 __all__ = [
     "Design",
@@ -52,6 +53,7 @@ __all__ = [
     "natural_range",
     "press_response",
     "pulse_response",
+    "read_data",
     "read_model",
     "report",
     "save_model",
