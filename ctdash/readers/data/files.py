@@ -34,7 +34,7 @@ def read_data(
     if not isinstance(source, bytes | str | os.PathLike):
         raise InputError("Give the path of a data file, or its content as bytes.")
     if not isinstance(source, bytes):
-        source, filename = load(source), filename or os.fspath(source)
+        source, filename = load(source), filename or os.fsdecode(source)
     parts = _parts(source)
     sheets = tuple(name for name in parts if name)
     if sheet is not None and not sheets:

@@ -135,7 +135,7 @@ def _read_rows(frame: pd.DataFrame, choices: DataChoices) -> _Rows:
         "outside the range of times": ~in_range(times, choices),
         "no person": persons.codes < 0,
     }
-    wanted = ~np.any(list(unused.values()), axis=0)
+    wanted = ~np.logical_or.reduce(list(unused.values()))
     values = np.column_stack([_values(column, wanted, choices, notes) for column in columns])
     # A skipped prompt often has no time either, and is best counted as what it is.
     is_empty = np.isnan(values).all(axis=1)

@@ -44,10 +44,10 @@ def frame_from_table(table: Table) -> pd.DataFrame:
     parse = partial(_parse, text, table.separator, width, header.start + 1)
     frame = parse(decimal="," if has_commas else ".")
     if suspects := _possible_ids(frame, header.names, text):
-        as_written = parse(usecols=suspects, dtype="category")
+        as_written = parse(usecols=suspects, dtype=object)
         for k in suspects:
             if _would_lose_text(as_written[k], frame[k]):
-                frame[k] = as_written[k].astype(object)
+                frame[k] = as_written[k]
     notes = [f"Row {row} holds labels, not data, and was skipped." for row in header.extra]
     frame = _named(_without_other_rows(frame, header.names, notes), header.names)
     for name in frame.select_dtypes(exclude=["number", "bool"]).columns:
@@ -104,7 +104,7 @@ def _possible_ids(frame: pd.DataFrame, names: list[str], text: str) -> list[int]
 
 def _would_lose_text(as_written: pd.Series, as_numbers: pd.Series) -> bool:
     """As a number, 007 loses its zeros, and 1.10 becomes the same person as 1.1."""
-    texts = as_written.cat.categories.tolist()
+    texts = as_written.dropna().unique().tolist()
     return any(map(_PADDED.match, texts)) or len({text.strip() for text in texts}) > as_numbers.nunique()
 
 
