@@ -8,7 +8,7 @@ _PERSON = re.compile(
     r"|respondent|pp|ppn|ppt|record id|alias)"
 )
 _BEEP = re.compile(r"(?:beep|prompt|signal|ping|notification) ?(?:no|nr|num|number|var|index)?")
-_DAY = re.compile(r"(?:study )?day ?(?:no|nr|num|number|var|index)?")
+_DAY = re.compile(r"(?:study )?day ?(?:no|nr|num|number|var|index)?|date")
 _TIME = re.compile(
     r"\b(?:time\w*|\w*stamp|date\w*|epoch|unix\w*|t|ts|hours?|minutes?|seconds?|days?|weeks?|months?"
     r"|years?|wave|age|occasion|visit|tijd|zeit)\b"

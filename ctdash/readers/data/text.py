@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.model import InputError
-from ctdash.readers.data.cells import BLANKS, cell_number, labels, numbers, sample
-from ctdash.readers.data.frames import column_names, require_size
+from ctdash.readers.data.cells import BLANKS, cell_number, is_numeric, labels, numbers, sample
+from ctdash.readers.data.frames import column_names, quoted, require_size
 from ctdash.readers.data.header import NoRowsError, find_header, is_value
 from ctdash.readers.data.roles import is_person_name
 from ctdash.readers.separator import SPACES
@@ -25,6 +25,7 @@ _TOP_ROWS = 60
 _MAX_NOTE_ROWS = 10
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
 _CLEAR_DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d{4,},\d+|\d*,(?:\d{1,2}|\d{4,}))")
+_THOUSANDS_POINTS = re.compile(r"[-+−]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _PADDED = re.compile(r"0\d+$|\d{16,}$")
 # It starts with a plain character, which makes the search of a large file fast.
 _PADDED_IN_TEXT = re.compile(r'0(?<![^\s,;|"]0)\d+(?![^\s,;|"])')
@@ -51,6 +52,9 @@ def frame_from_table(table: Table) -> pd.DataFrame:
     notes = [f"Row {row} holds labels, not data, and was skipped." for row in header.extra]
     frame = _named(_without_other_rows(frame, header.names, notes), header.names)
     for name in frame.select_dtypes(exclude=["number", "bool"]).columns:
+        if has_commas and _has_thousands_points(frame[name]):
+            frame[name] = frame[name].str.replace(".", "")
+            notes.append(f"The file has decimal commas, so points in {quoted(name)} were read as thousands.")
         if (values := _as_numbers(frame[name])) is not None:
             frame[name] = values
     frame.attrs["notes"] = tuple(notes)
@@ -137,6 +141,13 @@ def _named(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     kept = [k for k, name in enumerate(names) if name or frame[k].notna().any()]
     frame = frame if len(kept) == frame.shape[1] else frame[kept]
     return frame.set_axis(np.array(column_names(names), dtype=object)[kept], axis=1)
+
+
+def _has_thousands_points(column: pd.Series) -> bool:
+    if is_person_name(str(column.name)) or not is_numeric(column):
+        return False
+    pointed = [text for text in labels(column).texts if "." in text]
+    return bool(pointed) and all(map(_THOUSANDS_POINTS.fullmatch, pointed))
 
 
 def _as_numbers(column: pd.Series) -> Any:

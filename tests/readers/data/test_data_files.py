@@ -147,3 +147,14 @@ def test_any_table_gives_a_series_or_a_line_of_advice(rows, separator):
             assert len(to_series(frame, choices).times) >= 1
         except InputError as error:
             assert "\n" not in str(error)
+
+
+def test_points_are_thousands_where_commas_are_decimals():
+    frame = read_data(b"t;a;steps\n0;1,5;1.200\n1;2;560\n")
+    assert frame["steps"].tolist() == [1200, 560]
+    assert "thousands" in frame.attrs["notes"][0]
+
+
+def test_a_spreadsheets_serial_dates_go_with_the_time_of_day():
+    frame = read_data(b"date,time,a\n45362,08:00,1\n45363,09:30,2\n")
+    assert to_series(frame, propose(frame)).times.tolist() == [0, 25.5]
