@@ -125,7 +125,9 @@ def _variables(frame: pd.DataFrame, names: list[str], person: str | None) -> tup
     for name in names:
         if roles.is_bookkeeping_name(name):
             continue
-        values = numbers(frame[name]).values[order]
+        values, faulty = numbers(frame[name])
+        # An item with faulty cells is still proposed, so that its fault is named.
+        values = np.where(faulty, labels(frame[name]).codes, values)[order] if faulty.any() else values[order]
         known = ~np.isnan(values)
         values = values[known]
         steps = np.diff(values)[np.diff(persons[order][known]) == 0]

@@ -35,6 +35,10 @@ def is_day_name(name: str) -> bool:
     return bool(_DAY.fullmatch(words(name)))
 
 
+def is_date_name(name: str) -> bool:
+    return bool(re.search(r"\bdate|stamp\b", words(name)))
+
+
 def is_time_name(name: str) -> bool:
     return bool(_TIME.search(words(name))) or is_day_name(name)
 

@@ -66,7 +66,7 @@ def _parse(text: str, separator: str, width: int, first_row: int, **options: Any
 
     try:
         frame = pd.read_csv(
-            io.BytesIO(text.encode(errors="replace").replace(b"\0", b"?")),
+            io.BytesIO(text.encode(errors="replace").replace(b"\0", b"")),
             sep=r"\s+" if separator == SPACES else separator,
             header=None,
             names=range(width),

@@ -15,7 +15,7 @@ from ctdash.readers.data.choices import DataChoices, DateOrder
 from ctdash.readers.data.codes import without_codes
 from ctdash.readers.data.frames import find_column, place, quoted
 from ctdash.readers.data.moments import DAY, moments
-from ctdash.readers.data.roles import is_beep_name, is_day_name
+from ctdash.readers.data.roles import is_beep_name, is_date_name, is_day_name
 from ctdash.readers.data.stamps import read_stamps
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ Kind = Literal["timestamp", "date", "clock", "epoch", "number", "other"]
 
 _EPOCH_TICKS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 _EARLIEST_EPOCH, _LATEST_EPOCH = 3e8, 4e9  # 1979 and 2096
+_SERIAL_OF_1970, _EARLIEST_SERIAL, _LATEST_SERIAL = 25569, 30000, 60000  # 1982 and 2064
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,10 @@ def read_times(frame: pd.DataFrame, choices: DataChoices, notes: list[str]) -> T
 def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[str]) -> Times:
     if kind == "number":
         values = _plain(column, choices, notes)
+        if _are_serial_dates(column, values):
+            notes.append(f"{quoted(column.name)} was read as a spreadsheet's dates, which count days.")
+            seconds = np.round((values - _SERIAL_OF_1970) * DAY, 3)
+            return _elapsed(seconds, choices, seconds, has_dates=True)
         return Times(values, as_time_unit(choices.time_unit), values)
     if kind == "epoch":
         seconds = _epoch_seconds(column, choices, notes)
@@ -103,6 +108,11 @@ def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[s
     if (n_bare := int((~np.isnan(found.date) & np.isnan(found.clock)).sum())) and (found.clock > 0).any():
         notes.append(f"In {quoted(column.name)}, dates without a time ({n_bare:,}) were read as midnight.")
     return _dated(found.date + np.nan_to_num(found.clock), found.offset, found.order, choices, notes)
+
+
+def _are_serial_dates(column: pd.Series, values: Array) -> bool:
+    first, last = np.fmin.reduce(values), np.fmax.reduce(values)
+    return is_date_name(str(column.name)) and _EARLIEST_SERIAL < first <= last < _LATEST_SERIAL
 
 
 def _from_two(columns: list[pd.Series], kinds: list[Kind], choices: DataChoices, notes: list[str]) -> Times:

@@ -158,3 +158,5 @@ def test_points_are_thousands_where_commas_are_decimals():
 def test_a_spreadsheets_serial_dates_go_with_the_time_of_day():
     frame = read_data(b"date,time,a\n45362,08:00,1\n45363,09:30,2\n")
     assert to_series(frame, propose(frame)).times.tolist() == [0, 25.5]
+    frame = read_data(b"timestamp,a\n45362.25,1\n45363.5,2\n")
+    assert to_series(frame, propose(frame)).times.tolist() == [0, 30]
