@@ -1,0 +1,157 @@
+"""Fitting one series: which starts are tried, and which optimum is kept."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ctdash.fitting.options import FitOptions, Progress
+from ctdash.fitting.problem import Problem
+from ctdash.fitting.requirements import (
+    candidate_options,
+    check_data,
+    check_size,
+    free_start_reason,
+    persons_to_choose_start,
+)
+from ctdash.fitting.result import Fit
+from ctdash.fitting.search import Point, descend, finish
+from ctdash.fitting.starts import starting_points
+from ctdash.fitting.transitions import Transition
+from ctdash.fitting.unscaling import as_fit
+from ctdash.model import Array, InputError
+from ctdash.model.series import Series
+
+# Optima differ if their −2LL does by this much.
+_DISTINCT = 0.1
+# Other starts are tried if a drift's standard error, per median interval and typical step, is above this.
+_LOOSE = 1.5
+_DEFAULT = FitOptions()
+
+
+def fit_series(
+    series: Series,
+    options: FitOptions = _DEFAULT,
+    progress: Progress | None = None,
+    *,
+    transition: Transition | None = None,
+    quick: bool = False,
+) -> Fit:
+    """Fit by exact maximum likelihood, at each row's own interval.
+
+    Args:
+        progress: called at every evaluation of the likelihood. It may raise, to cancel the fit.
+        transition: `(drift, diffusion, dts) → (Φ, H, Q)`, to fit another model than the continuous-time
+            one. The estimates are then of that function's drift, diffusion and intercept.
+        quick: search from one starting point only.
+    """
+    check_size(series)
+    candidates = candidate_options(series, options, transition is not None)
+    check_data(series, candidates[0])
+    problems = [Problem(series, candidate, transition) for candidate in candidates]
+    meter = _Meter(progress, sum(_expected_evaluations(problem, quick) for problem in problems))
+    searches = [search for problem in problems if (search := _Search(problem, meter)).begin(quick)]
+    if not searches:
+        raise InputError(
+            "No stable model has these effects fixed at 0. Free an auto-effect, or choose a free start."
+            if options.zeros and candidates[0].start == "stationary"
+            else "The likelihood cannot be computed for this model. Check the times, or choose a simpler model."
+        )
+    chosen = min(searches, key=lambda search: search.bic)
+    point = chosen.conclude(quick)
+    fit = as_fit(chosen.problem, point, chosen.several_optima, _start_note(options, chosen, searches))
+    if progress:
+        progress(1.0)
+    return fit
+
+
+@dataclass
+class _Meter:
+    """The number of evaluations is not known beforehand, so the share only ever approaches 1."""
+
+    progress: Progress | None
+    expected: int
+    done: int = 0
+
+    def tick(self) -> None:
+        self.done += 1
+        if self.progress:
+            self.progress(self.done / math.hypot(self.done, 0.7 * self.expected))
+
+
+def _expected_evaluations(problem: Problem, quick: bool) -> int:
+    thorough = problem.options.measurement_error and not quick
+    return (30 + problem.layout.size) * (8 if thorough else 1)
+
+
+class _Search:
+    """The optima of one problem that have been found so far."""
+
+    def __init__(self, problem: Problem, meter: _Meter) -> None:
+        self.problem, self._meter = problem, meter
+        self._starts = starting_points(problem)
+        self._optima: list[Point] = []
+
+    def begin(self, quick: bool) -> bool:
+        """Whether there is a point to start from."""
+        self._explore(None if self.problem.options.measurement_error and not quick else 1)
+        return bool(self._optima)
+
+    def conclude(self, quick: bool) -> Point:
+        """The best optimum, confirmed; a doubtful one has to hold against the remaining starts."""
+        best = self._optima[0] = finish(self._objective, self._optima[0])
+        if not quick and self._is_doubtful(best):
+            self._explore(None)
+            if self._optima[0].value < best.value - _DISTINCT / 10:
+                best = self._optima[0] = finish(self._objective, self._optima[0])
+        return best
+
+    @property
+    def bic(self) -> float:
+        """Up to a constant of the data."""
+        return self._optima[0].value + math.log(len(self.problem.values)) * self.problem.layout.size
+
+    @property
+    def several_optima(self) -> bool:
+        return any(
+            other.converged and other.value > self._optima[0].value + _DISTINCT for other in self._optima
+        )
+
+    def _objective(self, vector: Array) -> tuple[float, Array]:
+        self._meter.tick()
+        return self.problem(vector)
+
+    def _explore(self, count: int | None) -> None:
+        self._optima += [descend(self._objective, start) for start in islice(self._starts, count)]
+        self._optima.sort(key=lambda point: point.value)
+
+    def _is_doubtful(self, point: Point) -> bool:
+        if point.covariance is None or not point.converged:
+            return True
+        return bool((np.diag(point.covariance)[self.problem.layout.places["drift"]] > _LOOSE**2).any())
+
+
+def _start_note(asked: FitOptions, chosen: _Search, searches: list[_Search]) -> str:
+    problem = chosen.problem
+    if len(problem.series.persons) == 1:
+        return ""
+    stationary = problem.layout.stationary
+    what = (
+        "Each person starts in their own stationary distribution"
+        if stationary
+        else "The first state has its own means and covariance (a free start)"
+    )
+    if asked.start:
+        return f"{what}, as was asked for."
+    if len(searches) == 2:
+        gap = abs(searches[0].bic - searches[1].bic)
+        return (
+            f"{what}: its BIC is {gap:,.1f} lower than with a {'free' if stationary else 'stationary'} start."
+        )
+    if not stationary:
+        reason = free_start_reason(asked, problem.transition is not None) or "a model that cannot be stable"
+        return f"{what}, as {reason} needs."
+    needed = persons_to_choose_start(len(problem.series.variables))
+    too_few = f"persons (under {needed})" if len(problem.series.persons) < needed else "rows"
+    return f"{what}: there are too few {too_few} to try a free start."

@@ -1,0 +1,145 @@
+"""Which models can be fitted to which data, and what to say where one cannot."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ctdash.fitting.layout import Layout
+from ctdash.fitting.options import FitOptions
+from ctdash.model import InputError
+from ctdash.model.arrays import as_finite
+from ctdash.model.limits import MAX_FIT_CELLS, MAX_FIT_VARIABLES, MAX_MAGNITUDE
+from ctdash.model.series import Series
+
+_FEWEST_VALUES = 5
+_COLLINEAR = 1e-7
+
+
+def candidate_options(series: Series, options: FitOptions, replaced: bool) -> list[FitOptions]:
+    """The options with `traits` and `start` resolved: two sets if BIC is to choose the start."""
+    p, n_persons = len(series.variables), len(series.persons)
+    options = replace(options, traits=n_persons > 1 if options.traits is None else bool(options.traits))
+    _check_options(series, options, replaced)
+    reason = free_start_reason(options, replaced)
+    if reason and options.start == "stationary":
+        raise InputError(f"{reason.capitalize()} needs a free start. Do not ask for a stationary one.")
+    stationary, free = replace(options, start="stationary"), replace(options, start="free")
+    if reason or options.start == "free":
+        # With fewer, the first states' covariance can collapse, and the likelihood has no maximum.
+        needed = p * (2 if options.traits else 1) + 2
+        if n_persons < needed:
+            raise InputError(
+                f"A free start needs at least {needed} persons here, not {n_persons}. "
+                + (f"Add persons, or do without {reason}." if reason else "Choose a stationary start.")
+            )
+        return [free]
+    choose = (
+        options.start is None and n_persons >= persons_to_choose_start(p) and not _lack_of_rows(series, free)
+    )
+    return [stationary, free] if choose else [stationary]
+
+
+def persons_to_choose_start(p: int) -> int:
+    return max(10, 5 * p)
+
+
+def free_start_reason(options: FitOptions, replaced: bool) -> str:
+    """What rules out a stationary start, if anything."""
+    if options.origin is not None:
+        return "a common time origin"
+    if not options.dynamic_error:
+        return "a model without dynamic error"
+    return "a replaced transition" if replaced else ""
+
+
+def _check_options(series: Series, options: FitOptions, replaced: bool) -> None:
+    if options.start not in (None, "stationary", "free"):
+        raise InputError(f"The start is “stationary” or “free”, not “{options.start}”.")
+    if options.traits and len(series.persons) == 1:
+        raise InputError("Traits are differences between persons. Give a person column, or leave them out.")
+    if not options.dynamic_error and not options.measurement_error:
+        raise InputError("A model without dynamic error needs measurement error. Add that too.")
+    if not options.dynamic_error and replaced:
+        raise InputError("A replaced transition needs dynamic error. Keep that in the model.")
+    if options.origin is not None:
+        origin = float(as_finite(options.origin, "The time origin", (), MAX_MAGNITUDE**2))
+        if origin > series.times.min():
+            raise InputError(
+                f"The time origin {origin:g} comes after the earliest measurement. "
+                f"Choose {series.times.min():g} or less."
+            )
+    for pair in options.zeros:
+        if isinstance(pair, str) or len(pair) != 2:
+            raise InputError("Give each effect that is fixed at 0 as a pair: its cause and its outcome.")
+        for name in pair:
+            if name not in series.variables:
+                raise InputError(
+                    f"There is no variable “{name}” to fix an effect for. "
+                    f"Choose from: {', '.join(series.variables)}."
+                )
+
+
+def check_size(series: Series) -> None:
+    n, p = series.values.shape
+    if p > MAX_FIT_VARIABLES:
+        raise InputError(f"A fit can have at most {MAX_FIT_VARIABLES} variables, not {p}. Choose fewer.")
+    if n * p**2 > MAX_FIT_CELLS:
+        raise InputError(
+            f"With {p} variables a fit can have at most {MAX_FIT_CELLS // p**2:,} rows, not {n:,}. "
+            "Choose fewer variables or rows."
+        )
+
+
+def check_data(series: Series, options: FitOptions) -> None:
+    if lack := _lack_of_rows(series, options):
+        raise InputError(lack)
+    for name, column in zip(series.variables, series.values.T, strict=True):
+        _check_variable(name, column, series.person)
+    _check_collinearity(series, bool(options.traits))
+
+
+def _lack_of_rows(series: Series, options: FitOptions) -> str:
+    """Each variable's own equation needs more steps than it has terms, and the model more values."""
+    (n, p), n_persons = series.values.shape, len(series.persons)
+    size = Layout(series.variables, options).size
+    needed = max(n_persons + 2 * p + 2, size // p + 2)
+    if n >= needed and np.count_nonzero(~np.isnan(series.values)) > size:
+        return ""
+    if n == n_persons > 1:
+        return "Each person has only one row, so no change is seen. Check the person column."
+    return (
+        f"Too few rows: {n:,} for a model of {', '.join(series.variables)} with {size} parameters. "
+        f"It needs at least {needed:,} complete rows, and many more to be precise. Add rows or choose fewer variables."
+    )
+
+
+def _check_variable(name: str, column: np.ndarray, person: np.ndarray) -> None:
+    seen = ~np.isnan(column)
+    values, same_person = column[seen], np.diff(person[seen]) == 0
+    if len(values) < _FEWEST_VALUES or not same_person.any():
+        raise InputError(f"“{name}” has too few repeated values to fit ({len(values)} in all). Leave it out.")
+    largest = np.abs(values).max()
+    if largest > MAX_MAGNITUDE or 0 < largest < 1 / MAX_MAGNITUDE:
+        raise InputError(f"The values of “{name}” are of size {largest:g}. Change its unit.")
+    if np.ptp(values) <= 1e-13 * largest:
+        raise InputError(f"“{name}” is constant: it is always {values[0]:g}. Leave it out.")
+    if np.abs(np.diff(values)[same_person]).max() <= 1e-13 * largest:
+        raise InputError(f"“{name}” is constant within each person. Leave it out.")
+
+
+def _check_collinearity(series: Series, within_persons: bool) -> None:
+    complete = ~np.isnan(series.values).any(axis=1)
+    values = series.values[complete]
+    rows = np.diff(values, axis=0)
+    if within_persons:
+        rows = rows[np.diff(series.person[complete]) == 0]
+    varying = np.flatnonzero(rows.any(axis=0))
+    if len(rows) <= 2 * len(series.variables) or len(varying) < 2:
+        return
+    rows = rows[:, varying] / np.linalg.norm(rows[:, varying], axis=0)
+    eigenvalues, axes = np.linalg.eigh(rows.T @ rows)
+    if eigenvalues[0] < _COLLINEAR:
+        *others, last = (f"“{series.variables[k]}”" for k in varying[np.abs(axes[:, 0]) > 1e-3])
+        raise InputError(
+            f"{', '.join(others)} and {last} are collinear: one follows exactly from the rest. Leave one out."
+        )
