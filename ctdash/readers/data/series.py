@@ -138,8 +138,8 @@ def _read_rows(frame: pd.DataFrame, choices: DataChoices) -> _Rows:
     wanted = ~np.logical_or.reduce(list(unused.values()))
     values = np.column_stack([_values(column, wanted, choices, notes) for column in columns])
     # A skipped prompt often has no time either, and is best counted as what it is.
-    is_empty = np.isnan(values).all(axis=1)
-    unused["no time"] = unused["no time"] & ~is_empty
+    is_empty = np.asarray(np.isnan(values).all(axis=1))
+    unused["no time"] &= ~is_empty
     unused["outside the range of times"] &= ~np.isnan(times.values)
     unused["no values"] = is_empty
     return _Rows(frame, choices, tuple(str(c.name) for c in columns), values, times, persons, unused, notes)
