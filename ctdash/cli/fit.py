@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         _run_several(frame, keywords, arguments)
         return
     with progress_bar("Fitting") as progress:
-        fit = api.fit(frame, name=arguments.file.stem, progress=progress, **keywords)
+        fit = api.fit(frame, progress=progress, **keywords)
     if arguments.json:
         print_json(fit_document(fit))
     else:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from difflib import get_close_matches
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctdash.fitting.options import FitOptions, Progress
@@ -35,7 +34,6 @@ def fit(
     *,
     progress: Progress | None = None,
     thorough: bool = False,
-    name: str | None = None,
     **more: Any,
 ) -> Fit:
     """The maximum-likelihood model of a data frame or a data file, with its verdict.
@@ -47,8 +45,7 @@ def fit(
     from ctdash.readers.data import to_series
 
     table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
-    series = replace(to_series(table, choices), name=name or _name(frame))
-    return assessed_fit(series, options, progress, thorough)
+    return assessed_fit(to_series(table, choices), options, progress, thorough)
 
 
 def fit_each(
@@ -100,10 +97,9 @@ def data_table(frame: Data, sheet: str | None = None) -> pd.DataFrame:
     import pandas as pd
 
     from ctdash.readers.data import read_data
-    from ctdash.readers.files import load
 
     if isinstance(frame, str | os.PathLike):
-        return read_data(load(frame), Path(frame).name, sheet)
+        return read_data(frame, sheet=sheet)
     if not isinstance(frame, pd.DataFrame):
         raise InputError("Give the data as a pandas DataFrame, or as the path of a file.")
     if sheet is not None:
@@ -132,7 +128,3 @@ def _prepared(
     choices = DataChoices(**{name: given[name] for name in of_data if name in given})
     options = FitOptions(**{name: given[name] for name in of_model if name in given})
     return data_table(frame, sheet), choices, options
-
-
-def _name(frame: Data) -> str:
-    return Path(frame).stem if isinstance(frame, str | os.PathLike) else "Data"

@@ -8,8 +8,8 @@ from statistics import NormalDist
 import numpy as np
 
 from ctdash.fitting.check import Check, named
-from ctdash.fitting.estimate import residuals
 from ctdash.fitting.lagged_data import centred, row_pairs
+from ctdash.fitting.prediction import residuals
 from ctdash.fitting.result import Fit
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ctdash.fitting.assessed import assessed_fit
+from ctdash.fitting.common_scale import common_scale
 from ctdash.fitting.options import FitOptions, Progress
 from ctdash.fitting.parallel import map_in_parallel
 from ctdash.fitting.result import Fit
@@ -45,11 +46,8 @@ def fit_each(
     series: Series, options: FitOptions, progress: Progress | None = None, thorough: bool = False
 ) -> Fits:
     """One model for each person. If standardising, each is on their own scale."""
-    names = (id or series.name for id in series.persons)
-    persons = dict(zip(names, series.each_person(), strict=True))
-    fits = _fit_all(
-        persons, partial(_attempt, options=replace(options, traits=None), thorough=thorough), progress
-    )
+    persons = {person.name: person for person in series.each_person()}
+    fits = _fit_all(persons, replace(options, traits=None), progress, thorough)
     return replace(fits, left_out=series.left_out, notes=series.notes)
 
 
@@ -62,12 +60,21 @@ def fit_groups(
     """One model for each group. If standardising, all use the mean and SD of their rows together."""
     if len({series.variables for series in groups.values()}) != 1:
         raise InputError("Give one or more groups, all with the same variables in the same order.")
-    return _fit_all(groups, partial(_attempt, options=options, thorough=thorough), progress)
+    if len({series.name for series in groups.values()}) < len(groups):
+        groups = {name: replace(series, name=name) for name, series in groups.items()}
+    if not options.standardize:
+        return _fit_all(groups, options, progress, thorough)
+    scale = common_scale(groups.values(), options)
+    scaled = {name: scale.scaled(series) for name, series in groups.items()}
+    fits = _fit_all(scaled, replace(options, standardize=False), progress, thorough)
+    return replace(fits, fits={name: scale.labelled(fit) for name, fit in fits.fits.items()})
 
 
-def _fit_all(groups: Mapping[str, Series], attempt: Any, progress: Progress | None) -> Fits:
-    named = [replace(series, name=name) for name, series in groups.items()]
-    outcomes = dict(zip(groups, map_in_parallel(attempt, named, progress), strict=True))
+def _fit_all(
+    groups: Mapping[str, Series], options: FitOptions, progress: Progress | None, thorough: bool
+) -> Fits:
+    attempt = partial(_attempt, options=options, thorough=thorough)
+    outcomes = dict(zip(groups, map_in_parallel(attempt, groups.values(), progress), strict=True))
     return Fits(
         {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Fit)},
         {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)},
@@ -76,10 +83,9 @@ def _fit_all(groups: Mapping[str, Series], attempt: Any, progress: Progress | No
 
 def _attempt(series: Series, options: FitOptions, thorough: bool) -> Fit | str:
     try:
-        fit = assessed_fit(series, options, thorough=thorough)
+        return assessed_fit(series, options, thorough=thorough)
     except InputError as error:
         return str(error)
-    return replace(fit, model=replace(fit.model, name=series.name))
 
 
 def _overview(name: str, fit: Fit) -> dict[str, Any]:

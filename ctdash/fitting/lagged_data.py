@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.tidy import tidy_frame
-from ctdash.fitting.estimate import implied_covariance
+from ctdash.fitting.prediction import implied_covariance
 from ctdash.fitting.result import Fit
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
@@ -166,5 +166,7 @@ def _implied(fit: Fit, dts: Array) -> Array | None:
     covariances = implied_covariance(fit, dts)
     if covariances is None or not (np.diag(covariances[0]) > 0).all():
         return None
+    if fit.trait_covariance is not None:
+        covariances = covariances + fit.trait_covariance
     sds = np.sqrt(np.diag(covariances[0]))
     return covariances / np.outer(sds, sds)

@@ -15,6 +15,8 @@ from ctdash.model import Array, Model
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ctdash.fitting.verdict import Verdict
+
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
@@ -64,6 +66,8 @@ class Fit:
         slope_covariance: of the persons' intercepts b, the slopes of a dual change model.
         initial_by_slope_covariance: [first state, intercept].
         trend_origin: the time at which the trend adds nothing: the origin, or else the earliest time.
+        verdict: whether it can be trusted, once that has been assessed.
+        left_out, notes: those of the series, on a fit that comes from `ctdash.fit`.
     """
 
     model: Model
@@ -87,6 +91,9 @@ class Fit:
     slope_covariance: Array | None = None
     initial_by_slope_covariance: Array | None = None
     trend_origin: float = 0.0
+    verdict: Verdict | None = None
+    left_out: tuple[tuple[str, int], ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def n_parameters(self) -> int:
