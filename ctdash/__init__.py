@@ -19,6 +19,7 @@ from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
 from ctdash.exports.tables import tables
 from ctdash.fitting.api import fit, fit_each, fit_split
+from ctdash.fitting.planning import plan_study
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
@@ -51,6 +52,7 @@ __all__ = [
     "lagged_effects",
     "landmarks",
     "natural_range",
+    "plan_study",
     "press_response",
     "pulse_response",
     "read_data",

@@ -7,10 +7,22 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ctdash.cli import analyze, compare, convert, export, fit, intervene, report, serve, simulate, targets
+from ctdash.cli import (
+    analyze,
+    compare,
+    convert,
+    export,
+    fit,
+    intervene,
+    plan,
+    report,
+    serve,
+    simulate,
+    targets,
+)
 from ctdash.model import InputError
 
-_COMMANDS = (serve, fit, analyze, intervene, targets, compare, simulate, convert, report, export)
+_COMMANDS = (serve, fit, analyze, intervene, targets, compare, simulate, plan, convert, report, export)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,98 @@
+"""What a planned study would find, in plain words."""
+
+import math
+
+import numpy as np
+
+from ctdash.fitting.planning import StudyPlan
+from ctdash.model.numbers import format_number
+from ctdash.model.time_units import format_duration
+from ctdash.wording.effects import listed
+from ctdash.wording.targets import TITLES
+from ctdash.wording.uncertainty import percent
+
+_ENOUGH_POWER = 0.8
+_LOW_COVERAGE = 0.9
+
+
+def plan_sentences(plan: StudyPlan) -> list[str]:
+    """The findings. `plan.notes` holds what they assume."""
+    sentences = [_size(plan), _failures(plan)]
+    if plan.refits - plan.n_failed < 2:
+        return [*sentences, "That is too few usable fits to judge. Add days, or prompts a day."]
+    sentences += [_power(plan), _precision(plan), _coverage(plan)]
+    sentences += [*(_target(plan, kind) for kind in plan.hit_rate), _basis(plan)]
+    return list(filter(None, sentences))
+
+
+def _size(plan: StudyPlan) -> str:
+    design = plan.design
+    who = f", in each of {design.persons:,} persons" if design.persons > 1 else ""
+    return (
+        f"With {_count(design.prompts, 'prompt')} a day for {_count(design.days, 'day')}{who}, "
+        f"a study has about {_count(round(plan.rows), 'answered prompt')}."
+    )
+
+
+def _failures(plan: StudyPlan) -> str:
+    if not plan.n_failed:
+        return ""
+    return (
+        f"{plan.n_failed:,} of the {plan.refits:,} simulated studies gave no usable fit. "
+        "Such a study counts as finding nothing, and is left out of the precision."
+    )
+
+
+def _power(plan: StudyPlan) -> str:
+    real = np.argwhere((plan.truth != 0) & ~np.eye(len(plan.truth), dtype=bool))
+    if not len(real):
+        return "The model has no effects between variables to find."
+    powers = plan.power[tuple(real.T)]
+    outcome, cause = real[np.argmin(powers)]
+    hardest, share = f"{plan.variables[cause]} → {plan.variables[outcome]}", percent(powers.min())
+    if len(real) == 1:
+        return f"The one effect between variables, {hardest}, is found in {share} of the studies."
+    enough = int((powers >= _ENOUGH_POWER).sum())
+    return (
+        f"Of the {len(real)} effects between variables, {enough or 'none'} {'are' if enough > 1 else 'is'} "
+        f"found in at least {percent(_ENOUGH_POWER)} of the studies. "
+        f"The hardest to find is {hardest}, in {share}."
+    )
+
+
+def _precision(plan: StudyPlan) -> str:
+    typical = format_number(float(np.median(plan.upper - plan.lower)), 2)
+    largest = format_number(float(np.abs(plan.truth).max()), 2)
+    return (
+        f"For a typical effect, 95% of the estimates lie in a range {typical} wide; "
+        f"the largest true effect has a size of {largest} (both per {plan.time_unit[:-1]})."
+    )
+
+
+def _coverage(plan: StudyPlan) -> str:
+    share = float(plan.coverage.mean())
+    warning = " That is too seldom: such a study would overstate its certainty." * (share < _LOW_COVERAGE)
+    return f"On average, {percent(share)} of the 95% intervals hold the true effect.{warning}"
+
+
+def _target(plan: StudyPlan, kind: str) -> str:
+    best, tied, share = plan.true_best[kind], plan.true_tied[kind], percent(plan.hit_rate[kind])
+    if best is None:
+        return f"{TITLES[kind]}: no target helps, and {share} of the studies say so."
+    if tied:
+        return f"{TITLES[kind]}: {listed(list(tied), 4)} tie as best, and {share} of the studies pick one."
+    return f"{TITLES[kind]}: the best target is {best}, and {share} of the studies pick it."
+
+
+def _basis(plan: StudyPlan) -> str:
+    # The 95% margin of a share of one half, which is the least certain.
+    margin = math.ceil(98 / math.sqrt(plan.refits))
+    goal = f" for {plan.outcome}" if plan.outcome else ""
+    return (
+        f"Targets are ranked{goal} over {format_duration(plan.horizon, plan.time_unit)}. With "
+        f"{plan.refits:,} simulated studies, a share can be off by up to about {margin} percentage points."
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,29 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ctdash
+from ctdash.examples import EXAMPLE_DATA_NAME, example_data
+from ctdash.examples.diary import phase_model
+
+
+def test_the_example_is_a_diary_export_that_never_changes():
+    assert example_data() == example_data()
+    frame = pd.read_csv(io.BytesIO(example_data()))
+    assert frame.groupby("phase").date.nunique().to_dict() == {"before": 50, "after": 50}
+    assert not frame.duplicated(["date", "time"]).any()
+    assert frame.Worry.isna().mean() == pytest.approx(0.15, abs=0.04)
+    scores = frame.iloc[:, 3:].dropna()
+    assert scores.equals(scores.round(1).clip(0, 10))
+
+
+@pytest.mark.parametrize("phase", ["before", "after"])
+def test_each_phase_gives_back_its_own_model(tmp_path, phase):
+    frame, path = pd.read_csv(io.BytesIO(example_data())), tmp_path / EXAMPLE_DATA_NAME
+    frame[frame.phase == phase].to_csv(path, index=False)
+    model, truth = ctdash.fit(path, ["date", "time"], frame.columns[3:]).model, phase_model(phase)
+    assert model.variables == truth.variables
+    assert (np.abs(model.drift - truth.drift) < 3 * model.drift_se).all()
+    assert (model.drift[1, 0] > 2 * model.drift_se[1, 0]) == (phase == "before")
