@@ -65,16 +65,13 @@ class Layout:
         """
         parts, options, identity = self.unpack(vector), self.options, np.eye(self._p)
         drift, root, spread = parts["drift"], parts["diffusion"], parts["initial_spread"]
-        traits = slice(1, 1 + self._n_traits)
         diffusion = root @ root.T + _LEAST_VARIANCE * options.dynamic_error * identity
         level = np.column_stack([parts["level"], parts["traits"][:, : self._n_traits]])
         initial = np.column_stack([parts["initial"], parts["initial_by_traits"][:, : self._n_traits]])
         if self.stationary:
             start = -drift @ level, level, _settled(drift, diffusion) if settle else 0 * spread
-        elif options.dynamic_error:
+        else:
             start = level, initial, spread @ spread.T + _LEAST_INITIAL_VARIANCE * identity
-        else:  # The first state lasts, so it is one of the person's effects.
-            start = np.hstack([level, 0 * spread]), np.hstack([initial, spread]), 0 * spread
         errors = parts["errors"] ** 2 + _LEAST_VARIANCE * options.measurement_error
         system = System(drift, diffusion, *start, errors, parts["trend"])
 
@@ -84,18 +81,15 @@ class Layout:
                 adjoint = _lyapunov(drift.T, of.initial_covariance)
                 of_drift = of_drift + 2 * adjoint @ system.initial_covariance - of.intercept @ level.T
                 of_diffusion, of_level = of_diffusion + adjoint, of.initial - drift.T @ of.intercept
-            of_spread = (
-                2 * of.initial_covariance @ spread if options.dynamic_error else of.initial[:, traits.stop :]
-            )
             return self.pack(
                 {
                     "drift": of_drift,
                     "diffusion": (of_diffusion + of_diffusion.T) @ root,
                     "level": of_level[:, 0],
-                    "traits": of_level[:, traits],
+                    "traits": of_level[:, 1:],
                     "initial": of.initial[:, 0],
-                    "initial_spread": of_spread,
-                    "initial_by_traits": of.initial[:, traits],
+                    "initial_spread": 2 * of.initial_covariance @ spread,
+                    "initial_by_traits": of.initial[:, 1:],
                     "errors": 2 * of.errors * parts["errors"],
                     "trend": of.trend,
                 }

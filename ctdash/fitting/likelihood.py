@@ -1,108 +1,109 @@
 """The exact Gaussian −2LL and its gradient, without a loop over the rows.
 
-A state is its measurement plus scale·ε. For a missing cell ε has a flat prior and scale 1; for a measured
-one it is standard normal, and the scale is the SD of the measurement error, which may be 0. The ε have a
-block-tridiagonal precision and are integrated out first, and then each person's effects ξ. Until then,
-whatever depends on ξ has one column for each of (1, ξ). The gradient is the posterior mean of the gradient
-that known ε and ξ would give (Fisher's identity).
+The residuals r = y − Φ·(previous y) − shift have the same density as the y. Only measurement error E links
+one to the next, so their covariance is block-tridiagonal, with Q + E + Φ·E·Φᵀ on the diagonal and −Φ·E
+below it. This form holds up where Q or E is singular, which the states' precision matrix does not.
+
+A missing cell is an unknown with a flat prior. It borders its row's block, as in restricted maximum
+likelihood. Each person's effects ξ are integrated out last; until then, whatever depends on them has one
+column for each of (1, ξ).
 """
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.fitting.banded import Solved, invert, solve_tridiagonal
+from ctdash.fitting.banded import invert, solve_tridiagonal
 from ctdash.fitting.steps import Steps
 from ctdash.fitting.transitions import transposed
 from ctdash.model import Array
 
 
 class Likelihood:
-    """For one pattern of missing cells. With `noisy`, states are measured with error."""
+    """For one pattern of missing cells. Without `noisy`, there is no measurement error."""
 
     def __init__(self, missing: NDArray[np.bool_], person: NDArray[np.intp], noisy: bool) -> None:
         self._person, self._firsts = person, np.flatnonzero(np.diff(person, prepend=-1))
         self._constant = np.count_nonzero(~missing) * math.log(2 * math.pi)
-        self._noisy = noisy
-        # Only rows with an ε, and those right after them, need more than their own step.
-        uncertain = missing.any(axis=1) | noisy
-        rows = np.flatnonzero(uncertain | np.r_[False, uncertain[:-1]])
-        self._rows: Any = slice(None) if len(rows) == len(person) else rows
-        self._missing = missing[rows]
+        # A complete row without error that follows another one stands alone.
+        uncertain = (missing.sum(axis=1) > 0) | noisy
+        linked = uncertain | np.r_[False, uncertain[:-1]]
+        self._linked, self._alone = np.flatnonzero(linked), np.flatnonzero(~linked)
+        self._border = _border(missing[linked])
 
     def __call__(
         self, values: Array, steps: Steps, errors: Array
     ) -> tuple[float, Callable[[], tuple[Array, Steps, Array]]]:
         """−2LL, and a function for its gradient by each argument. Missing `values` may be any number."""
-        phi, rows = steps.phi, self._rows
-        precision, total = invert(steps.covariance)
+        phi, linked, previous = steps.phi, self._linked, _previous(values)
         residual = -steps.shift
-        residual[..., 0] += values - np.einsum("nij,nj->ni", phi, _previous(values))
-        squares = np.zeros((len(values), *[residual.shape[-1]] * 2))
+        residual[..., 0] += values - np.einsum("nij,nj->ni", phi, previous)
 
-        cells = None
-        if len(self._missing):
-            scale = np.where(self._missing, 1, np.sqrt(errors) * self._noisy)
-            cells = _Cells(phi[rows], precision[rows], residual[rows], scale, ~self._missing)
-            residual[rows] += cells.offset - phi[rows] @ _previous(cells.offset)
-            squares[rows] = cells.squares
-            total += cells.solved.log_determinant
-        weighted = precision @ residual
-        squares += residual.mT @ weighted
-        moments, rest = _integrate_effects(np.add.reduceat(squares, self._firsts))
+        precision, total = np.zeros(phi.shape), self._constant
+        if len(self._alone):
+            precision[self._alone], log_determinant = invert(steps.covariance.take(self._alone, axis=0))
+            total += log_determinant
+        weighted, chain = precision @ residual, None
+        if len(linked):
+            chain = _Chain(phi[linked], steps.covariance[linked], residual[linked], errors, self._border)
+            precision[linked], weighted[linked] = chain.precision, chain.weighted
+            total += chain.log_determinant
+        moments, rest = _integrate_effects(np.add.reduceat(residual.mT @ weighted, self._firsts))
 
         def gradient() -> tuple[Array, Steps, Array]:
-            row_moments = moments.take(self._person, axis=0)
-            pull = weighted @ row_moments
+            pull = weighted @ moments.take(self._person, axis=0)
             of_covariance = precision - pull @ transposed(weighted)
-            of_phi = np.einsum("ni,nj->nij", pull[..., 0], _previous(values))
-            of_errors = np.zeros_like(errors)
-            if cells is not None:
-                of_spread, with_previous = cells.spread()
-                of_covariance[rows] -= of_spread
-                of_phi[rows] += with_previous + pull[rows] @ transposed(_previous(cells.offset))
-                if self._noisy:
-                    of_errors = cells.shortfall(row_moments) / errors
-            of_values = 2 * (pull[..., 0] - _next(np.einsum("nij,ni->nj", phi, pull[..., 0])))
-            return of_values, Steps(-2 * of_phi, -2 * pull, (of_covariance + of_covariance.mT) / 2), of_errors
+            of_covariance = (of_covariance + of_covariance.mT) / 2
+            of_residual = 2 * pull[..., 0]
+            of_phi, of_errors = np.einsum("ni,nj->nij", -of_residual, previous), np.zeros_like(errors)
+            if chain is not None:
+                through_links, of_errors = chain.back(of_covariance[linked], pull[linked])
+                of_phi[linked] += through_links
+            of_values = of_residual.copy()
+            of_values[:-1] -= np.einsum("nij,ni->nj", phi[1:], of_residual[1:])
+            return of_values, Steps(of_phi, -2 * pull, of_covariance), of_errors
 
-        return self._constant + total + rest, gradient
+        return total + rest, gradient
 
 
-class _Cells:
-    """The posterior of the ε, given ξ. A row whose predecessor is left out has no ε there to depend on."""
+class _Chain:
+    """The linked rows. Where two of them are not neighbours in the data, the link is 0 by itself."""
 
-    def __init__(
-        self, phi: Array, precision: Array, residual: Array, scale: Array, measured: NDArray[np.bool_]
-    ) -> None:
-        self._phi, self._precision, self._measured = phi, precision, measured
-        self._square = np.einsum("ni,nj->nij", scale, scale)
-        self._lagged = np.einsum("ni,nj->nij", scale, _previous(scale))
-        link, weighted = precision @ phi, precision @ residual
-        diagonal = (precision + _next(phi.mT @ link)) * self._square
-        np.einsum("nii->ni", diagonal)[...] += measured
-        right = (_next(phi.mT @ weighted) - weighted) * scale[..., None]
-        self.solved: Solved = solve_tridiagonal(diagonal, -link * self._lagged, right)
-        self.offset = self.solved.solution * scale[..., None]
-        self.squares = self.solved.solution.mT @ (self.solved.solution * measured[..., None])
+    def __init__(self, phi: Array, covariance: Array, residual: Array, errors: Array, border: Array) -> None:
+        n, p, extra = border.shape
+        self._phi, self._errors, self._previous_border = phi, errors, _previous(border)
+        diagonal, lower = np.zeros((2, n, p + extra, p + extra))
+        right = np.zeros((n, p + extra, residual.shape[-1]))
+        carried = phi * errors
+        diagonal[:, :p, :p] = covariance + np.diag(errors) + carried @ transposed(phi)
+        diagonal[:, :p, p:], diagonal[:, p:, :p] = -border, -border.mT
+        # A slot that a row does not use gets a pivot of −1, which changes nothing.
+        np.einsum("nii->ni", diagonal)[:, p:] = np.einsum("nik->nk", border) - 1
+        lower[:, :p, :p], lower[:, :p, p:] = -carried, phi @ self._previous_border
+        right[:, :p] = residual
+        self._solved = solved = solve_tridiagonal(diagonal, lower, right, p)
+        self.precision, self.weighted = solved.diagonal[:, :p, :p], solved.solution[:, :p]
+        self.log_determinant = solved.log_determinant
 
-    def spread(self) -> tuple[Array, Array]:
-        """W·Cov(r)·W and W·Cov(r, previous state), for each row's residual r and precision W."""
-        own, lagged = self.solved.diagonal * self._square, self.solved.lower * self._lagged
-        with_previous = lagged - self._phi @ _previous(own)
-        of_residual = own - self._phi @ transposed(lagged) - with_previous @ transposed(self._phi)
-        return self._precision @ of_residual @ self._precision, self._precision @ with_previous
-
-    def shortfall(self, moments: Array) -> Array:
-        """Σ (1 − E ε²) over each variable's measured cells."""
-        means = self.solved.solution
-        squares = np.einsum("nii->ni", self.solved.diagonal) + np.einsum(
-            "nik,nik->ni", means @ moments, means
+    def back(self, of_covariance: Array, pull: Array) -> tuple[Array, Array]:
+        """The gradients of Φ and of the error variances, through the bordered covariance."""
+        p = len(self._errors)
+        of_lower = self._solved.lower[:, :p] - pull @ transposed(_previous(self._solved.solution))
+        of_link, turned = of_lower[..., :p], of_covariance @ self._phi
+        of_phi = 2 * (
+            (turned - of_link) * self._errors + of_lower[..., p:] @ transposed(self._previous_border)
         )
-        return np.einsum("ni,ni->i", 1 - squares, self._measured)
+        return of_phi, np.einsum("nii->i", of_covariance) + np.einsum(
+            "nij,nij->j", self._phi, turned - 2 * of_link
+        )
+
+
+def _border(missing: NDArray[np.bool_]) -> Array:
+    """[row, variable, slot]: 1 where the variable is the row's first, second, … missing one."""
+    slots = np.arange(1, missing.sum(axis=1).max(initial=0) + 1)
+    return ((missing.cumsum(axis=1) * missing)[..., None] == slots).astype(float)
 
 
 def _integrate_effects(squares: Array) -> tuple[Array, float]:
@@ -110,6 +111,7 @@ def _integrate_effects(squares: Array) -> tuple[Array, float]:
     effects = squares.shape[-1] - 1
     if not effects:
         return np.ones_like(squares), float(squares.sum())
+    squares = (squares + squares.mT) / 2
     covariance, log_determinant = invert(squares[:, 1:, 1:] + np.eye(effects))
     means = np.concatenate([np.ones((len(squares), 1, 1)), -covariance @ squares[:, 1:, :1]], axis=1)
     moments = means * means.mT
@@ -121,7 +123,3 @@ def _integrate_effects(squares: Array) -> tuple[Array, float]:
 
 def _previous(rows: Array) -> Array:
     return np.concatenate([np.zeros_like(rows[:1]), rows[:-1]])
-
-
-def _next(rows: Array) -> Array:
-    return np.concatenate([rows[1:], np.zeros_like(rows[:1])])

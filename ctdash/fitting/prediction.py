@@ -46,14 +46,13 @@ def residuals(fit: Fit, series: Series, *, transition: Transition | None = None)
     def bind(dts: Array) -> Intervals:
         return ExactIntervals(dts) if transition is None else ReplacedIntervals(transition, dts, scales, 1)
 
-    noiseless = not fit.options.dynamic_error
-    steps = Timeline(*elapsed_times(series, fit.options), noiseless, bind).steps(system)[0]
+    steps = Timeline(*elapsed_times(series, fit.options), bind).steps(system)[0]
     values = values / scales - np.outer(series.times - fit.trend_origin, system.trend)
     opens = series.is_first
     if not fit.options.measurement_error and not fit.options.traits:
         # A complete row then says all that the past can, so what follows it is a chain of its own.
         opens[1:] |= ~np.isnan(values[:-1]).any(axis=1)
-    return _filter(values, steps, system.errors * (not noiseless), np.flatnonzero(opens))
+    return _filter(values, steps, system.errors, np.flatnonzero(opens))
 
 
 def _system(fit: Fit, scales: Array) -> System:
@@ -70,7 +69,7 @@ def _system(fit: Fit, scales: Array) -> System:
     else:
         mean, cross = given(fit.initial_means), given(fit.initial_by_slope_covariance, 2)
         lasting, passing = given(fit.initial_covariance, 2), np.zeros((p, p))
-    if fit.options.traits or not fit.options.dynamic_error:
+    if fit.options.traits:
         effects = _root(np.block([[slopes, cross.T], [cross, lasting]]))
     else:
         effects, passing = np.zeros((2 * p, 0)), passing + lasting

@@ -47,10 +47,8 @@ class Problem:
 
         missing = np.isnan(fitted)
         self._filled = np.where(missing, 0, self.values)
-        self._likelihood = Likelihood(
-            missing, series.person, options.measurement_error and options.dynamic_error
-        )
-        self.timeline = Timeline(*elapsed_times(series, options), not options.dynamic_error, self.bind)
+        self._likelihood = Likelihood(missing, series.person, options.measurement_error)
+        self.timeline = Timeline(*elapsed_times(series, options), self.bind)
         # What the scaling takes from −2LL.
         self.offset = 2 * float((~missing).sum(axis=0) @ np.log(self.scales))
 
@@ -78,7 +76,7 @@ class Problem:
         def gradient() -> Array:
             of_values, of_steps, of_errors = likelihood_back()
             of = steps_back(of_steps)
-            return system_back(of._replace(errors=of.errors + of_errors, trend=-self.clock @ of_values))
+            return system_back(of._replace(errors=of_errors, trend=-self.clock @ of_values))
 
         return value, gradient
 

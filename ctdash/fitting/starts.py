@@ -55,6 +55,7 @@ class _Sample:
             _covariance(deviations[first] - deviations[first].mean(axis=0)) + 0.1 * self.within
         )
 
+        self._span = np.add.reduceat(problem.timeline.elapsed, firsts).max() / problem.time_scale
         later = np.flatnonzero(~first)
         later = later[:: 1 + len(later) // _ROWS_FOR_RATE]
         self._gaps = (series.times[later] - series.times[later - 1]) / problem.time_scale
@@ -69,7 +70,7 @@ class _Sample:
     def vector(self, rate: float, share: float, twist: Array) -> Array:
         layout, options = self._problem.layout, self._problem.options
         if not options.dynamic_error:  # The first state must still matter at the last row.
-            rate = max(rate, 0.5) * self._problem.time_scale / self._problem.timeline.elapsed.max()
+            rate = max(rate, 0.5) / self._span
         free = layout.free["drift"]
         drift = rate * (twist - np.eye(len(twist))) * free
         if layout.stationary:
@@ -104,9 +105,7 @@ def _curvature(problem: Problem, sample: _Sample, vector: Array) -> Array:
     def steps_at(at: Array) -> Steps:
         system = layout.system(at)[0]
         steps = timeline.steps(system)[0]
-        return steps._replace(
-            covariance=steps.covariance + np.diag(system.errors) * problem.options.dynamic_error
-        )
+        return steps._replace(covariance=steps.covariance + np.diag(system.errors))
 
     base = steps_at(vector)
     moved = [steps_at(vector + step) for step in _DIFFERENCE * np.eye(len(vector))]
@@ -117,7 +116,7 @@ def _curvature(problem: Problem, sample: _Sample, vector: Array) -> Array:
     weigh = np.sqrt(counts)[:, None, None] * whiten
 
     # The previous state has a lasting part, in (1, ξ), and a passing one.
-    lasting = np.column_stack([sample.mean, sample.between, 0 * sample.between])[:, : shift.shape[-1]]
+    lasting = np.column_stack([sample.mean, sample.between])[:, : shift.shape[-1]]
     by_person = (weigh @ (shift + phi @ lasting)).reshape(len(vector), -1, shift.shape[-1])
     effects = (weigh @ base.shift[..., 1:]).reshape(by_person.shape[1], -1)
     # What a change in ξ can mimic is known only as well as ξ's prior allows.
@@ -143,7 +142,7 @@ def _typical_rows(problem: Problem) -> tuple[Timeline, Array]:
         groups = np.array_split(elapsed, _TYPICAL_INTERVALS)
         rows += [(group[len(group) // 2], fresh, len(group)) for group in groups if len(group)]
     elapsed, are_fresh, counts = map(np.array, zip(*rows, strict=True))
-    return Timeline(elapsed, are_fresh, not problem.options.dynamic_error, problem.bind), counts
+    return Timeline(elapsed, are_fresh, problem.bind), counts
 
 
 def _gram(slopes: Array) -> Array:

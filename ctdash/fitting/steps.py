@@ -40,15 +40,10 @@ class Steps(NamedTuple):
 
 
 class Timeline:
-    """Each row follows the one before it, or, if it is `fresh`, the first state.
+    """Each row follows the one before it, or, if it is `fresh`, the first state."""
 
-    Without dynamic error every row is fresh, and its measurement error is its only covariance.
-    """
-
-    def __init__(
-        self, elapsed: Array, fresh: NDArray[np.bool_], noiseless: bool, bind: Callable[[Array], Intervals]
-    ) -> None:
-        self.elapsed, self.fresh, self._noiseless = elapsed, fresh, noiseless
+    def __init__(self, elapsed: Array, fresh: NDArray[np.bool_], bind: Callable[[Array], Intervals]) -> None:
+        self.elapsed, self.fresh = elapsed, fresh
         dts, index = np.unique(np.r_[0, elapsed], return_inverse=True)
         self._intervals, self._rows = bind(dts[1:]), Selection(index[1:], len(dts))
         self._fresh = np.flatnonzero(fresh)
@@ -63,7 +58,7 @@ class Timeline:
         opening = phi[fresh]
         spread = _times(opening, system.initial_covariance)
         shift[fresh] += _times(opening, system.initial)
-        covariance[fresh] += np.diag(system.errors) if self._noiseless else spread @ transposed(opening)
+        covariance[fresh] += spread @ transposed(opening)
         phi[fresh] = 0
 
         def back(of: Steps) -> System:
@@ -75,7 +70,7 @@ class Timeline:
                 intercept=_summed(h, of.shift),
                 initial=_summed(opening, of_shift),
                 initial_covariance=_summed(opening, of_covariance @ opening),
-                errors=np.einsum("nii->i", of_covariance) * self._noiseless,
+                errors=np.zeros(p),
                 trend=np.zeros(p),
             )
 
@@ -85,9 +80,8 @@ class Timeline:
 def elapsed_times(series: Series, options: FitOptions) -> tuple[Array, NDArray[np.bool_]]:
     """For a `Timeline`: the time that leads up to each row, and which rows are fresh."""
     first = series.is_first
-    began = series.times[first][series.person] if options.origin is None else options.origin
-    fresh = first | (not options.dynamic_error)
-    return np.where(fresh, series.times - began, np.diff(series.times, prepend=0)), fresh
+    since_start = 0 if options.origin is None else series.times - options.origin
+    return np.where(first, since_start, np.diff(series.times, prepend=0)), first
 
 
 def _times(stack: Array, matrix: Array) -> Array:
