@@ -3,7 +3,6 @@
   const { storage, dt, showError, clearErrors } = ctdash;
   const MOST_UNDO_STEPS = 200;
   const UNREACHABLE = "ctdash did not answer. Check that it is still running, then try again. Your model is kept.";
-  const PART_LOST = "The server no longer holds this file, and it was too large to keep in the tab. Open it again.";
 
   const history = (ctdash.history = ctdash.signal({ undo: [], redo: [] }));
   const answers = (ctdash.answers = ctdash.signal(0));
@@ -54,23 +53,20 @@
     post(pending).then(receive, fail);
   }
 
-  // Slow results, such as bands, come by a second request that blocks nothing and is dropped if the state moves on.
+  // Slow results, such as bands and fits, come by further requests that block nothing and are dropped if the state moves on.
   async function refine() {
     if (refining) return;
     refining = true;
     document.body.toggleAttribute("data-refining", true);
-    for (let parts = []; unfinished; ) {
+    while (unfinished) {
       await new Promise((resolve) => setTimeout(resolve, 60));
       if (pending) continue;
       const asked = state;
-      const response = await post({ action: { type: "refresh" }, parts, state, refining }).catch(() => ({ error: UNREACHABLE }));
-      const part = storage.parts.get(response.missing);
-      const again = part && !parts.includes(part);
-      parts = again ? [...parts, part] : [];
-      if (again || pending || state !== asked) continue;
-      unfinished = false;
+      const response = await post({ action: { type: "refresh" }, parts: [], state, refining }).catch(() => ({ error: UNREACHABLE }));
+      if (pending || state !== asked) continue;
+      unfinished = response.unfinished;
       if (response.state) paint(response);
-      else showError("page", response.error ?? PART_LOST);
+      else showError("page", response.error);
     }
     refining = false;
     document.body.toggleAttribute("data-refining", false);
@@ -81,20 +77,23 @@
     for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
   }
 
-  async function post({ action, parts, state, refining }) {
-    const body = JSON.stringify({ visitor: storage.visitor, state, action, parts, painted, refining });
+  // If the server has forgotten a part, send it again, or say that it is lost.
+  async function post({ action, parts, state, refining }, lost = []) {
+    const body = JSON.stringify({ visitor: storage.visitor, state, action, parts, lost, painted, refining });
     const reply = await fetch(url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
-    return reply.json();
+    const response = await reply.json();
+    if (!response.missing) return { ...response, sent: parts };
+    const part = storage.parts.get(response.missing);
+    if (part && !parts.includes(part)) return post({ action, parts: [...parts, part], state, refining }, lost);
+    return post({ action, parts, state, refining }, [...lost, response.missing]);
   }
 
   function receive(response) {
     const job = pending;
-    const part = storage.parts.get(response.missing);
-    if (part && !job.parts.includes(part)) return send({ ...job, parts: [...job.parts, part] });
     pending = null;
     if (response.state) accept(response, job);
     if (response.download) ctdash.save(response.download);
-    const error = response.missing ? PART_LOST : response.error;
+    const { error } = response;
     if (!response.state && !painted.page && (state || !job.keepErrors)) {
       // Nothing is on screen yet. After a bad link, show the remembered state; if that fails, it stays one undo away.
       if (state && job.action.type !== "open_link") {
@@ -110,7 +109,7 @@
 
   function accept(response, job) {
     ({ state, unfinished } = response);
-    for (const [key, part] of Object.entries(response.parts)) storage.parts.set(key, job.parts[part] ?? part);
+    for (const [key, part] of Object.entries(response.parts)) storage.parts.set(key, response.sent[part] ?? part);
     if (state.view.dt !== job.state?.view.dt) dt.set(state.view.dt);
     // The slider moved while new frames were on their way, so they may lack its Δt.
     else if (dt.get() !== state.view.dt && response.panels.interval) queue.push({ action: { type: "refresh" }, parts: [], ticket: ++tickets });

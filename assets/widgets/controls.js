@@ -55,10 +55,10 @@
         "aria-label": label,
         className: value === null ? "commands" : undefined,
         value: value ?? "",
-        onChange: (event) => dispatch({ ...action, value: options.find(([key]) => String(key) === event.target.value)[0] }),
+        onChange: (event) => dispatch({ ...action, value: options[event.target.selectedIndex - (value === null)][0] }),
       },
       value === null && h("option", { value: "", hidden: true }, label),
-      options.map(([key, text]) => h("option", { key, value: key }, text)),
+      options.map(([key, text]) => h("option", { key: JSON.stringify(key), value: key }, text)),
     );
 
   ctdash.Switch = ({ id, label, options, value, action, className = "switch" }) =>
@@ -77,6 +77,22 @@
       h("input", { id, type: "checkbox", "aria-label": label, checked: value, onChange: () => dispatch({ ...action, value: !value }) }),
       showLabel && label,
     );
+
+  // Many checkboxes, with a search field once they need one.
+  ctdash.Checks = ({ id, label, checks }) => {
+    const [search, setSearch] = React.useState("");
+    const many = checks.length > 12;
+    const shown = checks.filter(({ props }) => !many || props.label.toLowerCase().includes(search.toLowerCase()));
+    return h(
+      "div",
+      { id, className: "stack", role: "group", "aria-label": label },
+      many && h("input", { type: "search", placeholder: "Search", "aria-label": `Search: ${label}`, value: search, onChange: (event) => setSearch(event.target.value) }),
+      h("div", { className: "checks" }, shown.map(({ props }) => h(ctdash.Check, { key: props.label, ...props }))),
+    );
+  };
+
+  ctdash.Progress = ({ share, onCancel }) =>
+    h("div", { className: "link" }, h("progress", { value: share, "aria-label": "Progress" }), h(ctdash.Button, { id: "cancel", label: "Cancel", action: onCancel }));
 
   ctdash.Legend = ({ id, entries, selected, onSelect }) =>
     h(

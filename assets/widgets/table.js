@@ -16,6 +16,8 @@
       ),
     );
 
+  ctdash.Badge = ({ text, look, title }) => h("span", { className: `badge ${look}`, title }, text);
+
   ctdash.Name = ({ name, colour }) => h("span", { className: "chip", title: name, style: { "--colour": colour } }, name);
 
   // `zero`, `value` and the ends of `interval` are shares of the width.

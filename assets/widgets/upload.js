@@ -1,4 +1,4 @@
-// Files reach the server by a button or, with `anywhere`, by a drop or a paste on the page.
+// Files reach the server by a button, or by a drop or a paste on the page, which sends the action `anywhere`.
 {
   const { h, dispatch } = ctdash;
 
@@ -24,16 +24,16 @@
         hover(false);
         if (!event.dataTransfer.files.length) return;
         event.preventDefault();
-        send(action, event.dataTransfer.files[0], limit);
+        send(anywhere, event.dataTransfer.files[0], limit);
       });
       on("paste", (event) => {
         if (event.target.closest?.("input:not([type=range]), textarea")) return;
         const text = event.clipboardData.getData("text/plain");
         const file = text.trim() ? new Blob([text]) : event.clipboardData.files[0];
-        if (file) send(action, file, limit);
+        if (file) send(anywhere, file, limit);
       });
       return () => stop.abort();
-    }, [anywhere, action.type]);
+    }, [anywhere?.type]);
     const onChange = ({ target }) => {
       if (target.files.length) send(action, target.files[0], limit);
       target.value = "";

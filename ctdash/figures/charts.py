@@ -52,6 +52,12 @@ def line(
     }
 
 
+def dots(x: Array, y: Array, name: str, colour: str, size: float = 7) -> Trace:
+    trace = {**line(x, y, name, colour), "mode": "markers", "marker": {"color": colour, "size": size}}
+    del trace["line"]
+    return trace
+
+
 def shaded(x: Array, lower: Array, upper: Array, name: str, colour: str, opacity: float = 0.13) -> Trace:
     """A band, to go under its line."""
     return {

@@ -58,6 +58,11 @@ def dt_network(
     }
 
 
+def var_network(model: Model, lagged: Array) -> Network:
+    """One lagged matrix, on the nodes of `model`."""
+    return network(model, lagged[None], np.zeros(1), "round-rectangle")
+
+
 def network(
     model: Model,
     weights: Array,

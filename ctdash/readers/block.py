@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import dropwhile
 
 import numpy as np
@@ -12,6 +13,8 @@ from ctdash.model.numbers import parse_number, to_number
 from ctdash.readers.rows import Row
 from ctdash.readers.separator import SPACES
 from ctdash.readers.table import Table
+
+_LONG_TEXT = 1_000_000
 
 
 def read_block(table: Table, first: Row, columns: Sequence[int]) -> Array:
@@ -25,23 +28,34 @@ def _plain_numbers(table: Table, first: Row, columns: Sequence[int]) -> Array | 
     import pandas as pd
 
     has_decimal_comma = table.separator != "," and any("," in cell for cell in first.cells)
-    try:
+
+    def numbers(part: slice) -> Array:
         frame = pd.read_csv(
-            io.BytesIO(table.text.encode(errors="replace")),
+            io.BytesIO(table.text[part].encode(errors="replace")),
             sep=r"\s+" if table.separator == SPACES else table.separator,
             decimal="," if has_decimal_comma else ".",
             header=None,
-            skiprows=first.line - 1,
+            skiprows=0 if part.start else first.line - 1,
             na_filter=False,
             low_memory=False,
         )
+        if frame.shape[1] != len(first.cells):
+            raise ValueError
+        if any(dtype.kind not in "fi" for dtype in frame.dtypes.iloc[list(columns)]):
+            raise ValueError
+        return frame.take(list(columns), axis=1).to_numpy(dtype=float)
+
+    # pandas parses without holding the interpreter's lock, so two halves take half the time.
+    middle = table.text.find("\n", len(table.text) // 2) + 1 if len(table.text) > _LONG_TEXT else 0
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            values = np.vstack(
+                list(pool.map(numbers, [slice(middle), slice(middle, None)] if middle else [slice(None)]))
+            )
     except ValueError:
         return None
-    if frame.shape[1] != len(first.cells) or len(frame) * len(columns) > MAX_DRAW_CELLS:
+    if values.size > MAX_DRAW_CELLS:
         return None
-    if any(dtype.kind not in "fi" for dtype in frame.dtypes.iloc[list(columns)]):
-        return None
-    values: Array = frame.iloc[:, list(columns)].to_numpy(dtype=float)
     # Line numbers and pandas can disagree on where the numbers start, if a title holds a line break.
     expected = np.array([to_number(first.cells[column]) for column in columns], dtype=float)
     is_plain = values.min() >= -MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE

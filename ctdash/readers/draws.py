@@ -60,7 +60,7 @@ def draws_reading(array: Any, variables: Iterable[str] | None = None) -> Reading
 
 def read_draws(table: Table) -> Reading | None:
     """None if the table is something else, such as a square matrix or raw data with named columns."""
-    top = [row for row in islice(table.rows(), _LINES_BEFORE_NUMBERS) if any(map(str.strip, row.cells))]
+    top = (row for row in islice(table.rows(), _LINES_BEFORE_NUMBERS) if any(map(str.strip, row.cells)))
     for above, first in pairwise(top):
         if 2 * sum(to_number(cell) is not None for cell in first.cells[:40]) < sum(
             map(bool, first.cells[:40])

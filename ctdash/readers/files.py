@@ -116,7 +116,9 @@ def load(path: str | os.PathLike[str]) -> bytes:
     """A file's bytes, up to one past the limit."""
     try:
         with Path(os.path.expanduser(path)).open("rb") as file:  # noqa: PTH111, Path's raises on "~name"
-            return file.read(MAX_FILE_BYTES + 1)
+            # A pipe has no size. Asking a small file for the limit would reserve all that memory.
+            size = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES
+            return file.read(min(size, MAX_FILE_BYTES) + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         shown = " ".join(os.fspath(path).splitlines())

@@ -32,18 +32,18 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _ZSTD = b"\x28\xb5\x2f\xfd"
-_START = re.compile(rb"(RD[XAB][23]\r?\n)?(X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n)")
+START = re.compile(rb"(RD[XAB][23]\r?\n)?(X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n)")
 _MAX_LIST_DEPTH = 2
 
 
 def is_r_file(data: bytes) -> bool:
     is_packed = data.startswith(_ZSTD) or any(re.match(start, data) for start in _UNPACKERS)
-    return is_packed or bool(_START.match(data))
+    return is_packed or bool(START.match(data))
 
 
 def open_r_file(data: bytes) -> Container:
-    data = _unpack(data)
-    if not (start := _START.match(data)):
+    data = unpack(data)
+    if not (start := START.match(data)):
         raise InputError("This is a compressed file, but not one of R's. Unpack it, and open what is inside.")
     try:
         if len(data) > MAX_UNPACKED_BYTES:
@@ -66,7 +66,7 @@ def open_r_file(data: bytes) -> Container:
     return Container("R file", parts)
 
 
-def _unpack(data: bytes) -> bytes:
+def unpack(data: bytes) -> bytes:
     """Up to one byte past the limit."""
     if data.startswith(_ZSTD):
         raise InputError('This file is packed with zstd. Unpack it, or in R save it with compress = "gzip".')
@@ -84,14 +84,14 @@ def _parts(data: bytes, is_workspace: bool) -> Iterator[tuple[str, Content]]:
     from rdata.parser import parse_data
 
     parsed = parse_data(
-        data, extension=".rda" if is_workspace else ".rds", altrep_constructor_dict=_bounded_sequences()
+        data, extension=".rda" if is_workspace else ".rds", altrep_constructor_dict=bounded_sequences()
     )
-    objects = _Objects(parsed.extra.encoding or "utf-8")
+    objects = Objects(parsed.extra.encoding or "utf-8")
     for name, item in (objects.pairs(parsed.object) if is_workspace else {"": parsed.object}).items():
         yield from objects.contents(name, item, _MAX_LIST_DEPTH)
 
 
-def _bounded_sequences() -> dict[bytes, Any]:
+def bounded_sequences() -> dict[bytes, Any]:
     """R saves 1:1e9 in a few bytes, and the parser would write it out."""
     from rdata.parser import DEFAULT_ALTREP_MAP
 
@@ -110,7 +110,7 @@ def _bounded_sequences() -> dict[bytes, Any]:
     return {**DEFAULT_ALTREP_MAP, **{name: bounded(name) for name in (b"compact_intseq", b"compact_realseq")}}
 
 
-class _Objects:
+class Objects:
     """Picks tables and arrays out of the parsed tree, and passes over functions and all else."""
 
     def __init__(self, encoding: str) -> None:
@@ -122,7 +122,7 @@ class _Objects:
         if fit := next((r_class for r_class in classes if r_class in EXPORT_LINES), None):
             yield name, SavedFit(fit)
         elif kind == "VEC" and "data.frame" in classes:
-            if all(_is_column(column, self.pairs(column.attributes)) for column in item.value):
+            if all(is_column(column, self.pairs(column.attributes)) for column in item.value):
                 yield name, self._frame(item, attributes)
         elif kind in ("REAL", "INT") and "dim" in attributes:
             yield name, self._array(item, attributes)
@@ -171,7 +171,7 @@ class _Objects:
         return "NA" if item.value is None else one_line(item.value.decode(encoding, errors="replace"))
 
 
-def _is_column(item: "RObject", attributes: dict[str, "RObject"]) -> bool:
+def is_column(item: "RObject", attributes: dict[str, "RObject"]) -> bool:
     """`scale()` leaves a matrix of one column in a data frame."""
     is_flat = "dim" not in attributes or attributes["dim"].value[0] == len(item.value)
     return item.info.type.name in ("REAL", "INT", "LGL", "STR") and is_flat

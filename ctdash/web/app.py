@@ -9,8 +9,9 @@ from flask import Response, request
 
 from ctdash.examples import example
 from ctdash.model import Model
-from ctdash.web import cache, screen
+from ctdash.web import cache, jobs, screen
 from ctdash.web.exchange import respond
+from ctdash.web.faults import APOLOGY, log_fault
 from ctdash.web.plotly_script import FILE_NAME, plotly_script
 
 _HERE = Path(__file__).parent
@@ -43,6 +44,7 @@ def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
     app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{FILE_NAME}"))
     app.layout = screen.layout(app.get_relative_path("/exchange"))
     cache.install(app.server, use_cache)
+    jobs.install(app.server)
 
     @app.server.route(f"{app.config.routes_pathname_prefix}{FILE_NAME}")
     def plotly() -> Response:
@@ -51,7 +53,12 @@ def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
         )
 
     @app.server.post(f"{app.config.routes_pathname_prefix}exchange")
-    def exchange() -> dict[str, Any]:
-        return respond(request.get_json(), first_model)
+    def exchange() -> tuple[dict[str, Any], int]:
+        payload = request.get_json()
+        try:
+            return respond(payload, first_model), 200
+        except Exception as error:
+            log_fault(error)
+            return {"at": "page", "error": APOLOGY}, 500
 
     return app

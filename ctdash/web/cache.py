@@ -9,6 +9,8 @@ from typing import Any, ParamSpec, TypeVar
 from flask import Flask, current_app, g
 from flask_caching import Cache
 
+from ctdash.model import InputError
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -25,7 +27,7 @@ class MissingPartError(Exception):
 
 
 def install(server: Flask, enabled: bool = True) -> None:
-    """Parts have their own cache, so that a run of edits cannot push them out."""
+    """Parts and finished jobs have their own caches, so that a run of edits cannot push them out."""
 
     def cache(kind: str, most: int) -> Cache:
         config = {
@@ -37,11 +39,12 @@ def install(server: Flask, enabled: bool = True) -> None:
 
     server.extensions["results"] = cache("SimpleCache" if enabled else "NullCache", _MOST_RESULTS)
     server.extensions["parts"] = cache("SimpleCache", _MOST_PARTS)
+    server.extensions["finished"] = cache("SimpleCache", _MOST_PARTS)
 
 
 def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Call `function`, unless this visitor already has its result for these arguments."""
-    results, key = current_app.extensions["results"], _result_key(function, args, kwargs)
+    results, key = current_app.extensions["results"], result_key(function, args, kwargs)
     result = results.get(key)
     if result is None:
         result = function(*args, **kwargs)
@@ -53,7 +56,7 @@ def later(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R | No
     """Like `cached`, for slow work: None at first, and the tab asks again once it has painted the rest."""
     if g.refining:
         return cached(function, *args, **kwargs)
-    result = current_app.extensions["results"].get(_result_key(function, args, kwargs))
+    result = current_app.extensions["results"].get(result_key(function, args, kwargs))
     g.unfinished |= result is None
     return result
 
@@ -68,6 +71,10 @@ def keep_part(content: bytes) -> str:
 
 def load_part(key: str) -> bytes:
     content = current_app.extensions["parts"].get(f"{g.visitor}/{key}")
+    if content is None and key in g.lost_parts:
+        raise InputError(
+            "The server no longer holds this file, and it was too large to keep in the tab. Open it again."
+        )
     if content is None:
         raise MissingPartError(key)
     return content
@@ -77,7 +84,7 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
-def _result_key(function: Callable[..., Any], *arguments: Any) -> str:
+def result_key(function: Callable[..., Any], *arguments: Any) -> str:
     content = io.BytesIO()
     pickler = pickle.Pickler(content)
     pickler.fast = True  # Equal values then give equal bytes, whichever objects they share.

@@ -19,13 +19,17 @@ from ctdash.web.tab import Tab
 
 
 class Request(BaseModel):
-    """`painted` holds the digest of each panel that the tab shows; `parts` are uploads, or sent again."""
+    """`painted` holds the digest of each panel that the tab shows; `parts` are uploads, or sent again.
+
+    `lost` names parts that the tab was asked for, but no longer has.
+    """
 
     visitor: str = Field(pattern="^[0-9a-f]{32}$")
     state: dict[str, Any] | None = None
     action: dict[str, Any]
     painted: dict[str, str] = {}
     parts: list[Base64Bytes] = []
+    lost: list[str] = []
     refining: bool = False
 
 
@@ -34,7 +38,7 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
     answer: dict[str, Any] = {"at": "page"}
     try:
         request = Request.model_validate(payload)
-        g.visitor, g.new_parts = request.visitor, {}
+        g.visitor, g.new_parts, g.lost_parts = request.visitor, {}, request.lost
         g.refining, g.unfinished = request.refining, False
         g.sent_parts = [keep_part(content) for content in request.parts]
         arguments = dict(request.action)

@@ -10,6 +10,7 @@ from ctdash.examples import EXAMPLES, example
 from ctdash.web.actions import action
 from ctdash.web.dialog import show_dialog
 from ctdash.web.opening import open_file
+from ctdash.web.pages.fit.data_form import open_data
 from ctdash.web.tab import Tab
 from ctdash.web.view import Page
 from ctdash.web.widgets import Widget, box, button, field, menu, switch, upload
@@ -47,7 +48,12 @@ def panel(tab: Tab) -> Component:
         html.Div(
             [
                 menu("Examples", EXAMPLES, None, open_example(), id="examples"),
-                upload("open", "Open…", open_file(), anywhere=True),
+                upload(
+                    "open",
+                    "Open…",
+                    open_file(),
+                    anywhere=open_data() if tab.view.page == "fit" else open_file(),
+                ),
                 None if comparing else button("Compare…", show_page(value="compare"), id="compare"),
                 button("Save…", show_dialog(value="save"), id="save"),
                 Widget("History"),

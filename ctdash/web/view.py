@@ -4,9 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
+from ctdash.analysis.sampling import Design
+from ctdash.fitting.options import FitOptions
 from ctdash.model.limits import MAX_MAGNITUDE
+from ctdash.readers.data import DataChoices
 
-Page = Literal["explore", "intervene", "compare"]
+Page = Literal["explore", "intervene", "fit", "compare"]
+FitMode = Literal["one", "each", "split"]
 Dialog = Literal["save", "link", "tools"]
 Role = Literal["model", "reference"]
 Section = Literal["targets", "scenarios", "mediation"]
@@ -31,6 +35,29 @@ class Preview(Settings):
     time_unit: str | None = None
 
 
+class DataFile(Settings):
+    part: str
+    name: str
+    sheet: str | None = None
+
+
+class FitWork(Settings):
+    """The Fit page. It outlasts the opening of models, and is never put in a link."""
+
+    section: Literal["data", "plan"] = "data"
+    file: DataFile | None = None
+    choices: DataChoices = DataChoices()
+    options: FitOptions = FitOptions(standardize=True)
+    mode: FitMode = "one"
+    split: str | None = None
+    fitting: bool = False  # Whether the fit of these choices was asked for.
+    correlated: NonNegativeInt = 0
+    pair: tuple[NonNegativeInt, NonNegativeInt] = (0, 1)  # The two fits to compare.
+    design: Design = Design()
+    refits: int = 100
+    planned: str | None = None  # What a plan was asked for.
+
+
 class View(Settings):
     page: Page = "explore"
     opening: str = ""  # Changes whenever another model is opened, so that undo knows to restore the view too.
@@ -41,6 +68,7 @@ class View(Settings):
     ] = ()  # (variable,) or (cause, outcome)
     measure: Measure = "tec"
     own_effects: bool = False
+    fit: FitWork = FitWork()
     preview: Preview | None = None
     dialog: Dialog | None = None
     covariance_order: Literal["rows", "columns"] | None = None

@@ -76,6 +76,15 @@ def named(name: str, position: int) -> Widget:
     return Widget("Name", name=name, colour=variable_colour(position))
 
 
+def folded(summary: str, *children: Any, id: str) -> Component:
+    body = html.Div(list(children), className="stack")
+    return html.Details([html.Summary(summary), body], id=id, disable_n_clicks=True)
+
+
+def progress(share: float, cancel: Call) -> Widget:
+    return Widget("Progress", share=round(share, 2), onCancel=cancel)
+
+
 def paragraphs(texts: Sequence[str], className: str = "") -> list[Component]:
     return [html.P(text, className=className) for text in texts if text]
 

@@ -14,7 +14,7 @@ from ctdash.model.limits import MAX_UNPACKED_BYTES
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.contents import damaged, too_large_unpacked
 from ctdash.readers.data.frames import column_names, require_size
-from ctdash.readers.r_files import _START, _bounded_sequences, _is_column, _Objects, _unpack
+from ctdash.readers.r_files import START, Objects, bounded_sequences, is_column, unpack
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,14 +27,14 @@ def r_frames(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
     """For each table by name, a function that builds it."""
     from rdata.parser import parse_data
 
-    data = _unpack(data)
-    if not (start := _START.match(data)):
+    data = unpack(data)
+    if not (start := START.match(data)):
         raise InputError("This is a compressed file, but not one of R's. Unpack it, and open what is inside.")
     if len(data) > MAX_UNPACKED_BYTES:
         raise too_large_unpacked()
     try:
         parsed = parse_data(
-            data, extension=".rda" if start[1] else ".rds", altrep_constructor_dict=_bounded_sequences()
+            data, extension=".rda" if start[1] else ".rds", altrep_constructor_dict=bounded_sequences()
         )
         objects = _Frames(parsed.extra.encoding or "utf-8")
         named = objects.pairs(parsed.object) if start[1] else {"": parsed.object}
@@ -48,7 +48,7 @@ def r_frames(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
     return {name: partial(objects.frame, item) for name, item in tables.items()}
 
 
-class _Frames(_Objects):
+class _Frames(Objects):
     def tables(self, named: dict[str, RObject], nested: bool = False) -> Iterator[tuple[str, RObject]]:
         for name, item in named.items():
             kind, attributes = item.info.type.name, self.pairs(item.attributes)
@@ -85,7 +85,7 @@ class _Frames(_Objects):
         flat = {
             name: column
             for name, column in zip(names, item.value, strict=True)
-            if _is_column(column, self.pairs(column.attributes))
+            if is_column(column, self.pairs(column.attributes))
         }
         require_size(max((len(column.value) for column in flat.values()), default=0), len(flat))
         return {name: self._values(column) for name, column in flat.items()}

@@ -1,0 +1,51 @@
+"""Fit: from a diary export to a model, and from a model to a study plan."""
+
+from typing import Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.web.actions import action
+from ctdash.web.pages.fit import data_form, model_form, overview, planning, preview, result
+from ctdash.web.pages.fit.work import changing
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import Panels, box, by_id, switch
+
+
+@action(errors_at="page")
+def show_fit_section(tab: Tab, value: Literal["data", "plan"]) -> Tab:
+    return changing(tab, section=value)
+
+
+def panels(tab: Tab) -> Panels:
+    work = tab.view.fit
+    sections = switch(
+        "Section",
+        {"data": "Fit your data", "plan": "Plan a study"},
+        work.section,
+        show_fit_section(),
+        id="sections",
+    )
+    if work.section == "plan":
+        form, results = planning.form(tab), planning.results(tab)
+    else:
+        form = [*data_form.cards(tab), *model_form.cards(tab)]
+        results = [*(result if work.mode == "one" else overview).cards(tab), *preview.cards(tab)]
+    return by_id(sections, box("form", *form, className="page"), box("results", *results, className="page"))
+
+
+def layout(tab: Tab, panels: Panels) -> Component:
+    return html.Div(
+        [html.Div(panels["sections"]), html.Div([panels["form"], panels["results"]], className="split")],
+        className="page",
+    )
+
+
+ACTIONS = (
+    show_fit_section,
+    *data_form.ACTIONS,
+    *model_form.ACTIONS,
+    *result.ACTIONS,
+    *overview.ACTIONS,
+    *planning.ACTIONS,
+)

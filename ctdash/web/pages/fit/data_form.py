@@ -1,0 +1,279 @@
+"""Which file, columns and rows are fitted."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+from flask import g
+
+from ctdash.examples import EXAMPLE_DATA_NAME, example_data
+from ctdash.model import InputError
+from ctdash.model.numbers import parse_number
+from ctdash.model.time_units import SECONDS_IN
+from ctdash.readers.data import Column, DataChoices, propose
+from ctdash.web.actions import action
+from ctdash.web.cache import keep_part
+from ctdash.web.pages.fit.work import choosing, columns_of, frame_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import DataFile
+from ctdash.web.widgets import (
+    Widget,
+    button,
+    card,
+    check,
+    exact,
+    field,
+    folded,
+    labelled,
+    menu,
+    message,
+    upload,
+)
+
+TextChoice = Literal["id", "dates", "time_unit", "since", "until", "where"]
+
+_DATES = {"": "tell from the dates", "day-first": "day first (31/12)", "month-first": "month first (12/31)"}
+
+
+@action(errors_at="data")
+def open_data(tab: Tab, filename: str) -> Tab:
+    return _opening(tab, DataFile(part=g.sent_parts[0], name=filename or "Pasted data"))
+
+
+@action(errors_at="data")
+def open_example_data(tab: Tab) -> Tab:
+    return _opening(tab, DataFile(part=keep_part(example_data()), name=EXAMPLE_DATA_NAME))
+
+
+@action(errors_at="data")
+def set_data_sheet(tab: Tab, value: str) -> Tab:
+    file = tab.view.fit.file
+    return tab if file is None else _opening(tab, file.model_copy(update={"sheet": value}))
+
+
+@action(errors_at="data")
+def set_time_column(tab: Tab, position: Literal[0, 1], value: str) -> Tab:
+    time = [*tab.view.fit.choices.time, "", ""][:2]
+    time[position] = value
+    return _choosing(tab, time=tuple(dict.fromkeys(filter(None, time))))
+
+
+@action(errors_at="data")
+def set_data_choice(tab: Tab, name: TextChoice, value: str) -> Tab:
+    return _choosing(
+        tab, **{name: value if value.strip() else None}, **({"keep": ()} if name == "where" else {})
+    )
+
+
+@action(errors_at="data")
+def set_beep_hours(tab: Tab, value: str) -> Tab:
+    return _choosing(tab, beep_hours=parse_number(value, "The time between beeps") if value.strip() else None)
+
+
+@action(errors_at="data")
+def set_missing_codes(tab: Tab, value: str) -> Tab:
+    return _choosing(
+        tab, missing=tuple(code.strip() for code in value.replace(";", ",").split(",") if code.strip())
+    )
+
+
+@action(errors_at="data")
+def tick_data_choice(tab: Tab, name: Literal["variables", "keep"], item: str, value: bool) -> Tab:
+    others = tuple(other for other in getattr(tab.view.fit.choices, name) if other != item)
+    return _choosing(tab, **{name: (*others, item) if value else others})
+
+
+def cards(tab: Tab) -> list[Component]:
+    file, choices = tab.view.fit.file, tab.view.fit.choices
+    tools = [
+        upload("open-data", "Open data…", open_data(), className="" if file else "primary"),
+        button("Example", open_example_data(), id="example-data"),
+    ]
+    if file is None:
+        return [
+            card(
+                "Data",
+                "CSV, Excel, SPSS, Stata or R. Drop the file anywhere on this page.",
+                message("data"),
+                tools=tools,
+            )
+        ]
+    try:
+        found, sheets = columns_of(file)
+    except InputError as error:
+        return [card("Data", str(error), message("data"), tools=tools)]
+    sheet = menu(
+        "Sheet",
+        {name: name for name in sheets},
+        file.sheet or next(iter(sheets), ""),
+        set_data_sheet(),
+        id="data-sheet",
+    )
+    return [
+        card(
+            "Data",
+            file.name,
+            message("data"),
+            labelled("Sheet", sheet) if len(sheets) > 1 else None,
+            *_column_choices(found, choices),
+            folded("Dates, schedule and missing values", *_reading_choices(choices), id="reading-choices"),
+            folded("Use only some rows", *_row_choices(found, choices), id="row-choices"),
+            tools=tools,
+        )
+    ]
+
+
+def dates_menu(choices: DataChoices, id: str) -> Component:
+    return menu("Dates", _DATES, choices.dates or "", set_data_choice(name="dates"), id=id)
+
+
+def _column_choices(found: list[Column], choices: DataChoices) -> list[Component]:
+    names = {column.name: column.name for column in found}
+    first, second = [*choices.time, "", ""][:2]
+    items = [
+        check(
+            column.name,
+            column.name in choices.variables,
+            tick_data_choice(name="variables", item=column.name),
+            showLabel=True,
+        )
+        for column in found
+        if column.name in choices.variables
+        or (column.numeric and column.name not in (*choices.time, choices.id))
+    ]
+    return [
+        labelled(
+            "Time",
+            menu(
+                "Time column", {"": "choose…", **names}, first, set_time_column(position=0), id="time-column"
+            ),
+            "with",
+            menu(
+                "Second time column",
+                {"": "nothing else", **names},
+                second,
+                set_time_column(position=1),
+                id="time-column-2",
+            ),
+        ),
+        labelled(
+            "Person",
+            menu(
+                "Person column",
+                {"": "one person", **names},
+                choices.id or "",
+                set_data_choice(name="id"),
+                id="id-column",
+            ),
+        ),
+        labelled(
+            "Variables",
+            html.B(", ".join(choices.variables) or "none yet", id="chosen-variables", disable_n_clicks=True),
+        ),
+        Widget("Checks", id="variables", label="Variables", checks=items),
+    ]
+
+
+def _reading_choices(choices: DataChoices) -> list[Component]:
+    units = {"": "hours, if timestamps"} | {unit: unit for unit in SECONDS_IN}
+    beeps = field(
+        "Hours between beeps", exact(choices.beep_hours), set_beep_hours(), "number", id="beep-hours"
+    )
+    return [
+        labelled("Dates", dates_menu(choices, "dates")),
+        labelled(
+            "Time unit",
+            menu(
+                "Time unit of the data",
+                units,
+                choices.time_unit or "",
+                set_data_choice(name="time_unit"),
+                id="data-unit",
+            ),
+        ),
+        labelled("Beeps every", beeps, "hours (for day and beep numbers)"),
+        labelled(
+            "Missing codes",
+            field(
+                "Missing codes",
+                ", ".join(choices.missing),
+                set_missing_codes(),
+                id="missing",
+                placeholder="such as 0, -1",
+            ),
+        ),
+    ]
+
+
+def _row_choices(found: list[Column], choices: DataChoices) -> list[Any]:
+    levels = {column.name: column.levels for column in found if len(column.levels) > 1}
+    ends = [
+        labelled(
+            label,
+            field(
+                label,
+                getattr(choices, name) or "",
+                set_data_choice(name=name),
+                id=f"rows-{name}",
+                placeholder="2024-12-31, or a time",
+            ),
+        )
+        for name, label in (("since", "From"), ("until", "Up to"))
+    ]
+    where = menu(
+        "Only rows by",
+        {"": "any row"} | {name: name for name in levels},
+        choices.where or "",
+        set_data_choice(name="where"),
+        id="where",
+    )
+    values = [
+        check(level, level in choices.keep, tick_data_choice(name="keep", item=level), showLabel=True)
+        for level in levels.get(choices.where or "", ())
+    ]
+    return [
+        *ends,
+        labelled("Where", where),
+        Widget("Checks", id="keep", label="Values to keep", checks=values) if values else None,
+    ]
+
+
+def _opening(tab: Tab, file: DataFile) -> Tab:
+    options = replace(tab.view.fit.options, zeros=(), origin=None, traits=None, start=None)
+    return choosing(
+        tab,
+        file=file,
+        choices=propose(frame_of(file)),
+        options=options,
+        mode="one",
+        split=None,
+        section="data",
+    )
+
+
+def _choosing(tab: Tab, **changes: Any) -> Tab:
+    work = tab.view.fit
+    choices = replace(work.choices, **changes)
+    zeros = tuple(pair for pair in work.options.zeros if set(pair) <= set(choices.variables))
+    options = replace(work.options, zeros=zeros)
+    if not choices.id:
+        options = replace(options, traits=None, start=None, origin=None)
+    return choosing(
+        tab,
+        choices=choices,
+        options=options,
+        mode="one" if work.mode == "each" and not choices.id else work.mode,
+    )
+
+
+ACTIONS = (
+    open_data,
+    open_example_data,
+    set_data_sheet,
+    set_time_column,
+    set_data_choice,
+    set_beep_hours,
+    set_missing_codes,
+    tick_data_choice,
+)

@@ -1,0 +1,161 @@
+"""Which model is fitted, and the button that fits it."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.model import InputError
+from ctdash.model.numbers import parse_number
+from ctdash.web.actions import action
+from ctdash.web.pages.fit.work import changing, choosing, columns_of, series_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import FitMode
+from ctdash.web.widgets import button, card, check, exact, field, folded, labelled, menu, message
+
+Flag = Literal["traits", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"]
+
+_FLAGS: dict[Flag, str] = {
+    "traits": "Persons differ in their usual levels (traits)",
+    "measurement_error": "Answers have measurement error",
+    "trend": "Levels drift steadily over time (linear trend)",
+    "dynamic_error": "Random input (off: no dynamic error)",
+    "intercept": "Intercept (off: proportional change)",
+}
+_STARTS = {"": "choose by BIC", "stationary": "stationary", "free": "free"}
+_MOST_VARIABLES_WITH_ZEROS = 30
+
+
+@action(errors_at="model")
+def set_fit_mode(tab: Tab, value: FitMode) -> Tab:
+    return choosing(tab, mode=value)
+
+
+@action(errors_at="model")
+def set_split_column(tab: Tab, value: str) -> Tab:
+    return choosing(tab, split=value or None, pair=(0, 1))
+
+
+@action(errors_at="model")
+def set_fit_flag(tab: Tab, name: Flag, value: bool) -> Tab:
+    return _with(tab, **{name: value})
+
+
+@action(errors_at="model")
+def set_fit_start(tab: Tab, value: Literal["", "stationary", "free"]) -> Tab:
+    return _with(tab, start=value or None)
+
+
+@action(errors_at="model")
+def set_fit_origin(tab: Tab, value: str) -> Tab:
+    return _with(tab, origin=parse_number(value, "The time origin") if value.strip() else None)
+
+
+@action(errors_at="model")
+def toggle_zero(tab: Tab, value: tuple[str, str]) -> Tab:
+    return _with(tab, zeros=tuple(sorted(set(tab.view.fit.options.zeros) ^ {value})))
+
+
+@action(errors_at="model")
+def start_fit(tab: Tab) -> Tab:
+    series_of(tab)
+    return changing(tab, fitting=True)
+
+
+@action(errors_at="model")
+def cancel_fit(tab: Tab) -> Tab:
+    return choosing(tab)
+
+
+def cards(tab: Tab) -> list[Component]:
+    work = tab.view.fit
+    try:
+        found = columns_of(work.file)[0] if work.file else None
+    except InputError:
+        found = None
+    if found is None:
+        return []
+    modes = {
+        "one": "one model",
+        **({"each": "one model for each person"} if work.choices.id else {}),
+        "split": "one model for each value of…",
+    }
+    splits = {"": "choose…"} | {column.name: column.name for column in found if len(column.levels) > 1}
+    return [
+        card(
+            "Model",
+            None,
+            labelled("Fit", menu("What to fit", modes, work.mode, set_fit_mode(), id="fit-mode")),
+            labelled("Split by", menu("Split by", splits, work.split or "", set_split_column(), id="split"))
+            if work.mode == "split"
+            else None,
+            check(
+                "Standardise the variables",
+                work.options.standardize,
+                set_fit_flag(name="standardize"),
+                showLabel=True,
+            ),
+            folded("More options", *_options(tab), id="fit-options"),
+            message("model"),
+            button("Fit the model", start_fit(), "primary", id="fit", disabled=work.fitting),
+        )
+    ]
+
+
+def _options(tab: Tab) -> list[Any]:
+    work = tab.view.fit
+    options, names, is_panel = (
+        work.options,
+        work.choices.variables,
+        bool(work.choices.id) and work.mode != "each",
+    )
+    flags = [
+        check(label, getattr(options, name) is not False, set_fit_flag(name=name), showLabel=True)
+        for name, label in _FLAGS.items()
+        if name != "traits" or is_panel
+    ]
+    pairs = [
+        (cause, outcome)
+        for cause in names[:_MOST_VARIABLES_WITH_ZEROS]
+        for outcome in names[:_MOST_VARIABLES_WITH_ZEROS]
+    ]
+    free = {pair: " → ".join(pair) for pair in pairs if pair not in options.zeros}
+    zeros = [
+        button(f"{' → '.join(pair)}  ×", toggle_zero(value=pair), title="Free this effect again")
+        for pair in options.zeros
+    ]
+    panel = [
+        labelled(
+            "First state", menu("First state", _STARTS, options.start or "", set_fit_start(), id="fit-start")
+        ),
+        labelled(
+            "Time origin",
+            field("Time origin", exact(options.origin), set_fit_origin(), "number", id="origin-time"),
+            "shared by all, such as an age",
+        ),
+    ]
+    return [
+        *flags,
+        *(panel if is_panel else []),
+        labelled(
+            "Fix at zero",
+            html.Div([*zeros, menu("Effect", free, None, toggle_zero(), id="zeros")], className="tools"),
+        ),
+    ]
+
+
+def _with(tab: Tab, **changes: Any) -> Tab:
+    return choosing(tab, options=replace(tab.view.fit.options, **changes))
+
+
+ACTIONS = (
+    set_fit_mode,
+    set_split_column,
+    set_fit_flag,
+    set_fit_start,
+    set_fit_origin,
+    toggle_zero,
+    start_fit,
+    cancel_fit,
+)

@@ -1,0 +1,120 @@
+"""Several fits, one for each person or group. Any of them opens, and two open in Compare."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.exports.spreadsheets import table_csv
+from ctdash.fitting.groups import Fits, fit_each, fit_groups
+from ctdash.fitting.result import Fit
+from ctdash.model import InputError
+from ctdash.web.actions import Download, action
+from ctdash.web.jobs import Running, job
+from ctdash.web.pages.fit.model_form import cancel_fit
+from ctdash.web.pages.fit.result import LEVELS, failure
+from ctdash.web.pages.fit.work import changing, groups_of, series_of
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import Widget, button, card, menu, message, progress, table
+from ctdash.wording.effects import strongest_effect_sentence
+
+
+@action(errors_at="result")
+def open_one_fit(tab: Tab, name: str) -> Tab:
+    fit = _finished(tab).fits.get(name)
+    return tab if fit is None else tab.opening(fit.model).viewing(page="explore")
+
+
+@action(errors_at="result")
+def choose_compared(tab: Tab, position: Literal[0, 1], value: int) -> Tab:
+    pair = list(tab.view.fit.pair)
+    pair[position] = value
+    return changing(tab, pair=pair)
+
+
+@action(errors_at="result")
+def compare_fits(tab: Tab) -> Tab:
+    fits = list(_finished(tab).fits.values())
+    first, second = (fits[k % len(fits)].model for k in tab.view.fit.pair)
+    return tab.opening(second).comparing(first).viewing(page="compare")
+
+
+@action(errors_at="result")
+def save_overview(tab: Tab) -> Download:
+    return Download("fits.csv", table_csv(_finished(tab).to_frame()))
+
+
+def cards(tab: Tab) -> list[Component]:
+    work = tab.view.fit
+    if not work.fitting:
+        return []
+    try:
+        found = _fits(tab)
+    except InputError as error:
+        return [failure(error)]
+    if isinstance(found, Running):
+        return [card("Fitting…", None, progress(found.share, cancel_fit()))]
+    rows = [_row(name, fit) for name, fit in found.fits.items()]
+    rows += [
+        [name, "", Widget("Badge", text="Not fitted", look="unstable"), reason, ""]
+        for name, reason in found.failures.items()
+    ]
+    names = dict(enumerate(found.fits))
+    first, second = (
+        menu(label, names, work.pair[k] % max(len(names), 1), choose_compared(position=k), id=f"compared-{k}")
+        for k, label in enumerate(("First", "Second"))
+    )
+    compare: list[Any] = [
+        button("Compare", compare_fits(), "primary", id="compare-fits"),
+        first,
+        "with",
+        second,
+    ]
+    return [
+        card(
+            f"{len(found.fits):,} of {len(rows):,} models fitted",
+            "Their verdicts leave out the check of measurement error. For that, fit one alone, under “Use only some rows”.",
+            html.Div(compare, className="tools") if len(names) > 1 else None,
+            message("result"),
+            table(
+                ["Person" if work.mode == "each" else work.split or "", "Rows", "Verdict", "", ""],
+                rows,
+                id="overview",
+                className="words",
+            ),
+            tools=[button("Table (CSV)", save_overview(), id="save-overview")],
+        )
+    ]
+
+
+def _row(name: str, fit: Fit) -> list[Any]:
+    assert fit.verdict is not None
+    words, look = LEVELS[fit.verdict.level]
+    gist = fit.verdict.summary if fit.verdict.level == "bad" else strongest_effect_sentence(fit.model)
+    return [
+        name,
+        f"{fit.n_rows:,}",
+        Widget("Badge", text=words, look=look, title=fit.verdict.summary),
+        gist,
+        button("Open", open_one_fit(name=name), title=f"Open {name}"),
+    ]
+
+
+def _fits(tab: Tab) -> Fits | Running:
+    work = tab.view.fit
+    if work.mode == "each":
+        return job(
+            "fit", fit_each, series_of(tab), replace(work.options, traits=None, start=None, origin=None)
+        )
+    return job("fit", fit_groups, groups_of(tab), work.options)
+
+
+def _finished(tab: Tab) -> Fits:
+    found = _fits(tab)
+    if isinstance(found, Running):
+        raise InputError("The fits are not finished yet.")
+    return found
+
+
+ACTIONS = (open_one_fit, choose_compared, compare_fits, save_overview)

@@ -1,0 +1,174 @@
+"""Plan a study: simulate the current model under a schedule, and refit to see what would be found."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.sampling import simulate
+from ctdash.exports.spreadsheets import table_csv
+from ctdash.fitting.planning import StudyPlan, plan_study
+from ctdash.model import InputError
+from ctdash.model.numbers import format_number, parse_number
+from ctdash.web import jobs
+from ctdash.web.actions import Download, action
+from ctdash.web.cache import result_key
+from ctdash.web.pages.fit.work import changing
+from ctdash.web.pages.intervene import goal
+from ctdash.web.tab import Tab
+from ctdash.web.uncertainty import bare_model
+from ctdash.web.widgets import button, card, exact, field, labelled, message, paragraphs, progress, table
+from ctdash.wording.planning import plan_sentences
+from ctdash.wording.targets import TITLES
+from ctdash.wording.uncertainty import percent
+
+Setting = Literal["days", "prompts", "first_hour", "last_hour", "jitter", "compliance", "persons"]
+
+# Label, what follows the field, and what the typed number is divided by.
+_SETTINGS: dict[Setting, tuple[str, str, int]] = {
+    "days": ("Days", "", 1),
+    "prompts": ("Prompts a day", "", 1),
+    "first_hour": ("From", "o’clock", 1),
+    "last_hour": ("Until", "o’clock; none at night", 1),
+    "jitter": ("Jitter", "% of each prompt’s slot", 100),
+    "compliance": ("Answered", "% of the prompts", 100),
+    "persons": ("Persons", "", 1),
+}
+_MOST_ROWS = 100
+
+
+@action(errors_at="plan")
+def set_design(tab: Tab, name: Setting, value: str) -> Tab:
+    label, _, divisor = _SETTINGS[name]
+    number = parse_number(value.removesuffix("%"), label) / divisor
+    changes: dict = {name: int(number) if number.is_integer() else number}
+    return changing(_stopped(tab), design=replace(tab.view.fit.design, **changes))
+
+
+@action(errors_at="plan")
+def set_refits(tab: Tab, value: str) -> Tab:
+    refits = parse_number(value, "The number of studies")
+    if not refits.is_integer():
+        raise InputError("The number of studies must be a whole number.")
+    return changing(_stopped(tab), refits=int(refits))
+
+
+@action(errors_at="plan")
+def save_simulation(tab: Tab) -> Download:
+    return Download.of(tab, "-simulated.csv", table_csv(simulate(tab.model, tab.view.fit.design)))
+
+
+@action(errors_at="plan")
+def start_plan(tab: Tab) -> Tab:
+    return changing(tab, planned=_subject(tab))
+
+
+@action(errors_at="plan")
+def cancel_plan(tab: Tab) -> Tab:
+    return _stopped(tab)
+
+
+def form(tab: Tab) -> list[Component]:
+    work = tab.view.fit
+    fields = [
+        labelled(
+            label,
+            field(
+                label,
+                exact(getattr(work.design, name) * divisor),
+                set_design(name=name),
+                "number",
+                id=f"design-{name}",
+            ),
+            after,
+        )
+        for name, (label, after, divisor) in _SETTINGS.items()
+    ]
+    buttons = [
+        button("Try this schedule", start_plan(), "primary", id="plan"),
+        button("Download one data set", save_simulation(), id="save-simulation"),
+    ]
+    refits = labelled(
+        "Simulate",
+        field("Number of studies", str(work.refits), set_refits(), "number", id="refits"),
+        "studies",
+    )
+    return [
+        card(
+            "Schedule",
+            f"Data are simulated exactly from the current model, {tab.model.name}.",
+            *fields,
+            refits,
+            message("plan"),
+            html.Div(buttons, className="tools"),
+        )
+    ]
+
+
+def results(tab: Tab) -> list[Component]:
+    work, title = tab.view.fit, "What would this study find?"
+    if work.planned != _subject(tab):
+        hint = "ctdash runs the study many times on simulated data. It shows how precisely the effects would be found, and how often the right target."
+        return [card(title, None, html.P(hint, className="lead"))]
+    try:
+        plan = jobs.job(
+            "plan",
+            plan_study,
+            bare_model(tab.model),
+            work.design,
+            work.refits,
+            goal.horizon(tab),
+            goal.outcome_name(tab),
+        )
+    except InputError as error:
+        return [card(title, None, html.P(str(error), id="plan-problem", className="caveat lead"))]
+    if isinstance(plan, jobs.Running):
+        return [card("Simulating and refitting…", None, progress(plan.share, cancel_plan()))]
+    tiles = [
+        html.Div(
+            [
+                html.Small(TITLES[kind]),
+                html.Span(percent(rate), id=f"hit-{kind}", className="at-dt"),
+                html.Small(f"find {plan.true_best[kind] or 'that nothing helps'}"),
+            ],
+            className="tile",
+        )
+        for kind, rate in plan.hit_rate.items()
+    ]
+    return [
+        card(title, None, html.Div(tiles, className="tiles"), *paragraphs(plan_sentences(plan))),
+        card(
+            "Each effect",
+            "“Found” is how often its 95% interval would exclude zero, with the right sign.",
+            _effects(plan),
+        ),
+    ]
+
+
+def _effects(plan: StudyPlan) -> Component:
+    names, rows = plan.variables, []
+    for cell in np.argsort(-np.abs(plan.truth).ravel(), kind="stable")[:_MOST_ROWS]:
+        at = divmod(int(cell), len(names))
+        spread = (
+            " to ".join(format_number(end[at], 2) for end in (plan.lower, plan.upper))
+            if np.isfinite(plan.lower[at])
+            else "–"
+        )
+        found = percent(plan.power[at]) if plan.truth[at] and np.isfinite(plan.power[at]) else "–"
+        rows.append([f"{names[at[1]]} → {names[at[0]]}", format_number(plan.truth[at]), spread, found])
+    return table(["Effect", "True", "95% of the estimates", "Found"], rows, id="plan-effects")
+
+
+def _subject(tab: Tab) -> str:
+    """Names the model and the goal, so that a plan is not run again unasked when they change."""
+    return result_key(plan_study, bare_model(tab.model), goal.horizon(tab), goal.outcome_name(tab))[-32:]
+
+
+def _stopped(tab: Tab) -> Tab:
+    jobs.cancel("plan")
+    return changing(tab, planned=None)
+
+
+ACTIONS = (set_design, set_refits, save_simulation, start_plan, cancel_plan)

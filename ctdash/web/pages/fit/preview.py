@@ -1,0 +1,79 @@
+"""What was read: the rows used, the series and its intervals."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.figures.series import interval_histogram, series_figure
+from ctdash.model import InputError
+from ctdash.readers.data import AmbiguousDatesError
+from ctdash.web.cache import cached
+from ctdash.web.pages.fit.data_form import dates_menu
+from ctdash.web.pages.fit.work import series_of
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import card, chart, labelled, legend, paragraphs
+from ctdash.wording.series import intervals_sentence, rows_sentence
+
+_WELCOME = (
+    "Open the export of a diary app, or panel data: one row for each report, with its time and its scores.",
+    "ctdash fits the model at each row’s own interval, says how far you can trust it, and hands it to Explore and Intervene. "
+    "The data stay on this computer, or on the server that runs ctdash.",
+)
+
+
+def cards(tab: Tab) -> list[Component]:
+    if tab.view.fit.file is None:
+        return [
+            card(
+                "From reports to a model",
+                None,
+                html.P(_WELCOME[0], className="lead"),
+                html.P(_WELCOME[1], className="hint"),
+            )
+        ]
+    try:
+        series = series_of(tab)
+    except AmbiguousDatesError:
+        question = html.P(
+            "These dates can be read with the day or the month first. Which is it?",
+            id="data-problem",
+            className="lead",
+        )
+        return [
+            card(
+                "One question",
+                None,
+                question,
+                labelled("Dates", dates_menu(tab.view.fit.choices, "ask-dates")),
+            )
+        ]
+    except InputError as error:
+        return [
+            card(
+                "The data cannot be used yet",
+                None,
+                html.P(str(error), id="data-problem", className="caveat lead"),
+            )
+        ]
+    whose = f" of person {series.persons[0]}" if len(series.persons) > 1 else ""
+    pictures = [
+        card(
+            f"The series{whose}",
+            "Each variable in its own lane, from its lowest to its highest score.",
+            chart("series", cached(series_figure, series), "The series"),
+            legend("legend", series.variables),
+            className="medium",
+        ),
+        card(
+            "Time between reports",
+            intervals_sentence(series),
+            chart("intervals", cached(interval_histogram, series), "Histogram of the intervals"),
+            className="medium",
+        ),
+    ]
+    used = card(
+        "What was read",
+        None,
+        html.P(rows_sentence(series), id="rows-used"),
+        *paragraphs(series.notes, "caption"),
+    )
+    return [used, html.Div(pictures, className="columns")]

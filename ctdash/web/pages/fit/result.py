@@ -1,0 +1,205 @@
+"""One fit: whether it can be trusted, its estimates, and how it compares with the data."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.bands import drift_intervals
+from ctdash.exports.spreadsheets import table_csv
+from ctdash.figures.networks import ct_network, var_network
+from ctdash.figures.series import correlation_figure
+from ctdash.fitting.assessed import assessed_fit
+from ctdash.fitting.lagged_data import lagged_correlations, var1
+from ctdash.fitting.result import Fit
+from ctdash.fitting.verdict import Verdict, assess, with_verdict
+from ctdash.model import InputError
+from ctdash.model.series import Series
+from ctdash.model.time_units import format_duration
+from ctdash.web.actions import Download, action
+from ctdash.web.cache import cached
+from ctdash.web.drift_grid import grid
+from ctdash.web.jobs import Running, job
+from ctdash.web.pages.fit.model_form import cancel_fit
+from ctdash.web.pages.fit.work import changing, series_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import Page
+from ctdash.web.widgets import button, card, chart, folded, menu, message, network, paragraphs, progress
+
+LEVELS = {
+    "unchecked": ("Not checked", ""),
+    "good": ("Looks sound", "stable"),
+    "caution": ("Use with care", "neutral"),
+    "bad": ("Do not rely on it", "unstable"),
+}
+
+
+@action(errors_at="result")
+def use_fit(tab: Tab, page: Page) -> Tab:
+    return tab.opening(_finished(tab).model).viewing(page=page)
+
+
+@action(errors_at="result")
+def save_estimates(tab: Tab) -> Download:
+    return Download("estimates.csv", table_csv(_finished(tab).parameters.to_frame()))
+
+
+@action(errors_at="result")
+def show_correlations_of(tab: Tab, value: int) -> Tab:
+    return changing(tab, correlated=value)
+
+
+def cards(tab: Tab) -> list[Component]:
+    if not tab.view.fit.fitting:
+        return []
+    try:
+        series, (fit, checking) = series_of(tab), _fit(tab)
+    except InputError as error:
+        return [failure(error)]
+    if isinstance(fit, Running):
+        return [card("Fitting…", None, progress(fit.share, cancel_fit()))]
+    return [
+        _verdict(fit, checking),
+        _networks(fit, series),
+        html.Div([_estimates(fit), _correlations(tab, fit, series)], className="columns"),
+    ]
+
+
+def failure(error: InputError) -> Component:
+    return card(
+        "No model could be fitted", None, html.P(str(error), id="fit-problem", className="caveat lead")
+    )
+
+
+def badge(level: str) -> Component:
+    words, look = LEVELS[level]
+    return html.Span(words, className=f"badge {look}")
+
+
+def _fit(tab: Tab) -> tuple[Fit | Running, Running | None]:
+    """The fit with the fullest verdict so far; and the check of measurement error, while that still runs."""
+    arguments = (series_of(tab), tab.view.fit.options)
+    fit = job("fit", assessed_fit, *arguments)
+    if isinstance(fit, Running):
+        return fit, None
+    try:
+        verdict = job("verdict", assess, fit, arguments[0], wait=False)
+    except InputError:
+        return fit, None  # Its verdict then goes on saying that measurement error was not checked.
+    if isinstance(verdict, Running):
+        return fit, verdict
+    return with_verdict(fit, verdict), None
+
+
+def _verdict_of(fit: Fit) -> Verdict:
+    assert fit.verdict is not None
+    return fit.verdict
+
+
+def _finished(tab: Tab) -> Fit:
+    fit, _ = _fit(tab)
+    if isinstance(fit, Running):
+        raise InputError("The fit is not finished yet.")
+    return fit
+
+
+def _verdict(fit: Fit, checking: Running | None) -> Component:
+    verdict = _verdict_of(fit)
+    checks = [
+        html.P([html.Span(check.title, className=f"badge {LEVELS[check.level][1]}"), check.text])
+        for check in verdict.checks
+    ]
+    is_bad = verdict.level == "bad"
+    uses = [
+        button(
+            "Explore it anyway" if is_bad else "Explore it",
+            use_fit(page="explore"),
+            "" if is_bad else "primary",
+            id="use-fit",
+        ),
+        None if is_bad else button("Find a target", use_fit(page="intervene"), id="use-fit-intervene"),
+    ]
+    return card(
+        "Can I trust it?",
+        None,
+        html.P([badge(verdict.level), verdict.summary], id="verdict", className="lead"),
+        checking
+        and html.P(
+            "Still checking whether measurement error changes the picture…",
+            id="checking",
+            className="caption",
+        ),
+        folded("The checks", *checks, id="checks"),
+        message("result"),
+        tools=uses,
+    )
+
+
+def _networks(fit: Fit, series: Series) -> Component:
+    model = fit.model
+    continuous = network(
+        "fitted-network",
+        ct_network(model, intervals=drift_intervals(model)),
+        "Fitted continuous-time network",
+    )
+    try:
+        var = cached(var1, series, fit)
+        caption = f"It treats every interval as equal; the median is {format_duration(var.interval, model.time_unit, 2)}."
+        discrete: Any = network("var-network", var_network(model, var.lagged), "Discrete-time VAR(1) network")
+    except InputError as error:
+        caption, discrete = str(error), None
+    pair = [
+        card(
+            "Continuous-time network",
+            "Direct effects, from moment to moment. Pale arrows could be zero.",
+            continuous,
+            className="medium",
+        ),
+        card("The ordinary VAR(1) network", caption, discrete, className="medium"),
+    ]
+    return html.Div(pair, className="columns")
+
+
+def _estimates(fit: Fit) -> Component:
+    model = fit.model
+    criteria = (
+        f"−2LL {fit.minus2ll:,.2f} · AIC {fit.aic:,.2f} · BIC {fit.bic:,.2f} · {fit.n_parameters} parameters"
+    )
+    return card(
+        "Drift estimates",
+        None,
+        grid("fitted-grid", model.variables, model.drift, intervals=drift_intervals(model)),
+        html.P(criteria, id="criteria"),
+        *paragraphs([fit.start_note], "caption"),
+        tools=[
+            button(
+                "All estimates (CSV)",
+                save_estimates(),
+                id="save-estimates",
+                title="With their standard errors",
+            )
+        ],
+    )
+
+
+def _correlations(tab: Tab, fit: Fit, series: Series) -> Component:
+    cause = tab.view.fit.correlated % len(series.variables)
+    title = "Model against data"
+    try:
+        figure = correlation_figure(cached(lagged_correlations, fit, series), cause, series.time_unit)
+    except InputError as error:
+        return card(title, str(error))
+    return card(
+        title,
+        f"How {series.variables[cause]} correlates with each variable later: observed (dots), and by the model (lines).",
+        chart("correlations", figure, "Observed and implied lagged correlations"),
+        tools=[
+            menu(
+                "Variable", dict(enumerate(series.variables)), cause, show_correlations_of(), id="correlated"
+            )
+        ],
+        className="medium",
+    )
+
+
+ACTIONS = (use_fit, save_estimates, show_correlations_of)

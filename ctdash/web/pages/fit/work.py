@@ -1,0 +1,76 @@
+"""The data and the choices of a tab's Fit page, and what the library makes of them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from ctdash.model import InputError
+from ctdash.model.series import Series
+from ctdash.readers.data import Column, DataChoices, columns, read_data, split_series, to_series
+from ctdash.web import jobs
+from ctdash.web.cache import cached, load_part
+from ctdash.web.tab import Tab
+from ctdash.web.view import DataFile
+
+R = TypeVar("R")
+
+
+def changing(tab: Tab, **changes: Any) -> Tab:
+    return tab.viewing(fit={**dict(tab.view.fit), **changes})
+
+
+def choosing(tab: Tab, **changes: Any) -> Tab:
+    """A changed choice takes the last fit off the screen, since it no longer answers the form."""
+    jobs.cancel("fit", "verdict")
+    return changing(tab, fitting=False, **changes)
+
+
+def frame_of(file: DataFile) -> pd.DataFrame:
+    return cached(_read, file)
+
+
+def columns_of(file: DataFile) -> tuple[list[Column], tuple[str, ...]]:
+    """The columns, and the file's sheets."""
+    return cached(_columns, file)
+
+
+def series_of(tab: Tab) -> Series:
+    return _remembering_errors(to_series, tab)
+
+
+def groups_of(tab: Tab) -> dict[str, Series]:
+    if not tab.view.fit.split:
+        raise InputError("Choose the column to split by.")
+    groups = _remembering_errors(split_series, tab, tab.view.fit.split)
+    # In order of time, so that "before" is compared with "after", and not the reverse.
+    return dict(sorted(groups.items(), key=lambda group: group[1].times.min()))
+
+
+def _remembering_errors(function: Callable[..., R], tab: Tab, *arguments: Any) -> R:
+    work = tab.view.fit
+    if work.file is None:
+        raise InputError("Open a data file first.")
+    result = cached(_result_or_error, function, work.file, work.choices, arguments)
+    if isinstance(result, InputError):
+        raise result
+    return result
+
+
+def _result_or_error(
+    function: Callable[..., R], file: DataFile, choices: DataChoices, arguments: tuple
+) -> R | InputError:
+    frame = frame_of(file)
+    try:
+        return function(frame, choices, *arguments)
+    except InputError as error:
+        return error
+
+
+def _read(file: DataFile) -> pd.DataFrame:
+    return read_data(load_part(file.part), file.name, file.sheet)
+
+
+def _columns(file: DataFile) -> tuple[list[Column], tuple[str, ...]]:
+    frame = frame_of(file)
+    return columns(frame), tuple(frame.attrs.get("sheets", ()))

@@ -1,0 +1,23 @@
+"""What was read from a data file, in words."""
+
+import numpy as np
+
+from ctdash.model.series import Series
+from ctdash.model.time_units import format_duration
+
+
+def rows_sentence(series: Series) -> str:
+    used, persons = len(series.times), len(series.persons)
+    total = used + sum(count for _, count in series.left_out)
+    whose = f", from {persons:,} persons" if persons > 1 else ""
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in series.left_out)
+    return f"{used:,} of {total:,} rows are used{whose}." + (f" Left out: {reasons}." if reasons else "")
+
+
+def intervals_sentence(series: Series) -> str:
+    if not series.intervals.size:
+        return "Nobody has two reports, so there is no interval."
+    low, middle, high = (
+        format_duration(dt, series.time_unit, 2) for dt in np.quantile(series.intervals, [0, 0.5, 1])
+    )
+    return f"From {low} to {high}; the median is {middle}."
