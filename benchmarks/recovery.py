@@ -1,6 +1,6 @@
 """A seeded recovery study: the bias of the fitted drift, and how often its 95% intervals hold the truth.
 
-Run `python benchmarks/recovery.py`. It prints a Markdown table.
+Run `python -m benchmarks.recovery`. It prints a Markdown table.
 """
 
 import argparse
