@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import fields
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ctdash.fitting.options import FitOptions, Progress
 from ctdash.model import InputError
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ctdash.fitting.result import Fit
     from ctdash.readers.data import DataChoices
 
-    Data = pd.DataFrame | str | os.PathLike[str]
+    Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 Names = str | Iterable[str]
 

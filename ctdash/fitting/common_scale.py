@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def common_scale(groups: Iterable[Series], options: FitOptions) -> CommonScale:
     values = np.ma.masked_invalid(np.vstack([series.values for series in groups]))
     # An empty or constant variable stays as it is, for the fit to refuse by name.
     means, sds = values.mean(axis=0).filled(0), values.std(axis=0, ddof=1).filled(0)
-    scale = {"means": tuple(means.tolist()), "sds": tuple(sd or 1.0 for sd in sds.tolist())}
+    scale: dict[str, Any] = {"means": tuple(means.tolist()), "sds": tuple(sd or 1.0 for sd in sds.tolist())}
     return CommonScale(**vars(options) | scale)
 
 

@@ -41,9 +41,11 @@ def _trends(fit: Fit, series: Series, surprises: Array) -> Check:
     spread = np.maximum(np.nansum(times**2, axis=0), np.finfo(float).tiny)
     slopes = np.nansum(times * centred(series.values, series.person), axis=0) / spread
     duration = np.median(np.bincount(series.person[~series.is_first], series.intervals)[_repeated(series)])
-    changes = np.abs(slopes) * duration / np.nanstd(series.values, axis=0)
-    z = np.nansum(times * surprises, axis=0) / np.sqrt(spread)
-    flagged = (np.abs(z) > _critical(z.size)) & (changes > _NOTABLE_TREND)
+    rates = np.abs(slopes) / np.nanstd(series.values, axis=0)
+    changes = rates * duration
+    # One variable's trend leaks into the others' residuals, so it must show in the values too.
+    z = np.minimum(np.abs(np.nansum(times * surprises, axis=0)) / np.sqrt(spread), rates * np.sqrt(spread))
+    flagged = (z > _critical(z.size)) & (changes > _NOTABLE_TREND)
     if not (names := named(series.variables, flagged)):
         return Check(
             _TRENDS, "good", "No variable rises or falls over the study more than the model expects."

@@ -17,6 +17,7 @@ from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration
 
 _TITLE = "Measurement error"
+_PROBLEM = "allowing for measurement error changes the picture"
 # In a standardised lagged effect at the typical interval.
 _NOTABLE_CHANGE = 0.1
 
@@ -37,17 +38,20 @@ def measurement_error_check(fit: Fit, series: Series, progress: Progress | None,
             return Check(_TITLE, "unchecked", "Not checked: the second fit did not converge.")
         return Check(_TITLE, "good", "Allowing for measurement error does not fit clearly better.")
     found = f"Allowing for measurement error fits better: −2LL falls by {fit.minus2ll - other.minus2ll:,.0f}."
+    if not (other.converged and other.identified):
+        text = f"{found} But the data then determine no single model, so the effects are less certain than they look."
+        return Check(_TITLE, "caution", text, _PROBLEM)
     changes = np.abs(after - before)
     if changes.max() < _NOTABLE_CHANGE:
         return Check(_TITLE, "good", f"{found} The effects hardly change.")
-    outcome, cause = np.unravel_index(changes.argmax(), changes.shape)
+    outcome, cause = divmod(int(changes.argmax()), len(changes))
     text = (
         f"{found} After {format_duration(dt, series.time_unit, 2)}, the standardised effect "
         f"{series.variables[cause]} → {series.variables[outcome]} is then "
         f"{format_number(after[outcome, cause], 2)}, not {format_number(before[outcome, cause], 2)}. "
         f"{_advice(other, series)}"
     )
-    return Check(_TITLE, "caution", text, "allowing for measurement error changes the effects")
+    return Check(_TITLE, "caution", text, _PROBLEM)
 
 
 def _lagged_in_sds(fit: Fit, series: Series, dt: float) -> np.ndarray:

@@ -79,7 +79,7 @@ def var1(series: Series, fit: Fit | None = None, longest: float | None = None) -
     """
     values = centred(series.values / (1 if fit is None else _units(fit)), series.person)
     earlier, later = row_pairs(series, 1)
-    intervals, complete = series.times[later] - series.times[earlier], np.isfinite(values).all(axis=1)
+    intervals, complete = series.times[later] - series.times[earlier], np.isnan(values).sum(axis=1) == 0
     kept = complete[earlier] & complete[later] & (intervals <= (np.inf if longest is None else longest))
     causes = np.column_stack([values[earlier[kept]], np.ones(kept.sum())])
     coefficients, _, rank, _ = np.linalg.lstsq(causes, values[later[kept]])

@@ -1,0 +1,157 @@
+import io
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ctdash
+from ctdash.analysis.sampling import Design, simulate_series
+from ctdash.cli import main, progress
+
+SHARED = Path(__file__).parents[3] / "shared"
+needs_data = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs ../shared/data")
+COLUMNS = ("--time", "hour", "--variables", "Worry,Tension")
+DRIFT = [[-0.5, 0], [0.4, -0.6]]
+
+
+@pytest.fixture
+def fitted(printed):
+    return lambda *argv: json.loads(printed("fit", *argv, "--json"), parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def diary(tmp_path):
+    def write(persons=1, change=lambda frame: frame):
+        model = ctdash.Model(DRIFT, ["Worry", "Tension"], np.eye(2), time_unit="hours")
+        series = simulate_series(model, Design(days=30, persons=persons), seed=1)
+        frame = pd.DataFrame(series.values, columns=series.variables)
+        frame = frame.assign(
+            hour=series.times, id=series.person, phase=np.where(series.times < 360, "a", "b")
+        )
+        change(frame).to_csv(tmp_path / "diary.csv", index=False)
+        return tmp_path / "diary.csv"
+
+    return write
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("key", "file", "options"),
+    [
+        ("one_person", "ESMdata.csv", "--time date,resptime_s --standardize"),
+        ("panel", "anomauth_long.csv", "--time time --id id --no-traits"),
+        ("panel", "anomauth_wide.csv", "--time time --id id --no-traits"),
+        ("panel_with_traits", "anomauth_long.csv", "--time time --id id"),
+    ],
+)
+def test_reference_fits_from_the_raw_files(fitted, key, file, options):
+    right = json.loads((Path(__file__).parents[1] / "reference" / "fits.json").read_text())[key]
+    found = fitted(SHARED / "data" / file, "--variables", ",".join(right["variables"]), *options.split())
+    assert found["converged"] is True
+    assert (found["variables"], found["time_unit"]) == (right["variables"], right.get("time_unit"))
+    assert found["minus2ll"] == pytest.approx(right["minus2ll"], abs=0.01)
+    np.testing.assert_allclose(found["drift"], right["drift"], atol=0.01)
+    np.testing.assert_allclose(found["diffusion"], right["diffusion"], atol=0.02)
+    if key == "one_person":
+        np.testing.assert_allclose(found["drift_se"], right["drift_se"], rtol=0.02)
+
+
+def test_it_prints_rows_estimates_and_the_verdict(printed, fitted, diary):
+    path = diary(change=lambda frame: frame.assign(hour=frame.hour.mask(frame.index < 2)))
+    text, found = printed("fit", path, *COLUMNS), fitted(path, *COLUMNS)
+    assert f"diary: {len(pd.read_csv(path)) - 2} rows used.\nLeft out 2 rows: no time." in text
+    assert found["left_out"] == [{"reason": "no time", "rows": 2}]
+    line = next(line for line in text.splitlines() if "drift: Worry → Tension" in line)
+    numbers = [found["drift"][1][0], found["drift_se"][1][0]]
+    assert list(map(float, line.split()[-2:])) == pytest.approx(numbers, rel=1e-3)
+    assert abs(numbers[0] - DRIFT[1][0]) < 3 * numbers[1]
+    assert f"−2LL {found['minus2ll']:.3f}   AIC {found['aic']:.3f}   BIC {found['bic']:.3f}" in text
+    assert "Verdict: good." in text
+    assert "Measurement error. Not checked" in text
+
+
+def test_the_options_reach_the_fit(fitted, diary):
+    flags = "--zero tension:worry --trend --standardize --time-unit days --where phase --keep a --check-error"
+    found = fitted(path := diary(), *COLUMNS, *flags.split())
+    assert found["drift"][0][1] == 0 != found["drift"][1][0]
+    assert (found["options"]["trend"], found["options"]["standardize"], found["time_unit"]) == (
+        True,
+        True,
+        "days",
+    )
+    assert found["n_rows"] == (pd.read_csv(path).phase == "a").sum()
+    assert "takes a second fit" not in found["verdict"]["checks"][-1]["text"]
+
+
+def test_the_model_file_opens_and_the_json_stands_alone(capsys, diary, tmp_path):
+    assert main(["fit", str(diary()), *COLUMNS, "--json", "--output", str(tmp_path / "model.json")]) == 0
+    found, model = json.loads(capsys.readouterr().out), ctdash.read_model(tmp_path / "model.json")
+    assert model.drift.tolist() == found["drift"]
+    assert model.covariance.shape == (4, 4)
+
+
+def test_each_person_gets_a_file_with_a_safe_name(printed, diary, tmp_path):
+    def rename(frame):
+        frame = frame[(frame.id < 3) | (frame.index >= len(frame) - 2)]
+        return frame.assign(id=frame.id.map({0: "a/b", 1: "A:B", 2: "c", 3: "brief"}))
+
+    text = printed("fit", diary(4, rename), *COLUMNS, "--id", "id", "--each", "--output", tmp_path / "all")
+    assert {ctdash.read_model(path).name for path in (tmp_path / "all").iterdir()} == {"a/b", "A:B", "c"}
+    assert len({path.name.casefold() for path in (tmp_path / "all").iterdir()}) == 3
+    assert "Not fitted: brief." in text
+
+
+def test_split(fitted, diary):
+    found = fitted(path := diary(), *COLUMNS, "--split", "phase")
+    assert {name: fit["n_rows"] for name, fit in found["fits"].items()} == dict(
+        pd.read_csv(path).phase.value_counts()
+    )
+    assert found["fits"]["b"]["drift"] == fitted(path, *COLUMNS, "--where", "phase", "--keep", "b")["drift"]
+
+
+def test_the_proposed_columns_work(refusal, fitted, diary):
+    path = diary(
+        change=lambda frame: frame[["hour", "Worry", "Tension"]].rename(
+            columns={"hour": "time", "Worry": "I worry"}
+        )
+    )
+    assert fitted(path, *shlex.split(refusal("fit", path).split("try: ")[1]))["variables"] == [
+        "I worry",
+        "Tension",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--each", "tells persons apart"),
+        ("--each --split phase", "not allowed with"),
+        ("--zero Worry", "CAUSE:OUTCOME"),
+        ("--origin soon", "not a number"),
+        ("--variables Sleep", "Sleep"),
+        ("--output diary.csv", "is the data file"),
+        ("--output .", "is a folder"),
+        ("--output nowhere/model.json", "no folder"),
+        ("--split phase --output model.json", "Name a folder"),
+        ("--split phase --until 5", "could be fitted"),
+    ],
+)
+def test_refusals(refusal, diary, monkeypatch, tmp_path, flags, message):
+    monkeypatch.chdir(tmp_path)
+    assert message in refusal("fit", diary(), *COLUMNS, *flags.split())
+
+
+@pytest.mark.parametrize(
+    ("terminal", "delay", "shown"), [(True, 0, True), (True, 60, False), (False, 0, False)]
+)
+def test_the_bar_shows_on_a_terminal_after_a_delay(monkeypatch, diary, terminal, delay, shown):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(progress, "_DELAY_SECONDS", delay)
+    assert main(["fit", str(diary()), *COLUMNS]) == 0
+    assert ("Fitting" in stream.getvalue()) is shown
