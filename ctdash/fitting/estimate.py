@@ -49,6 +49,7 @@ def fit_series(
     check_size(series)
     candidates = candidate_options(series, options, transition is not None)
     check_data(series, candidates[0])
+    _keep_freed_memory()
     problems = [Problem(series, candidate, transition) for candidate in candidates]
     meter = _Meter(progress, sum(_expected_evaluations(problem, quick) for problem in problems))
     searches = [search for problem in problems if (search := _Search(problem, meter)).begin(quick)]
@@ -64,6 +65,14 @@ def fit_series(
     if progress:
         progress(1.0)
     return fit
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands freed memory back to the system unless it has seen a block this large freed.
+
+    Each evaluation would then fault all its arrays in again, which takes as long as the arithmetic.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 @dataclass
@@ -123,8 +132,10 @@ class _Search:
         return self.problem(vector)
 
     def _explore(self, count: int | None) -> None:
-        self._optima += [descend(self._objective, start) for start in islice(self._starts, count)]
-        self._optima.sort(key=lambda point: point.value)
+        for start in islice(self._starts, count):
+            known = self._optima[0].value if self._optima else -math.inf
+            self._optima.append(descend(self._objective, start, known=known))
+            self._optima.sort(key=lambda point: point.value)
 
     def _is_doubtful(self, point: Point) -> bool:
         if point.covariance is None or not point.converged:

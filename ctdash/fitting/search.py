@@ -15,11 +15,12 @@ Objective = Callable[[Array], tuple[float, Array]]
 
 # Twice the fall in −2LL that is still expected: where a search stops, and what counts as converged.
 _TOLERANCE, _FINE_TOLERANCE, _CONVERGED = 1e-6, 1e-11, 1e-3
-_DIFFERENCE = 1e-6
+_DIFFERENCE = 3e-5  # of a standard error
 # The least eigenvalue of the Hessian with a unit diagonal: where it needs a closer look, and is singular.
 _DOUBTFUL, _SINGULAR = 1e-4, 1e-8
 # A standard error of this many times the parameter's size (or its natural unit) means a flat likelihood.
 _FLAT = 100
+_NEAR = 1.0
 _ROUNDS = 4
 _MOST_TRIALS = 25
 
@@ -40,8 +41,13 @@ class Point:
         return float(self.gradient @ self.inverse @ self.gradient)
 
 
-def descend(objective: Objective, point: Point, tolerance: float = _TOLERANCE) -> Point:
+def descend(
+    objective: Objective, point: Point, tolerance: float = _TOLERANCE, known: float = -np.inf
+) -> Point:
+    """Stops early when it levels off just above a `known` optimum, which is most likely where it leads."""
     for _ in range(100 + 4 * len(point.vector)):
+        if 0 < point.value - known < _NEAR and point.expected_fall < _NEAR / 10:
+            return point
         moved = _line_search(objective, point) if point.expected_fall > tolerance else None
         if moved is None:
             break
@@ -86,16 +92,19 @@ def _spectrum(hessian: Array) -> tuple[Array, Array, Array]:
 
 def _hessian(objective: Objective, point: Point, central: bool) -> Array | None:
     """From differences of the gradient; None at the very edge of the region where the model exists."""
-    sizes = _DIFFERENCE * np.maximum(np.abs(point.vector), 1) * (10 if central else 1)
-    rows = []
-    for size, step in zip(sizes, np.diag(sizes), strict=True):
+    # Along the axes of the uncertainty, so that a sharp direction does not drown a shallow one.
+    units = np.maximum(np.abs(point.vector), 1)
+    variances, axes = np.linalg.eigh(point.inverse / np.outer(units, units))
+    sizes = _DIFFERENCE * np.sqrt(np.clip(variances, 1e-12, 1)) * (10 if central else 1)
+    steps, rows = (units[:, None] * axes * sizes).T, []
+    for step in steps:
         above = objective(point.vector + step)
         below = objective(point.vector - step) if central else (point.value, point.gradient)
         if not np.isfinite(above[0] + below[0]):
             return None
-        rows.append((above[1] - below[1]) / (size * (1 + central)))
-    hessian = np.array(rows)
-    return (hessian + hessian.T) / 2
+        rows.append((above[1] - below[1]) / (1 + central))
+    along, back = np.array(rows) @ steps.T, axes / units[:, None] / sizes
+    return back @ (along + along.T) @ back.T / 2
 
 
 def _line_search(objective: Objective, point: Point) -> Point | None:

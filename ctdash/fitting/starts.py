@@ -10,7 +10,7 @@ from ctdash.fitting.steps import Steps, Timeline
 from ctdash.model import Array
 
 # (times the sample's rate, share of the variance that is measurement error, spread of a random drift)
-_PLANS = ((1, 0.3, 0), (0.3, 0.5, 0), (3, 0.1, 0), (1, 0.3, 0.5), (0.3, 0.5, 0.5), (2, 0.1, 0.5))
+_PLANS = ((1, 0.3, 0), (0.3, 0.5, 0), (3, 0.1, 0.5), (1, 0.3, 0.7))
 _RATES = np.geomspace(0.002, 4, 24)
 _ROWS_FOR_RATE = 5000
 _TYPICAL_INTERVALS = 8

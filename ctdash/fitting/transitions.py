@@ -143,11 +143,14 @@ def _join(first: Array, second: Array) -> tuple[Array, Callable[[Array], tuple[A
     joined[..., p:] += second[..., p:]
 
     def back(gradient: Array) -> tuple[Array, Array]:
+        """Uses `gradient` up. Its Q part must be symmetric."""
         of_q = gradient[..., 2 * p :]
-        of_product, of_second = gradient.copy(), gradient.copy()
-        np.matmul(of_q, phi, out=of_product[..., 2 * p :])
-        of_second[..., :p] = of_product @ transposed(first) + of_q.mT @ carried
-        return phi.mT @ of_product, of_second
+        of_first = phi.mT @ gradient
+        of_first[..., 2 * p :] = of_first[..., 2 * p :] @ phi
+        of_phi = gradient[..., : 2 * p] @ transposed(first[..., : 2 * p])
+        of_phi += 2 * (of_q @ carried)
+        gradient[..., :p] = of_phi
+        return of_first, gradient
 
     return joined, back
 
