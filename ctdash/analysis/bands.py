@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ctdash.analysis.centrality import tec_and_iec
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.effects import mediator_positions, split_effect
+from ctdash.analysis.sampling import covariance_root
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, InputError, Model, TooLargeError
@@ -146,12 +147,9 @@ def drift_draws(model: Model, n: int = 1000, seed: int = 0) -> Array | None:
     if not 2 <= n <= MAX_DRAW_CELLS // model.drift.size:
         raise InputError(f"Ask for between 2 and {MAX_DRAW_CELLS // model.drift.size:,} draws, not {n:,}.")
     free = np.flatnonzero(np.diag(model.covariance))
-    errors = np.sqrt(np.diag(model.covariance)[free])
-    # The symmetric root of the correlations is unique, allows a singular matrix and ignores the units.
-    values, vectors = np.linalg.eigh(model.covariance[np.ix_(free, free)] / errors / errors[:, None])
-    root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+    root = covariance_root(model.covariance[np.ix_(free, free)])
     draws = np.tile(model.drift.ravel(), (n, 1))
-    draws[:, free] += np.random.default_rng(seed).standard_normal((n, len(free))) @ root * errors
+    draws[:, free] += np.random.default_rng(seed).standard_normal((n, len(free))) @ root.T
     return draws.reshape(n, *model.drift.shape)
 
 

@@ -15,6 +15,7 @@ from ctdash.model import InputError, Model
 from ctdash.web import screen
 from ctdash.web.actions import Download
 from ctdash.web.cache import MissingPartError, digest, keep_part
+from ctdash.web.faults import for_page
 from ctdash.web.tab import Tab
 
 
@@ -57,7 +58,7 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
             **panels,
         }
     except InputError as error:
-        return {**answer, "error": str(error)}
+        return {**answer, "error": for_page(error)}
     except ValidationError as error:
         # Not re-raised: its text repeats the user's data, which must stay out of the log.
         first = error.errors()[0]

@@ -54,7 +54,7 @@ class FitWork(Settings):
     correlated: NonNegativeInt = 0
     pair: tuple[NonNegativeInt, NonNegativeInt] = (0, 1)  # The two fits to compare.
     design: Design = Design()
-    refits: int = 100
+    refits: int = 50
     planned: str | None = None  # What a plan was asked for.
 
 

@@ -138,7 +138,13 @@ def results(tab: Tab) -> list[Component]:
         for kind, rate in plan.hit_rate.items()
     ]
     return [
-        card(title, None, html.Div(tiles, className="tiles"), *paragraphs(plan_sentences(plan))),
+        card(
+            title,
+            None,
+            html.Div(tiles, className="tiles"),
+            *paragraphs(plan_sentences(plan)),
+            *paragraphs(plan.notes, "caption"),
+        ),
         card(
             "Each effect",
             "“Found” is how often its 95% interval would exclude zero, with the right sign.",

@@ -7,6 +7,7 @@ from ctdash.figures.series import interval_histogram, series_figure
 from ctdash.model import InputError
 from ctdash.readers.data import AmbiguousDatesError
 from ctdash.web.cache import cached
+from ctdash.web.faults import for_page
 from ctdash.web.pages.fit.data_form import dates_menu
 from ctdash.web.pages.fit.work import series_of
 from ctdash.web.tab import Tab
@@ -51,7 +52,7 @@ def cards(tab: Tab) -> list[Component]:
             card(
                 "The data cannot be used yet",
                 None,
-                html.P(str(error), id="data-problem", className="caveat lead"),
+                html.P(for_page(error), id="data-problem", className="caveat lead"),
             )
         ]
     whose = f" of person {series.persons[0]}" if len(series.persons) > 1 else ""

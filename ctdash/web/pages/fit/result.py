@@ -19,6 +19,7 @@ from ctdash.model.time_units import format_duration
 from ctdash.web.actions import Download, action
 from ctdash.web.cache import cached
 from ctdash.web.drift_grid import grid
+from ctdash.web.faults import for_page
 from ctdash.web.jobs import Running, job
 from ctdash.web.pages.fit.model_form import cancel_fit
 from ctdash.web.pages.fit.work import changing, series_of
@@ -67,7 +68,7 @@ def cards(tab: Tab) -> list[Component]:
 
 def failure(error: InputError) -> Component:
     return card(
-        "No model could be fitted", None, html.P(str(error), id="fit-problem", className="caveat lead")
+        "No model could be fitted", None, html.P(for_page(error), id="fit-problem", className="caveat lead")
     )
 
 
@@ -147,7 +148,7 @@ def _networks(fit: Fit, series: Series) -> Component:
         caption = f"It treats every interval as equal; the median is {format_duration(var.interval, model.time_unit, 2)}."
         discrete: Any = network("var-network", var_network(model, var.lagged), "Discrete-time VAR(1) network")
     except InputError as error:
-        caption, discrete = str(error), None
+        caption, discrete = for_page(error), None
     pair = [
         card(
             "Continuous-time network",
@@ -188,7 +189,7 @@ def _correlations(tab: Tab, fit: Fit, series: Series) -> Component:
     try:
         figure = correlation_figure(cached(lagged_correlations, fit, series), cause, series.time_unit)
     except InputError as error:
-        return card(title, str(error))
+        return card(title, for_page(error))
     return card(
         title,
         f"How {series.variables[cause]} correlates with each variable later: observed (dots), and by the model (lines).",
