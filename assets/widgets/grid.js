@@ -65,7 +65,8 @@
         h("th", { scope: "row" }, h("div", { style: { "--colour": colour } }, head)),
         values.map((value, column) => {
           const label = `${names[column]} → ${name}`;
-          const interval = intervals?.[column].map((end) => ctdash.format(end)).join(" to ");
+          const ends = intervals?.[column];
+          const interval = ends && (ends[0] === ends[1] ? "fixed" : ends.map((end) => ctdash.format(end)).join(" to "));
           const cell = {
             key: column,
             title: `${label}: ${value}${interval ? ` (95%: ${interval})` : ""}`,

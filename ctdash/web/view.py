@@ -46,6 +46,7 @@ class FitWork(Settings):
 
     section: Literal["data", "plan"] = "data"
     file: DataFile | None = None
+    columns: str = ""  # A digest of the file's column names.
     choices: DataChoices = DataChoices()
     options: FitOptions = FitOptions(standardize=True)
     mode: FitMode = "one"

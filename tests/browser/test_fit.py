@@ -103,6 +103,14 @@ def test_bad_data_is_named_and_the_upload_and_choices_are_kept(analyst):
     assert analyst.click("#fit").has("#verdict")
 
 
+def test_a_day_and_beep_file_asks_for_its_schedule_and_a_corrected_file_keeps_it(analyst):
+    frame = ctdash.simulate(PAIR, times=np.arange(60.0))[["a", "b"]]
+    frame = frame.assign(day=np.arange(60) // 6 + 1, beep=np.arange(60) % 6 + 1, still=3)
+    upload_frame(analyst, frame).enter("#ask-beep-hours", "1,5")
+    assert "never vary: still" in analyst.text("#form")
+    assert "the median is 1.5 h" in upload_frame(analyst, frame[1:]).text("#results")
+
+
 def test_planning_a_study_can_be_cancelled_and_run(analyst):
     analyst.choose("#examples", DIARY.name).press_button("Plan a study").enter("#design-days", "20")
     data = pd.read_csv(io.BytesIO(analyst.download(lambda: analyst.click("#save-simulation"))))

@@ -13,8 +13,8 @@ from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data import Column, DataChoices, propose
 from ctdash.web.actions import action
-from ctdash.web.cache import keep_part
-from ctdash.web.pages.fit.work import choosing, columns_of, frame_of
+from ctdash.web.cache import digest, keep_part
+from ctdash.web.pages.fit.work import changing, choosing, columns_of, frame_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import DataFile
 from ctdash.web.widgets import (
@@ -28,8 +28,10 @@ from ctdash.web.widgets import (
     labelled,
     menu,
     message,
+    paragraphs,
     upload,
 )
+from ctdash.wording.effects import listed
 
 TextChoice = Literal["id", "dates", "time_unit", "since", "until", "where"]
 
@@ -118,7 +120,11 @@ def cards(tab: Tab) -> list[Component]:
             labelled("Sheet", sheet) if len(sheets) > 1 else None,
             *_column_choices(found, choices),
             folded("Dates, schedule and missing values", *_reading_choices(choices), id="reading-choices"),
-            folded("Use only some rows", *_row_choices(found, choices), id="row-choices"),
+            folded(
+                "Use only some rows" + " (in use)" * bool(choices.since or choices.until or choices.keep),
+                *_row_choices(found, choices),
+                id="row-choices",
+            ),
             tools=tools,
         )
     ]
@@ -128,9 +134,22 @@ def dates_menu(choices: DataChoices, id: str) -> Component:
     return menu("Dates", _DATES, choices.dates or "", set_data_choice(name="dates"), id=id)
 
 
+def beeps_field(choices: DataChoices, id: str) -> Component:
+    beeps = field("Hours between beeps", exact(choices.beep_hours), set_beep_hours(), "number", id=id)
+    return labelled("Beeps every", beeps, "hours (for day and beep numbers)")
+
+
+def codes_field(choices: DataChoices, id: str) -> Component:
+    codes = field(
+        "Missing codes", ", ".join(choices.missing), set_missing_codes(), id=id, placeholder="such as 0, -1"
+    )
+    return labelled("Missing codes", codes)
+
+
 def _column_choices(found: list[Column], choices: DataChoices) -> list[Component]:
     names = {column.name: column.name for column in found}
     first, second = [*choices.time, "", ""][:2]
+    constant = [column.name for column in found if column.numeric and len(column.levels) == 1]
     items = [
         check(
             column.name,
@@ -172,14 +191,15 @@ def _column_choices(found: list[Column], choices: DataChoices) -> list[Component
             html.B(", ".join(choices.variables) or "none yet", id="chosen-variables", disable_n_clicks=True),
         ),
         Widget("Checks", id="variables", label="Variables", checks=items),
+        *paragraphs(
+            [f"Cannot be fitted, because they never vary: {listed(constant)}." * bool(constant)], "caption"
+        ),
     ]
 
 
 def _reading_choices(choices: DataChoices) -> list[Component]:
     units = {"": "hours, if timestamps"} | {unit: unit for unit in SECONDS_IN}
-    beeps = field(
-        "Hours between beeps", exact(choices.beep_hours), set_beep_hours(), "number", id="beep-hours"
-    )
+
     return [
         labelled("Dates", dates_menu(choices, "dates")),
         labelled(
@@ -192,17 +212,8 @@ def _reading_choices(choices: DataChoices) -> list[Component]:
                 id="data-unit",
             ),
         ),
-        labelled("Beeps every", beeps, "hours (for day and beep numbers)"),
-        labelled(
-            "Missing codes",
-            field(
-                "Missing codes",
-                ", ".join(choices.missing),
-                set_missing_codes(),
-                id="missing",
-                placeholder="such as 0, -1",
-            ),
-        ),
+        beeps_field(choices, "beep-hours"),
+        codes_field(choices, "missing"),
     ]
 
 
@@ -240,6 +251,11 @@ def _row_choices(found: list[Column], choices: DataChoices) -> list[Any]:
 
 
 def _opening(tab: Tab, file: DataFile) -> Tab:
+    """A file with the same columns, such as a corrected one, keeps the choices."""
+    names = tuple(column.name for column in columns_of(file)[0])
+    if tab.view.fit.columns == digest(repr(names).encode()):
+        return choosing(tab, file=file, section="data")
+    tab = changing(tab, columns=digest(repr(names).encode()))
     options = replace(tab.view.fit.options, zeros=(), origin=None, traits=None, start=None)
     return choosing(
         tab,

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from dash import html
 from dash.development.base_component import Component
 
+from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.web.actions import action
-from ctdash.web.pages.fit.work import changing, choosing, columns_of, series_of
+from ctdash.web.pages.fit.work import changing, choosing, columns_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import FitMode
 from ctdash.web.widgets import button, card, check, exact, field, folded, labelled, menu, message
@@ -20,8 +21,8 @@ _FLAGS: dict[Flag, str] = {
     "traits": "Persons differ in their usual levels (traits)",
     "measurement_error": "Answers have measurement error",
     "trend": "Levels drift steadily over time (linear trend)",
-    "dynamic_error": "Random input (off: no dynamic error)",
-    "intercept": "Intercept (off: proportional change)",
+    "dynamic_error": "Random input (off: needs measurement error)",
+    "intercept": "A usual level other than 0 (the intercept)",
 }
 _STARTS = {"": "choose by BIC", "stationary": "stationary", "free": "free"}
 _MOST_VARIABLES_WITH_ZEROS = 30
@@ -59,7 +60,6 @@ def toggle_zero(tab: Tab, value: tuple[str, str]) -> Tab:
 
 @action(errors_at="model")
 def start_fit(tab: Tab) -> Tab:
-    series_of(tab)
     return changing(tab, fitting=True)
 
 
@@ -96,7 +96,12 @@ def cards(tab: Tab) -> list[Component]:
                 set_fit_flag(name="standardize"),
                 showLabel=True,
             ),
-            folded("More options", *_options(tab), id="fit-options"),
+            folded(
+                "More options"
+                + " (in use)" * (work.options != FitOptions(standardize=work.options.standardize)),
+                *_options(tab),
+                id="fit-options",
+            ),
             message("model"),
             button("Fit the model", start_fit(), "primary", id="fit", disabled=work.fitting),
         )

@@ -91,7 +91,7 @@ def cards(tab: Tab) -> list[Component]:
 def _row(name: str, fit: Fit) -> list[Any]:
     assert fit.verdict is not None
     words, look = LEVELS[fit.verdict.level]
-    gist = fit.verdict.summary if fit.verdict.level == "bad" else strongest_effect_sentence(fit.model)
+    gist = fit.verdict.summary if fit.verdict.level != "good" else strongest_effect_sentence(fit.model)
     return [
         name,
         f"{fit.n_rows:,}",

@@ -8,7 +8,7 @@ from ctdash.model import InputError
 from ctdash.readers.data import AmbiguousDatesError
 from ctdash.web.cache import cached
 from ctdash.web.faults import for_page
-from ctdash.web.pages.fit.data_form import dates_menu
+from ctdash.web.pages.fit.data_form import beeps_field, codes_field, dates_menu
 from ctdash.web.pages.fit.work import series_of
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import card, chart, labelled, legend, paragraphs
@@ -48,13 +48,15 @@ def cards(tab: Tab) -> list[Component]:
             )
         ]
     except InputError as error:
-        return [
-            card(
-                "The data cannot be used yet",
-                None,
-                html.P(for_page(error), id="data-problem", className="caveat lead"),
-            )
+        # The control that the message asks for, which is otherwise folded away.
+        controls = {"--beep-hours": beeps_field, "--missing": codes_field}
+        asked = [
+            control(tab.view.fit.choices, f"ask{option[1:]}")
+            for option, control in controls.items()
+            if option in str(error)
         ]
+        problem = html.P(for_page(error), id="data-problem", className="caveat lead")
+        return [card("The data cannot be used yet", None, problem, *asked)]
     whose = f" of person {series.persons[0]}" if len(series.persons) > 1 else ""
     pictures = [
         card(

@@ -15,7 +15,7 @@ from ctdash.fitting.result import Fit
 from ctdash.fitting.verdict import Verdict, assess, with_verdict
 from ctdash.model import InputError
 from ctdash.model.series import Series
-from ctdash.model.time_units import format_duration
+from ctdash.model.time_units import format_duration, unit_name
 from ctdash.web.actions import Download, action
 from ctdash.web.cache import cached
 from ctdash.web.drift_grid import grid
@@ -25,7 +25,18 @@ from ctdash.web.pages.fit.model_form import cancel_fit
 from ctdash.web.pages.fit.work import changing, series_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import Page
-from ctdash.web.widgets import button, card, chart, folded, menu, message, network, paragraphs, progress
+from ctdash.web.widgets import (
+    button,
+    card,
+    chart,
+    folded,
+    legend,
+    menu,
+    message,
+    network,
+    paragraphs,
+    progress,
+)
 
 LEVELS = {
     "unchecked": ("Not checked", ""),
@@ -54,7 +65,11 @@ def cards(tab: Tab) -> list[Component]:
     if not tab.view.fit.fitting:
         return []
     try:
-        series, (fit, checking) = series_of(tab), _fit(tab)
+        series = series_of(tab)
+    except InputError:
+        return []  # The preview says why.
+    try:
+        fit, checking = _fit(tab)
     except InputError as error:
         return [failure(error)]
     if isinstance(fit, Running):
@@ -131,6 +146,10 @@ def _verdict(fit: Fit, checking: Running | None) -> Component:
             className="caption",
         ),
         folded("The checks", *checks, id="checks"),
+        html.P(
+            "The other pages go on showing the model in the header until you open this one.",
+            className="caption",
+        ),
         message("result"),
         tools=uses,
     )
@@ -168,7 +187,7 @@ def _estimates(fit: Fit) -> Component:
     )
     return card(
         "Drift estimates",
-        None,
+        f"Per {unit_name(model.time_unit)[:-1]}{', standardised' * fit.options.standardize}, with 95% intervals.",
         grid("fitted-grid", model.variables, model.drift, intervals=drift_intervals(model)),
         html.P(criteria, id="criteria"),
         *paragraphs([fit.start_note], "caption"),
@@ -194,6 +213,7 @@ def _correlations(tab: Tab, fit: Fit, series: Series) -> Component:
         title,
         f"How {series.variables[cause]} correlates with each variable later: observed (dots), and by the model (lines).",
         chart("correlations", figure, "Observed and implied lagged correlations"),
+        legend("correlations-legend", series.variables),
         tools=[
             menu(
                 "Variable", dict(enumerate(series.variables)), cause, show_correlations_of(), id="correlated"
