@@ -1,7 +1,7 @@
 """Fitting one series: which starts are tried, and which optimum is kept."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -17,7 +17,7 @@ from ctdash.fitting.requirements import (
 )
 from ctdash.fitting.result import Fit
 from ctdash.fitting.search import Point, descend, finish
-from ctdash.fitting.starts import starting_points
+from ctdash.fitting.starts import Starts
 from ctdash.fitting.transitions import Transition
 from ctdash.fitting.unscaling import as_fit
 from ctdash.model import Array, InputError
@@ -27,6 +27,9 @@ from ctdash.model.series import Series
 _DISTINCT = 0.1
 # Other starts are tried if a drift's standard error, per median interval and typical step, is above this.
 _LOOSE = 1.5
+_MANY_PARAMETERS = 100
+# A drift's standard error of this many times the largest drift: the likelihood has levelled off there.
+_LEVELLED = 5
 _DEFAULT = FitOptions()
 
 
@@ -99,7 +102,11 @@ class _Search:
 
     def __init__(self, problem: Problem, meter: _Meter) -> None:
         self.problem, self._meter = problem, meter
-        self._starts = starting_points(problem)
+        starts = Starts(problem)
+        self._starts = iter(starts)
+        # Elsewhere the rough curvature is good for a beginning only.
+        holds = problem.layout.stationary and not problem.options.measurement_error
+        self._reseed = starts.inverse_curvature if holds else None
         self._optima: list[Point] = []
 
     def begin(self, quick: bool) -> bool:
@@ -110,11 +117,12 @@ class _Search:
     def conclude(self, quick: bool) -> Point:
         """The best optimum, confirmed; a doubtful one has to hold against the remaining starts."""
         best = self._optima[0] = finish(self._objective, self._optima[0])
-        if not quick and self._is_doubtful(best):
-            self._explore(None)
+        if not quick and (not best.converged or self._largest_drift_error(best) > _LOOSE):
+            self._explore(None if self.problem.layout.size <= _MANY_PARAMETERS else 1)
             if self._optima[0].value < best.value - _DISTINCT / 10:
                 best = self._optima[0] = finish(self._objective, self._optima[0])
-        return best
+        size = np.abs(best.vector[self.problem.layout.places["drift"]]).max(initial=2)
+        return replace(best, covariance=None) if self._largest_drift_error(best) > _LEVELLED * size else best
 
     @property
     def bic(self) -> float:
@@ -134,13 +142,13 @@ class _Search:
     def _explore(self, count: int | None) -> None:
         for start in islice(self._starts, count):
             known = self._optima[0].value if self._optima else -math.inf
-            self._optima.append(descend(self._objective, start, known=known))
+            self._optima.append(descend(self._objective, start, known=known, reseed=self._reseed))
             self._optima.sort(key=lambda point: point.value)
 
-    def _is_doubtful(self, point: Point) -> bool:
-        if point.covariance is None or not point.converged:
-            return True
-        return bool((np.diag(point.covariance)[self.problem.layout.places["drift"]] > _LOOSE**2).any())
+    def _largest_drift_error(self, point: Point) -> float:
+        if point.covariance is None:
+            return math.inf
+        return math.sqrt(np.diag(point.covariance)[self.problem.layout.places["drift"]].max(initial=0))
 
 
 def _start_note(asked: FitOptions, chosen: _Search, searches: list[_Search]) -> str:

@@ -94,7 +94,7 @@ def check_data(series: Series, options: FitOptions) -> None:
     if lack := _lack_of_rows(series, options):
         raise InputError(lack)
     for name, column in zip(series.variables, series.values.T, strict=True):
-        _check_variable(name, column, series.person)
+        _check_variable(name, column, series)
     _check_collinearity(series, bool(options.traits))
 
 
@@ -113,9 +113,9 @@ def _lack_of_rows(series: Series, options: FitOptions) -> str:
     )
 
 
-def _check_variable(name: str, column: np.ndarray, person: np.ndarray) -> None:
+def _check_variable(name: str, column: np.ndarray, series: Series) -> None:
     seen = ~np.isnan(column)
-    values, same_person = column[seen], np.diff(person[seen]) == 0
+    values, same_person = column[seen], np.diff(series.person[seen]) == 0
     if len(values) < _FEWEST_VALUES or not same_person.any():
         raise InputError(f"“{name}” has too few repeated values to fit ({len(values)} in all). Leave it out.")
     largest = np.abs(values).max()
@@ -125,6 +125,9 @@ def _check_variable(name: str, column: np.ndarray, person: np.ndarray) -> None:
         raise InputError(f"“{name}” is constant: it is always {values[0]:g}. Leave it out.")
     if np.abs(np.diff(values)[same_person]).max() <= 1e-13 * largest:
         raise InputError(f"“{name}” is constant within each person. Leave it out.")
+    rates = np.diff(values)[same_person] / np.diff(series.times[seen])[same_person]
+    if len(rates) > 2 and np.ptp(rates) <= 1e-9 * np.abs(rates).max():
+        raise InputError(f"“{name}” only counts the time: it changes at one fixed rate. Leave it out.")
 
 
 def _check_collinearity(series: Series, within_persons: bool) -> None:

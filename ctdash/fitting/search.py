@@ -17,10 +17,11 @@ Objective = Callable[[Array], tuple[float, Array]]
 _TOLERANCE, _FINE_TOLERANCE, _CONVERGED = 1e-6, 1e-11, 1e-3
 _DIFFERENCE = 3e-5  # of a standard error
 # The least eigenvalue of the Hessian with a unit diagonal: where it needs a closer look, and is singular.
-_DOUBTFUL, _SINGULAR = 1e-4, 1e-8
+_DOUBTFUL, _SINGULAR = 1e-5, 1e-9
 # A standard error of this many times the parameter's size (or its natural unit) means a flat likelihood.
 _FLAT = 100
 _NEAR = 1.0
+_RESEED_EVERY, _RESEED_ABOVE = 15, 0.02
 _ROUNDS = 4
 _MOST_TRIALS = 25
 
@@ -42,12 +43,22 @@ class Point:
 
 
 def descend(
-    objective: Objective, point: Point, tolerance: float = _TOLERANCE, known: float = -np.inf
+    objective: Objective,
+    point: Point,
+    tolerance: float = _TOLERANCE,
+    known: float = -np.inf,
+    reseed: Callable[[Array], Array | None] | None = None,
 ) -> Point:
-    """Stops early when it levels off just above a `known` optimum, which is most likely where it leads."""
-    for _ in range(100 + 4 * len(point.vector)):
+    """Stops early when it levels off just above a `known` optimum, which is most likely where it leads.
+
+    `reseed` gives a new inverse Hessian now and then, as BFGS learns a changed curvature only slowly.
+    """
+    for iteration in range(1, 100 + 6 * len(point.vector)):
         if 0 < point.value - known < _NEAR and point.expected_fall < _NEAR / 10:
             return point
+        if reseed and iteration % _RESEED_EVERY == 0 and point.expected_fall > _RESEED_ABOVE:
+            inverse = reseed(point.vector)
+            point = point if inverse is None else replace(point, inverse=inverse)
         moved = _line_search(objective, point) if point.expected_fall > tolerance else None
         if moved is None:
             break

@@ -13,21 +13,33 @@ from ctdash.model import Array
 _PLANS = ((1, 0.3, 0), (0.3, 0.5, 0), (3, 0.1, 0.5), (1, 0.3, 0.7))
 _RATES = np.geomspace(0.002, 4, 24)
 _ROWS_FOR_RATE = 5000
-_TYPICAL_INTERVALS = 8
+_TYPICAL_INTERVALS = 24
 _DIFFERENCE = 1e-6
 
 
-def starting_points(problem: Problem) -> Iterator[Point]:
-    """The most plausible one first. Those at which the model does not exist are left out."""
-    sample, rng = _Sample(problem), np.random.default_rng(0)
-    for speed, share, spread in _PLANS:
-        share *= problem.options.measurement_error
-        rate = sample.rate(share) * speed
-        twist = rng.normal(0, spread / np.sqrt(len(sample.mean)), sample.within.shape)
-        vector = sample.vector(rate, share, twist)
-        value, gradient = problem(vector)
-        if np.isfinite(value):
-            yield Point(vector, value, gradient, positive_inverse(_curvature(problem, sample, vector), 1e-4))
+class Starts:
+    """Starting points, the most plausible one first. Those at which the model does not exist are left out."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._sample, self._typical = problem, _Sample(problem), _typical_rows(problem)
+
+    def __iter__(self) -> Iterator[Point]:
+        problem, sample, rng = self._problem, self._sample, np.random.default_rng(0)
+        for speed, share, spread in _PLANS:
+            share *= problem.options.measurement_error
+            twist = rng.normal(0, spread / np.sqrt(len(sample.mean)), sample.within.shape)
+            vector = sample.vector(sample.rate(share) * speed, share, twist)
+            value, gradient = problem(vector)
+            if np.isfinite(value) and (inverse := self.inverse_curvature(vector)) is not None:
+                yield Point(vector, value, gradient, inverse)
+
+    def inverse_curvature(self, vector: Array) -> Array | None:
+        """None at the very edge of the region where the model exists."""
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                return positive_inverse(_curvature(self._problem, self._sample, vector, *self._typical), 1e-4)
+        except (np.linalg.LinAlgError, FloatingPointError):
+            return None
 
 
 class _Sample:
@@ -97,9 +109,8 @@ def _covariance(deviations: Array) -> Array:
     return deviations.T @ deviations / len(deviations) + 1e-4 * np.eye(deviations.shape[1])
 
 
-def _curvature(problem: Problem, sample: _Sample, vector: Array) -> Array:
+def _curvature(problem: Problem, sample: _Sample, vector: Array, timeline: Timeline, counts: Array) -> Array:
     """Roughly the expected Hessian: that of a few typical rows, as if their states were known."""
-    timeline, counts = _typical_rows(problem)
     layout, n_persons = problem.layout, len(problem.series.persons)
 
     def steps_at(at: Array) -> Steps:

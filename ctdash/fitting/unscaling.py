@@ -116,7 +116,9 @@ def _model(
 ) -> Model:
     series, p = problem.series, len(drift)
     if np.abs(drift).max() > MAX_MAGNITUDE:
-        raise InputError("The effects are too large in these units. Standardise, or use a shorter time unit.")
+        raise InputError(
+            "The estimated effects are too large to hold. Standardise, use a shorter time unit, or fit a simpler model."
+        )
     covariance = None
     if parameters.covariance is not None:
         free, place = np.flatnonzero(problem.layout.free["drift"]), problem.layout.places["drift"]

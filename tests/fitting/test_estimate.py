@@ -190,3 +190,17 @@ def test_unusable_items_are_named(third, message):
 def test_too_little_or_too_much_data(shape, message):
     with pytest.raises(InputError, match=message):
         fit_series(diaries(0, *shape))
+
+
+def test_an_item_that_counts_the_time_is_named():
+    series = diaries(0, 2, 1, 50)
+    with pytest.raises(InputError, match="“V2” only counts the time"):
+        fit_series(replace(series, values=np.c_[series.values[:, 0], series.times / 24]))
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_dynamics_too_fast_to_see_are_not_identified(p):
+    noise = np.random.default_rng(0).normal(size=(1, 201, p))
+    # Differences of white noise correlate negatively, and the nearest that a decay comes to that is 0.
+    values = np.concatenate([np.diff(noise[..., :1], axis=1), noise[..., 1:].cumsum(axis=1)[:, 1:]], axis=2)
+    assert not fit_series(as_series(np.arange(200.0)[None], values)).identified

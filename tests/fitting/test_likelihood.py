@@ -8,7 +8,7 @@ from ctdash.fitting.options import FitOptions
 from ctdash.fitting.prediction import residuals
 from ctdash.fitting.problem import Problem
 from ctdash.fitting.search import Point
-from ctdash.fitting.starts import starting_points
+from ctdash.fitting.starts import Starts
 from ctdash.fitting.transitions import ExactIntervals, split
 from ctdash.fitting.unscaling import as_fit
 from tests.fitting.joint_gaussian import minus2ll_and_residuals, over
@@ -36,7 +36,7 @@ def small_problem(model, missing=0.25, transition=None):
     kept = ~np.isnan(values).all(axis=1) & (rng.random(63) < 0.9) & (np.arange(63) <= 56)
     series = replace(series.rows(kept), values=values[kept])
     problem = Problem(series, FitOptions(**model), transition)
-    vector = next(starting_points(problem)).vector
+    vector = next(iter(Starts(problem))).vector
     return problem, vector + rng.normal(0, 0.03, len(vector))
 
 
