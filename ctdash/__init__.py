@@ -1,24 +1,37 @@
 """Continuous-time network models. Matrices are indexed [outcome, predictor] throughout."""
 
+from ctdash.analysis.aliasing import alias, aliasing_limit
 from ctdash.analysis.bands import centrality_bands, effect_bands, lagged_bands
+from ctdash.analysis.blending import blend
 from ctdash.analysis.centrality import centrality
+from ctdash.analysis.change_curves import expected_change
+from ctdash.analysis.change_scores import change_parameters, convert_parameters
 from ctdash.analysis.comparison import compare
+from ctdash.analysis.dag import measurement_dag, wave_arrows
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.analysis.fluctuation import fluctuation
+from ctdash.analysis.increments import linear_increments
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.measurements import measurement_covariance
+from ctdash.analysis.mediated_share import mediated_share
+from ctdash.analysis.regression import implied_regression
 from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.analysis.sampling import Design, simulate
 from ctdash.analysis.scenario_bands import scenario_bands
 from ctdash.analysis.scenario_summary import summarize
+from ctdash.analysis.studies import interval_studies
 from ctdash.analysis.targets import targets
+from ctdash.analysis.tracing import traced_effects
+from ctdash.analysis.waves import every_kth_wave, simulate_waves
 from ctdash.examples import example
 from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
 from ctdash.exports.tables import tables
 from ctdash.fitting.api import fit, fit_each, fit_split
+from ctdash.fitting.four_ways import draw_panel, fit_four_ways
 from ctdash.fitting.planning import plan_study
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
@@ -34,23 +47,38 @@ __all__ = [
     "Pulse",
     "Scenario",
     "TooLargeError",
+    "alias",
+    "aliasing_limit",
+    "blend",
     "centrality",
     "centrality_bands",
+    "change_parameters",
     "compare",
+    "convert_parameters",
     "convert_time",
     "discrete_centrality",
+    "draw_panel",
     "dynamics",
     "effect_bands",
     "effects",
+    "every_kth_wave",
     "example",
+    "expected_change",
     "fit",
     "fit_each",
+    "fit_four_ways",
     "fit_split",
     "fluctuation",
+    "implied_regression",
+    "interval_studies",
     "intervene",
     "lagged_bands",
     "lagged_effects",
     "landmarks",
+    "linear_increments",
+    "measurement_covariance",
+    "measurement_dag",
+    "mediated_share",
     "natural_range",
     "plan_study",
     "press_response",
@@ -61,8 +89,11 @@ __all__ = [
     "save_model",
     "scenario_bands",
     "simulate",
+    "simulate_waves",
     "standardize",
     "summarize",
     "tables",
     "targets",
+    "traced_effects",
+    "wave_arrows",
 ]
