@@ -17,14 +17,17 @@ from scipy.linalg import expm, solve_continuous_lyapunov
 from threadpoolctl import threadpool_limits
 
 from ctdash.fitting.estimate import fit_series
+from ctdash.fitting.four_ways import draw_panel, fit_four_ways
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
+from ctdash.model import Model
 from ctdash.model.series import Series
-from tests.fitting.made_up import CHANGE_SCORES, change_score_panel, diaries
+from tests.fitting.made_up import diaries
 from tests.fitting.reference_data import DATA, ITEMS, diary
 
 TEN_ITEMS = (*ITEMS, "mood_relaxed", "mood_down", "mood_satisfi", "mood_lonely", "mood_cheerf", "pat_worry")
 STANDARDIZED = FitOptions(standardize=True)
+DECAY = Model([[-0.4]], diffusion=[[1]])
 
 
 def plain_kalman(fit: Fit, series: Series) -> float:
@@ -76,11 +79,6 @@ def median_seconds(series: Series, options: FitOptions, rounds: int) -> tuple[fl
     return statistics.median(fits), statistics.median(filters), fit
 
 
-def four_lesson_fits(series: Series) -> list[Fit]:
-    options = FitOptions(traits=False, intercept=False, start="free")
-    return [fit_series(series, options, transition=way, quick=True) for way in (*CHANGE_SCORES, None)]
-
-
 def main(seed: int = 0) -> int:
     verdicts = []
 
@@ -106,8 +104,8 @@ def main(seed: int = 0) -> int:
         )
 
     for name, individual in (("shared", False), ("individual", True)):
-        panel = change_score_panel(seed, individual)
-        seconds = statistics.median(timed(partial(four_lesson_fits, panel))[0] for _ in range(3))
+        panel = draw_panel(DECAY, seed=seed, individual=individual, start_mean=2, start_covariance=2)
+        seconds = statistics.median(timed(partial(fit_four_ways, panel))[0] for _ in range(3))
         baseline = statistics.median(timed(partial(fit_series, one, STANDARDIZED))[0] for _ in range(3))
         print(
             f"Four panel fits, {name} intervals: {seconds:.2f} s; of one person's: {against(seconds / baseline, 2)}"

@@ -30,7 +30,7 @@ def looks_lagged(matrix: Array) -> bool:
 
 def drift_from_lagged(phi: Any, dt: float) -> Array:
     """The principal solution A of expm(A·dt) = Φ. `aliasing_caveats` says when there are others."""
-    phi, dt = _as_lagged(phi), _as_interval(dt)
+    phi, dt = _as_lagged(phi), as_interval(dt)
     _require_principal_logarithm(phi)
     return _logarithm(phi) / dt + 0.0
 
@@ -55,7 +55,7 @@ def _as_lagged(values: Any) -> Array:
     return phi
 
 
-def _as_interval(value: Any) -> float:
+def as_interval(value: Any) -> float:
     dt = as_array(value, "The lagged matrix's interval")
     if isinstance(value, bool) or dt.ndim or not 1 / MAX_MAGNITUDE <= dt <= MAX_MAGNITUDE:
         raise InputError(
