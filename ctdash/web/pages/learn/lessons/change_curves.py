@@ -38,7 +38,7 @@ _CONTROLS = (
     Choice("kind", "Model", {"dual": "Dual change", "proportional": "Proportional"}),
     Choice("size", "Variables", {1: "Memory", 2: "Memory and a skill"}),
     Slider("dt", "Between waves", 5.5, 1, 16, 0.5, "years"),
-    Slider("strength", "Effects, times", 1, 0, 3, 0.1),
+    Slider("strength", "Multiply the effects by", 1, 0, 3, 0.1),
 )
 
 

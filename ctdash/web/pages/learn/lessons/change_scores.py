@@ -140,8 +140,8 @@ def _draw(setup: Setup) -> list[Component]:
     if model is _MODEL:
         rows, caption = _open_rows(forms), "Type over any number, and the other columns follow."
     else:
-        rows, caption = _pair_rows(forms, pair, model), "Your model has no intercepts or traits."
-        caption += " Without a diffusion it has no error variances either." * (model.diffusion is None)
+        rows, caption = _pair_rows(forms, pair, model), "Intercepts and traits are left out."
+        caption += " So are errors, as your model has no diffusion." * (model.diffusion is None)
     numbers = card(
         f"The same process, at {format_duration(dt, model.time_unit)}",
         caption,
