@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from dash import html
@@ -15,11 +16,12 @@ from ctdash.figures.charts import strongest
 from ctdash.figures.networks import Network
 from ctdash.model import Model
 from ctdash.model.time_units import format_duration
-from ctdash.web.cache import cached
 from ctdash.web.pages.learn.lesson import Choice, Slider
 from ctdash.web.widgets import card, network
 
 _MOST_CHOICES = 30
+# Every slider asks for it. An entry lasts only as long as its model.
+_RANGE_ENDS: WeakKeyDictionary[Model, float] = WeakKeyDictionary()
 RYAN_AND_HAMAKER = (
     "Ryan and Hamaker, “Time to Intervene: A Continuous-Time Approach to Network Analysis and Centrality”"
 )
@@ -31,7 +33,9 @@ def stress_model() -> Model:
 
 
 def range_end(model: Model) -> float:
-    return cached(natural_range, model)
+    if model not in _RANGE_ENDS:
+        _RANGE_ENDS[model] = natural_range(model)
+    return _RANGE_ENDS[model]
 
 
 def interval_slider(model: Model, name: str, label: str, share: float) -> Slider:
