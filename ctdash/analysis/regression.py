@@ -75,7 +75,7 @@ def _correlations(covariance: Array, named: Sequence[Measurement]) -> tuple[Arra
     variances = np.diag(covariance)
     if (variances <= 0).any():
         raise InputError(
-            f"The covariance is singular: {named[np.argmin(variances)]} is the same for everyone. "
+            f"The covariance is singular: {named[int(variances.argmin())]} is the same for everyone. "
             "Measure it later, leave it out, or give it a diffusion or a variance at the start."
         )
     sds = np.sqrt(variances)
@@ -86,6 +86,6 @@ def _require_distinct(correlation: Array, named: Sequence[Measurement]) -> None:
     values, vectors = np.linalg.eigh(correlation)
     if values[0] < _SINGULAR:
         raise InputError(
-            f"The covariance is singular: {named[np.argmax(np.abs(vectors[:, 0]))]} follows from the "
+            f"The covariance is singular: {named[int(np.abs(vectors[:, 0]).argmax())]} follows from the "
             "other measurements, or very nearly. Leave it out, or change the times."
         )
