@@ -1,4 +1,4 @@
-"""`python app.py` serves the dashboard; a WSGI server takes `app:server`."""
+"""`python app.py` serves the dashboard; a WSGI server takes `app:server`, which answers localhost only."""
 
 from ctdash.web.app import create_app
 from ctdash.web.server import serve

@@ -23,8 +23,9 @@
 
   // Returns a ticket: the action has been dealt with once `answers` reaches it.
   ctdash.dispatch = (action, parts = []) => {
-    // Only the last of several waiting selections matters.
-    if (action.type === "select" && queue.at(-1)?.action.type === "select") queue.pop();
+    // Of several waiting positions of one slider, or selections, only the last matters.
+    const replaces = ["select", "set_control"].includes(action.type) && queue.length;
+    if (replaces && sourceOf(queue.at(-1)) === sourceOf({ action })) queue.pop();
     const ticket = ++tickets;
     queue.push({ action, parts, ticket });
     sendNext();
@@ -115,7 +116,7 @@
     else if (dt.get() !== state.view.dt && response.panels.interval) queue.push({ action: { type: "refresh" }, parts: [], ticket: ++tickets });
     paint(response);
     if (unfinished) refine();
-    ctdash.showPage(state.view.page);
+    ctdash.showPage(state.view);
     if (job.state && (job.travel || modelOf(job.state) !== modelOf(state))) {
       remember(job);
       clearErrors(({ lasting }) => !lasting || job.travel);

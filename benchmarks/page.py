@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from ctdash.web.pages.learn.lessons import LESSONS
 from tests.browser.driver import QUIET, Person, find_browser
 
 SERVER = """
@@ -40,6 +41,7 @@ const cursor = id => document.querySelector(`#${id} .cursor`)?.style.transform;
 const VIEWS = {
   slider: () => [arrows("dt-network"), cursor("lagged-curves"), cursor("centrality-curves")],
   edit: () => [arrows("ct-network"), arrows("dt-network"), lines("lagged-curves"), lines("centrality-curves")],
+  lesson: () => [document.querySelector(".lesson-figure").textContent + [...document.querySelectorAll(".lesson-figure :is(.chart, .network [id]:not(.picture))")].map(view => lines(view.id) ?? arrows(view.id))],
   scenario: () => [lines("trajectories-0")],
 };
 const when = (done, then) => (function look() {
@@ -142,6 +144,26 @@ def time_slider_with_draws(browser):
     return drag
 
 
+def time_lessons(browser):
+    """Each lesson's first slider, moved by the arrow keys."""
+    times = {}
+    with dashboard(4) as url:
+        _, user = first_load(browser, url, loads=2)
+        for key in LESSONS:
+            sliders = user.visit(f"?page=learn&lesson={key}").page.locator("#lesson-controls [type=range]")
+            if sliders.count():
+                sliders.first.focus()
+                can_rise = float(sliders.first.input_value()) < float(sliders.first.get_attribute("max"))
+                keys = ["ArrowRight", "ArrowLeft"][:: 1 if can_rise else -1] * 5
+                times[key] = latency(user, "lesson", "keydown", (pressing(user.page, each) for each in keys))
+        user.page.context.close()
+    return times
+
+
+def pressing(page, key):
+    return lambda arm: (arm(), page.keyboard.press(key), page.evaluate("RESULT"))[-1]
+
+
 def time_shiny(folder):
     lines = subprocess.check_output(
         [sys.executable, "-B", Path(folder) / "time_shiny.py", "4", "10"], text=True
@@ -171,10 +193,17 @@ def main():
                         f"   Shiny {shiny[p][work]:4} ms   {ratio:5.2f}× its speed (target {targets[work]}×)"
                     )
                 print(line, flush=True)
+            for key, ms in (time_lessons(browser) if p == 4 else {}).items():
+                missed |= ms > 1.1 * times["edit"]
+                print(
+                    f"lesson {key:<18}{ms:4.0f} ms   {ms / times['edit']:.2f}× a cell edit's time (target 1×, within 10%)"
+                )
             if p == 10:
                 ratio = (ms := time_slider_with_draws(browser)) / times["slider"]
                 missed |= ratio > 1.1
-                print(f"p = 10  slider with 4,000 draws {ms:.0f} ms   {ratio:.2f}× the time without (target 1×, within 10%)")
+                print(
+                    f"p = 10  slider with 4,000 draws {ms:.0f} ms   {ratio:.2f}× the time without (target 1×, within 10%)"
+                )
     return int(missed)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ctdash.analysis.carrying import lagged_and_integral
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.residual import residual_covariance
 from ctdash.analysis.stationary import stationary_covariance
@@ -188,11 +189,9 @@ def _steps(drift: Array, diffusion: Array, gaps: Array, noise: Array, inputs: Ar
     """Each row's Φ, and what chance and the intercept add over its gap."""
     dts, which = np.unique(gaps, return_inverse=True)
     added = covariance_root(residual_covariance(drift, diffusion, dts))[which] @ noise[..., None]
-    p = len(drift)
     if inputs.any():
-        # With the intercept as p more variables that never change, ∫Φ needs no inverse of the drift.
-        both = lagged(np.block([[drift, np.eye(p)], [np.zeros((p, 2 * p))]]), dts)[which]
-        return both[:, :p, :p], (added + both[:, :p, p:] @ inputs[..., None])[..., 0]
+        phi, integral = lagged_and_integral(drift, dts)
+        return phi[which], (added + integral[which] @ inputs[..., None])[..., 0]
     return lagged(drift, dts)[which], added[..., 0]
 
 

@@ -20,7 +20,7 @@ def invert(stack: Array, positive: int | None = None) -> tuple[Array, float]:
     positive = positive or stack.shape[-1]
     if len(stack) <= _FEW:
         np.linalg.cholesky(stack[:, :positive, :positive])
-        return np.linalg.inv(stack), float(np.linalg.slogdet(stack).logabsdet.sum())
+        return np.asarray(np.linalg.inv(stack), float), float(np.linalg.slogdet(stack).logabsdet.sum())
     inverses, log_determinant = np.empty(stack.shape), 0.0
     for part in chunks(len(stack), 2 * stack[0].size):
         swept = stack[part].transpose(1, 2, 0).copy()

@@ -9,7 +9,7 @@ from flask import Response, request
 
 from ctdash.examples import example
 from ctdash.model import Model
-from ctdash.web import cache, jobs, screen
+from ctdash.web import cache, guards, jobs, screen
 from ctdash.web.exchange import respond
 from ctdash.web.faults import APOLOGY, log_fault
 from ctdash.web.plotly_script import FILE_NAME, plotly_script
@@ -30,8 +30,11 @@ class _LeanDash(Dash):
         return super().interpolate_index(**{**parts, "scripts": "\n".join(used)})
 
 
-def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
-    """The dashboard. A new tab opens on `model`, or else on the Stress-Discomfort example."""
+def create_app(model: Model | None = None, use_cache: bool = True, local_only: bool = True) -> Dash:
+    """The dashboard. A new tab opens on `model`, or else on the Stress-Discomfort example.
+
+    Turn `local_only` off to answer other names than localhost, as a server for others must.
+    """
     first_model = model or example("stress")
     app = _LeanDash(
         __name__,
@@ -45,6 +48,7 @@ def create_app(model: Model | None = None, use_cache: bool = True) -> Dash:
     app.layout = screen.layout(app.get_relative_path("/exchange"))
     cache.install(app.server, use_cache)
     jobs.install(app.server)
+    guards.install(app, local_only)
 
     @app.server.route(f"{app.config.routes_pathname_prefix}{FILE_NAME}")
     def plotly() -> Response:

@@ -15,8 +15,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _SECONDS_KEPT = 3600
-_MOST_RESULTS = 300
-_MOST_PARTS = 40
+_MEMORY = "ctdash.web.memory.BoundedMemory"
+_RESULT_BYTES = 512 * 2**20
+_PART_BYTES = 512 * 2**20
 
 
 class MissingPartError(Exception):
@@ -37,9 +38,9 @@ def install(server: Flask, enabled: bool = True) -> None:
         }
         return Cache(server, config={"CACHE_TYPE": kind, **config})
 
-    server.extensions["results"] = cache("SimpleCache" if enabled else "NullCache", _MOST_RESULTS)
-    server.extensions["parts"] = cache("SimpleCache", _MOST_PARTS)
-    server.extensions["finished"] = cache("SimpleCache", _MOST_PARTS)
+    server.extensions["results"] = cache(_MEMORY if enabled else "NullCache", _RESULT_BYTES)
+    server.extensions["parts"] = cache(_MEMORY, _PART_BYTES)
+    server.extensions["finished"] = cache(_MEMORY, _PART_BYTES)
 
 
 def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:

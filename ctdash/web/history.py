@@ -17,9 +17,7 @@ def restore(tab: Tab, state: dict[str, Any]) -> Tab:
     """Undoing an edit leaves the view alone; undoing the opening of a model brings its view back too."""
     earlier = Tab.decode(state)
     view = tab.view if earlier.view.opening == tab.view.opening else earlier.view
-    restored = replace(earlier, view=view).viewing(
-        page=tab.view.page, fit=tab.view.fit, preview=None, dialog=None
-    )
+    restored = replace(earlier, view=view).viewing(**tab.view.lasting(), preview=None, dialog=None)
     return restored if earlier.model.size == tab.model.size else restored.forgetting_variables()
 
 

@@ -79,7 +79,11 @@ def link_fragment(tab: Tab) -> str:
         return ""
     content = {role: to_file_document(model) for role, model in models.items() if model}
     text = json.dumps(
-        {**content, "view": tab.view.model_dump(exclude=_NOT_SHARED)}, separators=(",", ":")
+        {
+            **content,
+            "view": tab.view.model_dump(exclude={**dict.fromkeys(_NOT_SHARED, True), "learn": {"file"}}),
+        },
+        separators=(",", ":"),
     ).encode()
     fragment = _PREFIX + base64.urlsafe_b64encode(zlib.compress(text, 9)).decode().rstrip("=")
     return fragment if len(fragment) <= MOST_CHARACTERS and len(text) <= _MOST_UNPACKED_BYTES else ""

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from ctdash.model import InputError, Model
 from ctdash.web.app import create_app
+from ctdash.web.guards import is_loopback
 
 DEFAULT_PORT = 8050
 
@@ -24,7 +25,11 @@ def serve(
     # The matrices are small: more BLAS threads only compete with the other requests.
     threadpool_limits(1)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = waitress.create_server(create_app(model).server, sockets=[listener], threads=8)
+    server = waitress.create_server(
+        create_app(model, local_only=is_loopback(listener.getsockname()[0])).server,
+        sockets=[listener],
+        threads=8,
+    )
     print(f"ctdash is at {address}  (Ctrl+C stops it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

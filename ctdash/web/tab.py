@@ -49,7 +49,7 @@ class Tab:
 
     def opening(self, model: Model) -> Self:
         """Another model, with a fresh view of it on the same page."""
-        fresh = self.open(model).viewing(page=self.view.page, fit=self.view.fit)
+        fresh = self.open(model).viewing(**self.view.lasting())
         return replace(fresh, reference=self.reference, reference_uncertainty=self.reference_uncertainty)
 
     def comparing(self, reference: Model) -> Self:

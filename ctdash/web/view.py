@@ -1,6 +1,6 @@
 """What a tab is looking at: everything in its state besides the model."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
@@ -9,7 +9,8 @@ from ctdash.fitting.options import FitOptions
 from ctdash.model.limits import MAX_MAGNITUDE
 from ctdash.readers.data import DataChoices
 
-Page = Literal["explore", "intervene", "fit", "compare"]
+Page = Literal["explore", "intervene", "fit", "learn", "compare"]
+LessonValue = bool | int | float | Annotated[str, Field(max_length=200)]
 FitMode = Literal["one", "each", "split"]
 Dialog = Literal["save", "link", "tools"]
 Role = Literal["model", "reference"]
@@ -59,6 +60,16 @@ class FitWork(Settings):
     planned: str | None = None  # What a plan was asked for.
 
 
+class Learning(Settings):
+    lesson: str = ""  # Empty: the first.
+    values: Annotated[dict[str, LessonValue], Field(max_length=40)] = {}
+    own_model: bool = False
+    guess: NonNegativeInt | None = None
+    revealed: bool = False
+    presenting: bool = False
+    file: DataFile | None = None
+
+
 class View(Settings):
     page: Page = "explore"
     opening: str = ""  # Changes whenever another model is opened, so that undo knows to restore the view too.
@@ -70,6 +81,7 @@ class View(Settings):
     measure: Measure = "tec"
     own_effects: bool = False
     fit: FitWork = FitWork()
+    learn: Learning = Learning()
     preview: Preview | None = None
     dialog: Dialog | None = None
     covariance_order: Literal["rows", "columns"] | None = None
@@ -80,3 +92,7 @@ class View(Settings):
     until: Time | None = None  # None: long enough to show every scenario.
     fluctuating: NonNegativeInt | None = 0  # The variable whose ordinary ups and downs are shown.
     mediators: tuple[NonNegativeInt, ...] | None = None  # None: all other variables.
+
+    def lasting(self) -> dict[str, Any]:
+        """The settings that are not about the model, and so stay when it is replaced."""
+        return {"page": self.page, "fit": self.fit, "learn": self.learn}

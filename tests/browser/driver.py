@@ -86,6 +86,10 @@ class Person:
         self.page.press(selector, "Enter")
         return self.settle()
 
+    def slide(self, selector, value):
+        self.page.fill(selector, f"{value:g}")
+        return self.settle()
+
     def choose(self, selector, label):
         self.page.select_option(selector, label=label)
         return self.settle()
