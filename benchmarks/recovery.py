@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 
 from ctdash import Design, Model
+from ctdash.analysis.parallel import map_in_parallel
 from ctdash.analysis.sampling import simulate_series
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
-from ctdash.fitting.parallel import map_in_parallel
 from ctdash.fitting.recovery import Estimate, recovery
 from ctdash.model.series import Series
 

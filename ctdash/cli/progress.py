@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ctdash.fitting.options import Progress
+from ctdash.analysis.parallel import Progress
 
 _DELAY_SECONDS = 0.7
 

@@ -8,7 +8,8 @@ from dataclasses import fields
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ctdash.fitting.options import FitOptions, Progress
+from ctdash.analysis.parallel import Progress
+from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 
 # The readers and the optimiser are imported late, so that `import ctdash` stays light.

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ctdash.analysis.parallel import Progress
 from ctdash.fitting.estimate import fit_series
-from ctdash.fitting.options import FitOptions, Progress
+from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.fitting.verdict import assess, with_verdict
 from ctdash.model.series import Series

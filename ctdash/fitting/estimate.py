@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from ctdash.fitting.options import FitOptions, Progress
+from ctdash.analysis.parallel import Progress
+from ctdash.fitting.options import FitOptions
 from ctdash.fitting.problem import Problem
 from ctdash.fitting.requirements import (
     candidate_options,

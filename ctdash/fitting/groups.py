@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ctdash.analysis.parallel import Progress, map_in_parallel
 from ctdash.fitting.assessed import assessed_fit
 from ctdash.fitting.common_scale import common_scale
-from ctdash.fitting.options import FitOptions, Progress
-from ctdash.fitting.parallel import map_in_parallel
+from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError
 from ctdash.model.series import Series

@@ -1,11 +1,7 @@
 """Which model is fitted."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
-
-# Called often with the share of the work that is done, from 0 to 1. It may raise, to cancel the work.
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ctdash.analysis.dynamics import natural_range
+from ctdash.analysis.parallel import Progress, map_in_parallel
 from ctdash.analysis.sampling import assumptions, require_simulable, simulate_series
 from ctdash.analysis.targets import KINDS, Ranking, Targets, targets
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.estimate import fit_series
-from ctdash.fitting.options import FitOptions, Progress
-from ctdash.fitting.parallel import map_in_parallel
+from ctdash.fitting.options import FitOptions
 from ctdash.fitting.recovery import Estimate, Recovery, recovery
 from ctdash.model import InputError, Model, TooLargeError
 from ctdash.model.design import Design, as_count, as_seed

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from ctdash.analysis.parallel import Progress
 from ctdash.fitting.check import Check
 from ctdash.fitting.common_scale import as_fitted
 from ctdash.fitting.data_checks import data_checks
 from ctdash.fitting.error_check import measurement_error_check
 from ctdash.fitting.estimate_checks import estimate_checks
-from ctdash.fitting.options import Progress
 from ctdash.fitting.result import Fit
 from ctdash.model.series import Series
 

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -72,6 +73,6 @@ def test_any_model_reads_back(names, values):
         model = Model(np.reshape(values, (4, 4))[: len(names), : len(names)], names)
     except InputError:
         assume(False)
-    # Dropping a control character can leave a space that a second cleaning would take.
-    assume(Model(model.drift, model.variables).variables == model.variables)
+    # R's labels for unnamed rows and columns are not read as names.
+    assume(not any(re.fullmatch(r"\[\d*,\d*\]", name) for name in model.variables))
     assert_reads_back(model)

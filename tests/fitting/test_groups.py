@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import ctdash
+from ctdash.analysis import parallel
 from ctdash.analysis.sampling import Design, simulate_series
-from ctdash.fitting import parallel
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.groups import fit_each, fit_groups
 from ctdash.fitting.lagged_data import lagged_correlations

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from flask import g
 
 from ctdash import Model, example
+from ctdash.web.app import create_app
 from ctdash.web.pages.learn.lesson import Slider
 from ctdash.web.pages.learn.lessons import LESSONS
 
@@ -15,7 +17,10 @@ OWN_MODELS = [
 
 
 def settings(lesson, model):
-    for control in lesson.controls(model):
+    with create_app().server.test_request_context():
+        g.visitor = "a"
+        controls = lesson.controls(model)
+    for control in controls:
         ends = (control.low, control.high) if isinstance(control, Slider) else list(control.options)[:6]
         yield from ((control.name, value) for value in ends)
 

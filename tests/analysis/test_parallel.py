@@ -6,8 +6,8 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from ctdash import InputError
-from ctdash.fitting import parallel
-from ctdash.fitting.parallel import map_in_parallel
+from ctdash.analysis import parallel
+from ctdash.analysis.parallel import map_in_parallel
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import TypeVar
 
-from ctdash.fitting.options import Progress
+# Called often with the share of the work that is done, from 0 to 1. It may raise, to cancel the work.
+Progress = Callable[[float], None]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
