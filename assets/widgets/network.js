@@ -1,22 +1,8 @@
 // A Cytoscape network that shows the frame at the slider's Δt.
 {
   const { h, dispatch } = ctdash;
-  const FIXED = {
-    layout: { name: "preset", fit: false },
-    autoRefreshLayout: false,
-    userZoomingEnabled: false,
-    userPanningEnabled: false,
-    boxSelectionEnabled: false,
-    autounselectify: true,
-    elements: [],
-    style: { position: "absolute", inset: 0 },
-    setProps() {},
-  };
   const LOOP_ROOM = 46;
-  // With this default, Cytoscape warns in the console at every start.
-  delete dash_cytoscape.Cytoscape.defaultProps.wheelSensitivity;
 
-  const cssColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
   const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
   const tint = (colour, base) => `rgb(${channels(colour).map((value, k) => Math.round(0.16 * value + 0.84 * channels(base)[k]))})`;
 
@@ -110,34 +96,29 @@
   }
 
   ctdash.Network = ({ id, network, label, stylesheet, onSelect, onMove }) => {
-    const [box, component] = [React.useRef(), React.useRef()];
+    const box = React.useRef();
     const size = ctdash.useSize(box);
-    const theme = ctdash.theme.use();
+    const [cytoscape, instance] = ctdash.useCytoscape(id, stylesheet);
     const [dts, cells, values, doubtful] = [network.dts, network.cells, network.values, network.doubtful].map(ctdash.useArray);
     const perFrame = cells.length / dts.length;
     const start = ctdash.useFrame(network.dts) * perFrame;
 
-    const view = React.useMemo(() => {
-      const themed = JSON.parse(JSON.stringify(stylesheet).replace(/var\((.+?)\)/g, (_, name) => cssColour(name)));
-      return { base: cssColour("--card"), element: h(dash_cytoscape.Cytoscape, { ...FIXED, id, ref: component, stylesheet: themed }) };
-    }, [theme]);
-
     // Cytoscape remembers where its box is on the page, and the box may have moved since.
-    const locate = () => void component.current._cy.resize();
+    const locate = () => void instance().resize();
     React.useLayoutEffect(() => void (size && locate()), [size]);
     React.useLayoutEffect(() => {
       if (!size) return;
-      const cy = component.current._cy;
+      const cy = instance();
       const place = canvas(network, size);
       cy.batch(() => {
-        update(cy, "node", nodeData(network, place, view.base));
+        update(cy, "node", nodeData(network, place, ctdash.cssColour("--card")));
         cy.nodes(":free").positions((node) => place.toPixels(network.nodes[node.data("variable")].position));
       });
       return listen(cy, { onSelect, onMove }, place);
-    }, [network, size, view]);
+    }, [network, size, cytoscape]);
     React.useLayoutEffect(() => {
       if (!size) return;
-      const cy = component.current._cy;
+      const cy = instance();
       const frame = { start, end: start + perFrame };
       cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, doubtful }, frame, canvas(network, size))));
     }, [network, size, start]);
@@ -146,7 +127,7 @@
       React.Fragment,
       null,
       h("div", { ref: box, className: "network", onPointerEnter: locate, onPointerDownCapture: locate },
-        h("div", { role: "img", "aria-label": label }, view.element),
+        h("div", { role: "img", "aria-label": label }, cytoscape),
         h(ctdash.SavePicture, { id, label })),
       network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
     );

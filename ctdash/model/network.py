@@ -64,7 +64,7 @@ class Network:
         return Network(
             tuple(self.nodes[k] for k in kept),
             np.searchsorted(kept, self.links[inside]),
-            tuple(how for how, keep in zip(self.oriented_by, inside, strict=True) if keep),
+            tuple(how for how, keep in zip(self.oriented_by, np.ravel(inside), strict=True) if keep),
             self.epoques and tuple(self.epoques[k] for k in kept),
             self.ranks and tuple(self.ranks[k] for k in kept),
         )

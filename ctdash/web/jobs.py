@@ -32,6 +32,14 @@ class Running:
         self.share = share
 
 
+@dataclass(frozen=True)
+class Deferred:
+    """A large argument, named by how to get it. It is fetched only when its job starts."""
+
+    function: Callable[..., Any]
+    arguments: tuple
+
+
 class _CancelledError(Exception):
     pass
 
@@ -54,6 +62,9 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
             cancel(name)
             if len(running) >= MOST_RUNNING:
                 raise InputError("The server is busy with other work. Try again in a moment.")
+            arguments = tuple(
+                each.function(*each.arguments) if isinstance(each, Deferred) else each for each in arguments
+            )
             current = running[slot] = Running(key)
             work = (current, function, arguments, results, running, slot)
             threading.Thread(target=_run, args=work, daemon=True).start()
@@ -67,10 +78,12 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
     return result
 
 
-def cancel(*names: str) -> None:
-    for name in names:
-        if current := current_app.extensions["running"].pop((g.visitor, name), None):
-            current.cancelled = True
+def cancel(*names: str) -> bool:
+    """Whether any of them was running."""
+    stopped = [current_app.extensions["running"].pop((g.visitor, name), None) for name in names]
+    for current in filter(None, stopped):
+        current.cancelled = True
+    return any(stopped)
 
 
 def _run(

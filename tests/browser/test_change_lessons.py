@@ -55,10 +55,11 @@ def test_a_panel_is_fitted_four_ways(new_person):
     panel = ctdash.draw_panel(
         ctdash.Model([[-0.4]], diffusion=[[1]]), seed=1, start_mean=2, start_covariance=2
     )
-    _, *shown = rows(user, "four-fits").values()
+    _, stepped, *shown = rows(user, "four-fits").values()
+    assert stepped[0] == -0.33
     expected = ctdash.fit_four_ways(panel).to_frame()
     assert [row[0] for row in shown] == pytest.approx([-0.48, -0.25, -0.33, -0.40], abs=0.03)
     assert [row[4] for row in shown] == pytest.approx(expected["minus2ll"].tolist(), abs=0.006)
     assert [row[5] > 0 for row in shown] == [True, True, False, False]
-    _, *shown = rows(user.choose("#control-design", "Each person’s own, from 1 to 4"), "four-fits").values()
+    _, _, *shown = rows(user.choose("#control-design", "Each their own, 1 to 4"), "four-fits").values()
     assert [row[5] > 0 for row in shown] == [True, True, True, False]

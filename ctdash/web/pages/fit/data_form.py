@@ -75,9 +75,7 @@ def set_beep_hours(tab: Tab, value: str) -> Tab:
 
 @action(errors_at="data")
 def set_missing_codes(tab: Tab, value: str) -> Tab:
-    return _choosing(
-        tab, missing=tuple(code.strip() for code in value.replace(";", ",").split(",") if code.strip())
-    )
+    return _choosing(tab, missing=typed_codes(value))
 
 
 @action(errors_at="data")
@@ -132,6 +130,10 @@ def cards(tab: Tab) -> list[Component]:
 
 def dates_menu(choices: DataChoices, id: str) -> Component:
     return menu("Dates", _DATES, choices.dates or "", set_data_choice(name="dates"), id=id)
+
+
+def typed_codes(text: str) -> tuple[str, ...]:
+    return tuple(code.strip() for code in text.replace(";", ",").split(",") if code.strip())
 
 
 def beeps_field(choices: DataChoices, id: str) -> Component:

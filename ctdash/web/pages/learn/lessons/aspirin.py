@@ -113,7 +113,7 @@ LESSON = Lesson(
         ("Still about 20%", "About 50%", "About 90%", "Exactly 100%"),
         2,
         "Ten measurements give 91.5%. They trace most of the history, but what happens between them "
-        "still passes for a direct effect.",
+        "still passes for a direct effect. Choose 10, and move the time to 5 years, to see it.",
     ),
     formulas=(
         (

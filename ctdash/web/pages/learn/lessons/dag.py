@@ -82,7 +82,7 @@ def _dag_card(model: Model, dag: MeasurementDag) -> Component:
         "The DAG of the measurements",
         [
             html.B(f"False arrows: {false} of {len(dag.arrows)}.", id="dag-count"),
-            " Wider arrows have larger partial correlations.",
+            " Wider arrows have larger partial correlations. A path through an unmeasured process counts as false too.",
         ],
         chart("dag-measurements", figure, "The measurements over time, and the arrows between them"),
         html.Div(key, className="legend"),
@@ -141,7 +141,7 @@ LESSON = Lesson(
         "In the chain, each process drives only the next. But one measurement cannot stand for a whole "
         "history, so holding it fixed does not block the path. X2 seems to act directly on X4, and X1 seems "
         "to lower X4, which it can only raise.",
-        "These numbers are exact, so a larger sample would not help. Measuring more often does.",
+        "These numbers are exact, so a larger sample would not help. Measuring every process at short gaps does, as the last chart shows.",
     ),
     prediction=Prediction(
         "In the chain as it opens, X1 seems to lower X4. What becomes of that arrow if X2 is not measured?",

@@ -58,7 +58,7 @@ def _draw(setup: Setup) -> list[Component]:
         chart("tracing", tracing_figure(curves, outcome, dt, unit), "Total, direct and indirect effects"),
         _tiles(
             total=("total", "Total", split.total, "all paths"),
-            direct=("direct", "Direct", split.direct, "others held: ●"),
+            direct=("direct", "Direct", split.direct, "others held (dots)"),
             indirect=("indirect", "Indirect", split.indirect, "total − direct"),
             traced=("flat", "Traced", now.traced, "arrows cut"),
         ),
@@ -118,7 +118,7 @@ LESSON = Lesson(
         ("The same: −0.06", "Nothing", "It raises Anxiety"),
         2,
         "The direct effect is +0.29. The negative arrow comes from feedback through the other variables. "
-        "Choose Stress → Anxiety and 1 hour to see it.",
+        "Choose Stress → Anxiety and 1 hour to see it; the indirect and the traced part then differ widely.",
     ),
     formulas=(
         (

@@ -195,8 +195,9 @@ LESSON = Lesson(
         "With monthly waves, Virus → Haemoglobin stays near zero. What does it do with one wave a year?",
         ("It stays near zero, in a wider band", "It turns clearly negative", "It turns clearly positive"),
         1,
-        "Within a year the virus lowers the immune cells, and they lower haemoglobin. Last year’s cell count "
-        "cannot account for that, so the virus gets the credit. More persons only make the false arrow surer.",
+        "Within a year the virus lowers the immune cells, and fewer cells mean less haemoglobin. Last year’s cell count "
+        "cannot account for that, so the virus gets the credit. More persons only make the false arrow surer. "
+        "(The marked Immune cells → Virus is mere chance: its exact value is 0.)",
     ),
     formulas=(
         (

@@ -15,6 +15,7 @@ from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices, propose, to_series
 from ctdash.web.actions import action
 from ctdash.web.cache import cached
+from ctdash.web.pages.fit.data_form import typed_codes
 from ctdash.web.pages.fit.work import columns_of, frame_of
 from ctdash.web.pages.learn.progress import learning
 from ctdash.web.tab import Tab
@@ -83,9 +84,7 @@ def choices_of(tab: Tab, file: DataFile) -> DataChoices:
             name for name in chosen("variables", choices.variables) if name not in (*time, person)
         ),
         time_unit=choices.time_unit if time == choices.time else None,
-        missing=tuple(
-            filter(None, map(str.strip, str(values.get("missing", "")).replace(";", ",").split(",")))
-        ),
+        missing=typed_codes(str(values.get("missing", ""))),
     )
 
 

@@ -9,7 +9,7 @@ from ctdash.analysis.effects import lagged_effects
 from ctdash.analysis.studies import IntervalStudies, interval_studies
 from ctdash.figures.charts import strongest
 from ctdash.figures.intervals import influence_figure, study_networks
-from ctdash.model import Model
+from ctdash.model import Array, Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
 from ctdash.web.cache import cached
@@ -63,14 +63,15 @@ def _draw(setup: Setup) -> list[Component]:
     )
     return [
         html.Div(networks, className="columns"),
-        html.Div([_sizes(model, studies), influence], className="columns"),
+        html.Div([_sizes(model, studies, effects.lagged), influence], className="columns"),
     ]
 
 
-def _sizes(model: Model, studies: IntervalStudies) -> Component:
+def _sizes(model: Model, studies: IntervalStudies, curves: Array) -> Component:
     values = studies.lagged.reshape(len(_STUDIES), -1)
     between = ~np.eye(model.size, dtype=bool) | (model.size == 1)
-    cells = strongest(np.abs(values).max(axis=0) * between.ravel(), _MOST_ROWS).tolist()
+    # Chosen over all intervals, so that the rows stay put as the studies move.
+    cells = strongest(np.abs(curves).max(axis=0).ravel() * between.ravel(), _MOST_ROWS).tolist()
     rows = [
         [arrow_name(model, cell), *(format_number(value, 2) for value in values[:, cell])] for cell in cells
     ]
@@ -105,7 +106,7 @@ LESSON = Lesson(
         ("Positive, and larger", "Positive, and smaller", "Negative again"),
         2,
         "It goes from −0.15 to +0.08 to −0.01. Feedback makes the effect swing as it fades. Move a study "
-        "to 1.5 hours to see it.",
+        "to 1.5 hours, and read the table.",
     ),
     formulas=(
         (

@@ -3,6 +3,7 @@
 import numpy as np
 from dash.development.base_component import Component
 
+from ctdash.analysis.change_scores import change_parameters, convert_parameters
 from ctdash.analysis.effects import lagged_effects
 from ctdash.figures.change import four_ways_figure
 from ctdash.fitting.four_ways import PUBLISHED_INTERVALS, FourFits, draw_panel, fit_four_ways
@@ -14,7 +15,7 @@ from ctdash.web.widgets import card, chart, legend, table
 
 _DESIGNS = {
     "waves": "1, 2, 3, 1, 4, 2, 3, 1, 2, 1",
-    "persons": "Each person’s own, from 1 to 4",
+    "persons": "Each their own, 1 to 4",
     "equal": "All equal to 1",
 }
 _CONTROLS = (
@@ -52,6 +53,20 @@ def _rows(found: FourFits, truth: Model) -> list[list[str]]:
     best = min(fit.minus2ll for fit in found.fits.values())
     left = lagged_effects(truth, 1).lagged
     rows = [["Truth", _fixed(truth.drift), "", _fixed(truth.diffusion), _fixed(left), "", ""]]
+    stepped = convert_parameters(
+        change_parameters(truth.drift, error_covariance=truth.diffusion), "change score", 1
+    )
+    rows.append(
+        [
+            "Truth, as a change score",
+            _fixed(stepped.effects),
+            "",
+            _fixed(stepped.error_covariance),
+            _fixed(left),
+            "",
+            "",
+        ]
+    )
     for way, fit in found.fits.items():
         estimates = (fit.model.drift, fit.model.drift_se, fit.model.diffusion, found.lagged(way, 1))
         name = way.capitalize() + ("" if fit.converged else " (not converged)")
