@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ctdash.model import InputError
+from ctdash.model.limits import MAX_NODES_TIMES_LINKS
 from ctdash.model.network import Network
 
 if TYPE_CHECKING:
@@ -38,3 +40,14 @@ def neighbours_of(skeleton: "csr_array", node: int) -> Integers:
 def by_name(network: Network) -> Integers:
     """The nodes in the order of their names. Ties are broken in this order, so that of a file never matters."""
     return np.array(sorted(range(len(network.nodes)), key=network.nodes.__getitem__), np.intp)
+
+
+def require_workable(network: Network, n_random: int) -> None:
+    if n_random < 1:
+        raise InputError(f"The number of random draws must be 1 or more, not {n_random}.")
+    nodes, links = len(network.nodes), len(network.links)
+    if nodes * links > MAX_NODES_TIMES_LINKS:
+        raise InputError(
+            f"{nodes:,} nodes times {links:,} links is over the limit of {MAX_NODES_TIMES_LINKS:,}. "
+            "Choose a part of the network."
+        )

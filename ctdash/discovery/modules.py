@@ -66,7 +66,7 @@ def _grown(skeleton: "csr_array", degrees: Integers, seed: int) -> Integers:
         inner += step * links_to_group[node]
         degree_sum += step * degrees[node]
         size += step
-        moves = np.flatnonzero(links_to_group)
+        moves = np.flatnonzero((links_to_group > 0) | (member & (size > 1)))
         steps = np.where(member[moves], -1, 1)
         after = _cohesiveness(
             inner + steps * links_to_group[moves], degree_sum + steps * degrees[moves], size + steps
