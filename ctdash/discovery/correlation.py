@@ -1,0 +1,141 @@
+"""Linear tests from one correlation matrix: Fisher's z, and Wilks' Λ where a category has several columns."""
+
+import numpy as np
+
+from ctdash.discovery.batches import Indices, batches, groups, log_chi_square_tail
+from ctdash.discovery.inputs import WideData
+from ctdash.model import Array, InputError
+from ctdash.model.limits import MAX_TESTED_COLUMNS
+
+# A column with a smaller share of its variance left is determined by the others.
+_NO_VARIANCE = 1e-10
+_CELLS_AT_ONCE = 2_000_000
+
+
+class Correlations:
+    """A category enters as one indicator column for each of its levels but the first."""
+
+    def __init__(self, data: WideData, levels: Indices) -> None:
+        self._widths = np.maximum(levels - 1, 1)
+        self._starts = np.cumsum(self._widths) - self._widths
+        if self._widths.sum() > MAX_TESTED_COLUMNS:
+            raise InputError(
+                f"The variables and their categories make {self._widths.sum():,} columns, and the most is "
+                f"{MAX_TESTED_COLUMNS:,}. Leave some out, merge categories, or mark ordered ones as ordinal."
+            )
+        self._n_rows = len(data.values)
+        self._matrix, self._pair_rows = _pairwise_correlations(data, self._widths, self._starts)
+
+    def log_p_values(self, variables: Indices) -> Array:
+        """For variables[(*given, x, y), test]."""
+        log_p = np.empty(variables.shape[1])
+        if len(self._matrix) == len(self._widths):
+            alike = [([len(variables) - 2, 1, 1], np.arange(len(log_p)))]
+        else:
+            widths = self._widths[variables]
+            alike = list(groups(np.vstack([widths[:-2].sum(axis=0), widths[-2:]])))
+        for (n_given, n_x, n_y), tests in alike:
+            for batch in batches(tests, (n_given + n_x + n_y) ** 2):
+                log_p[batch] = self._test(variables[:, batch], n_given, n_x, n_y)
+        return log_p
+
+    def _test(self, variables: Indices, n_given: int, n_x: int, n_y: int) -> Array:
+        columns = self._columns(variables)
+        matrices = self._matrix.take(columns[:, None] * len(self._matrix) + columns)
+        n_rows = self._usable_rows(variables)
+        _, given_rank = _partial_out(matrices, n_given)
+        partial = matrices[n_given:, n_given:]
+        spare = n_rows - given_rank - n_x - n_y - 1
+        log_p = _fisher(partial, spare.clip(0)) if n_x == n_y == 1 else _wilks(partial, n_x, spare.clip(0))
+        # Too few rows show no link; nor can they show that a set separates one.
+        return np.where(spare > 0, log_p, -np.inf if n_given else 0.0)
+
+    def _columns(self, variables: Indices) -> Indices:
+        """[column, test], where every test has as many."""
+        if len(self._matrix) == len(self._widths):
+            return variables
+        flat = variables.T.ravel()
+        widths = self._widths[flat]
+        columns = np.repeat(self._starts[flat] - np.cumsum(widths) + widths, widths) + np.arange(widths.sum())
+        return np.ascontiguousarray(columns.reshape(variables.shape[1], -1).T)
+
+    def _usable_rows(self, variables: Indices) -> Array:
+        """The rows of the scarcest pair."""
+        if self._pair_rows is None:
+            return np.full(variables.shape[1], float(self._n_rows))
+        first, second = np.triu_indices(len(variables), 1)
+        return self._pair_rows[variables[first], variables[second]].min(axis=0).astype(float)
+
+
+def _partial_out(matrices: Array, count: int) -> tuple[Array, Indices]:
+    """Regress the first `count` columns out of the others, in place, in matrices[row, column, test].
+
+    Returns their pivots and their rank. A column that adds nothing is passed over, with an infinite pivot.
+    """
+    pivots = np.empty((count, matrices.shape[-1]))
+    for k in range(count):
+        pivots[k] = np.where(matrices[k, k] > _NO_VARIANCE, matrices[k, k], np.inf)
+        row = matrices[k, k + 1 :]
+        matrices[k + 1 :, k + 1 :] -= (row / pivots[k])[:, None] * row
+    return pivots, np.isfinite(pivots).sum(axis=0)
+
+
+def _fisher(partial: Array, spare: Array) -> Array:
+    from scipy.special import log_ndtr
+
+    varies = np.minimum(partial[0, 0], partial[1, 1]) > _NO_VARIANCE
+    r = np.abs(partial[0, 1]) / np.sqrt(np.where(varies, partial[0, 0] * partial[1, 1], np.inf))
+    return np.log(2) + log_ndtr(-np.arctanh(np.minimum(r, 1 - _NO_VARIANCE)) * np.sqrt(spare))
+
+
+def _wilks(partial: Array, n_x: int, spare: Array) -> Array:
+    """Bartlett's χ² for the share of y's generalised variance that x leaves unexplained."""
+    n_y = len(partial) - n_x
+    before, y_rank = _partial_out(partial[n_x:, n_x:].copy(), n_y)
+    _, x_rank = _partial_out(partial, n_x)
+    after, _ = _partial_out(partial[n_x:, n_x:], n_y)
+    after[np.isinf(after)] = _NO_VARIANCE
+    log_lambda = np.log(np.where(np.isinf(before), 1, after / before)).sum(axis=0)
+    return log_chi_square_tail(-(spare + (n_x + n_y - 1) / 2) * log_lambda, x_rank * y_rank)
+
+
+def _pairwise_correlations(data: WideData, widths: Indices, starts: Indices) -> tuple[Array, Indices | None]:
+    """Each from the rows that have both columns; and, if any value is missing, each pair's number of rows."""
+    owner = np.repeat(np.arange(len(widths)), widths)
+    indicator = data.categorical[owner]
+    level = (np.arange(len(owner)) - starts[owner] + 1)[indicator]
+    # On a scale from 0 to 1, sums of squares neither overflow nor cancel.
+    lowest = np.fmin.reduce(data.values, axis=0)
+    span = np.fmax.reduce(data.values, axis=0) - lowest
+    offset = np.where(indicator, 0, lowest[owner])
+    scale = np.where(indicator | ~(span[owner] > 0), 1, span[owner])
+    gaps = bool(np.isnan(data.values).any())
+
+    products = np.zeros((len(owner), len(owner)))
+    # Without gaps, one column of totals serves every pair.
+    sums, squares = np.zeros((2, len(owner), len(widths) if gaps else 1))
+    rows = np.zeros((sums.shape[1], sums.shape[1]))
+    step = max(1, _CELLS_AT_ONCE // len(owner))
+    for start in range(0, len(data.values), step):
+        values = data.values[start : start + step]
+        block = values[:, owner] if indicator.any() else values.copy(order="K")
+        block[:, indicator] = block[:, indicator] == level
+        block -= offset
+        block /= scale
+        present = (~np.isnan(values)).astype(float) if gaps else np.ones((len(values), 1))
+        if gaps:
+            block[np.isnan(block)] = 0
+        products += block.T @ block
+        sums += block.T @ present
+        squares += np.square(block, out=block).T @ present
+        rows += present.T @ present
+
+    pair_rows = rows.astype(np.intp) if gaps else None
+    if gaps:
+        sums, squares, rows = sums[:, owner], squares[:, owner], rows[np.ix_(owner, owner)]
+    means = sums / rows.clip(1)
+    spread = squares - sums * means
+    spread = np.sqrt(np.where(spread > _NO_VARIANCE * squares, spread, np.inf))
+    products -= sums * means.T
+    products /= spread * spread.T
+    return products.clip(-1, 1, out=products), pair_rows
