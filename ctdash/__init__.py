@@ -26,6 +26,12 @@ from ctdash.analysis.studies import interval_studies
 from ctdash.analysis.targets import targets
 from ctdash.analysis.tracing import traced_effects
 from ctdash.analysis.waves import every_kth_wave, simulate_waves
+from ctdash.discovery.discover import discover
+from ctdash.discovery.inputs import SearchOptions
+from ctdash.discovery.modules import find_modules
+from ctdash.discovery.properties import network_properties
+from ctdash.discovery.robustness import weak_points
+from ctdash.discovery.stability import link_stability
 from ctdash.examples import example
 from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
@@ -46,6 +52,7 @@ __all__ = [
     "Profile",
     "Pulse",
     "Scenario",
+    "SearchOptions",
     "TooLargeError",
     "alias",
     "aliasing_limit",
@@ -56,6 +63,7 @@ __all__ = [
     "compare",
     "convert_parameters",
     "convert_time",
+    "discover",
     "discrete_centrality",
     "draw_panel",
     "dynamics",
@@ -64,6 +72,7 @@ __all__ = [
     "every_kth_wave",
     "example",
     "expected_change",
+    "find_modules",
     "fit",
     "fit_each",
     "fit_four_ways",
@@ -76,10 +85,12 @@ __all__ = [
     "lagged_effects",
     "landmarks",
     "linear_increments",
+    "link_stability",
     "measurement_covariance",
     "measurement_dag",
     "mediated_share",
     "natural_range",
+    "network_properties",
     "plan_study",
     "press_response",
     "pulse_response",
@@ -96,4 +107,5 @@ __all__ = [
     "targets",
     "traced_effects",
     "wave_arrows",
+    "weak_points",
 ]
