@@ -18,14 +18,14 @@ from ctdash.readers.reading import Reading
 from ctdash.readers.separator import SPACES
 from ctdash.readers.table import Row, one_line
 
-_ENDS = (
+ENDS = (
     ("from", "to"),
     ("source", "target"),
     ("predictor", "outcome"),
     ("sender", "receiver"),
     ("cause", "effect"),
 )
-_WEIGHTS = ("drift", "weight", "estimate", "est", "effect", "value", "coefficient", "coef", "beta", "mean")
+WEIGHTS = ("drift", "weight", "estimate", "est", "effect", "value", "coefficient", "coef", "beta", "mean")
 _ERRORS = ("se", "stderror", "standarderror", "driftse")
 _MAX_TITLE_LINES = 20
 
@@ -62,7 +62,7 @@ def _columns(header: Row, first: Row) -> _Columns | None:
         len(first.cells) == len(header.cells) + 1 and first.cells[0].isdecimal() and bool(first.cells[-1])
     )
     names = [""] * shifted + list(map(loosely, header.cells))
-    ends = next(([names.index(end) for end in pair] for pair in _ENDS if set(pair) <= set(names)), None)
+    ends = next(([names.index(end) for end in pair] for pair in ENDS if set(pair) <= set(names)), None)
     if ends is None or max(ends) >= len(first.cells) or "\\" in names:
         return None
     # Variables can be called "Source" and "Target" too, but then numbers stand below them.
@@ -72,7 +72,7 @@ def _columns(header: Row, first: Row) -> _Columns | None:
     others = {name: column for column, name in enumerate(names) if name and column not in ends}
     error = next((others.pop(name) for name in _ERRORS if name in others), None)
     directed = others.get("directed", others.get("type"))
-    weights = [others[name] for name in _WEIGHTS if name in others] or list(others.values())
+    weights = [others[name] for name in WEIGHTS if name in others] or list(others.values())
     if len(weights) != 1 or names.count(names[weights[0]]) > 1:
         raise InputError(
             f"Line {header.line}: this edge list needs exactly one column of effects. Name it “weight”, "
@@ -85,7 +85,7 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
     edges: dict[tuple[str, str], _Edge] = {}
     names: dict[str, str] = {}
     for line, cells in rows:
-        if _is_note(cells, names, separator):
+        if is_note(cells, names, separator):
             continue
         if any(cells[columns.width :]) or (separator == SPACES and len(cells) < columns.width):
             raise InputError(
@@ -97,7 +97,7 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
             raise InputError(
                 f"Line {line}: this edge is undirected. Give each direction's effect its own row."
             )
-        pair = _node(line, cells, columns.source, names), _node(line, cells, columns.target, names)
+        pair = node_name(line, cells, columns.source, names), node_name(line, cells, columns.target, names)
         if pair in edges:
             raise InputError(
                 f"Line {line} repeats the edge from “{pair[0][:40]}” to “{pair[1][:40]}” of line "
@@ -109,7 +109,7 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
     return edges
 
 
-def _is_note(cells: list[str], names: dict[str, str], separator: str) -> bool:
+def is_note(cells: list[str], names: dict[str, str], separator: str) -> bool:
     """A sentence by itself. A lone name is a row that was cut short."""
     texts = [cell for cell in cells if cell]
     if _key(texts[0]) in names:
@@ -126,14 +126,16 @@ def _key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
 
 
-def _node(line: int, cells: list[str], column: int, names: dict[str, str]) -> str:
+def node_name(
+    line: int, cells: list[str], column: int, names: dict[str, str], limit: int = MAX_VARIABLES
+) -> str:
     name = unicodedata.normalize("NFC", from_text_cell(cells[column]))
     if name in ("", "NA"):
         raise InputError(f"Line {line} has no name in column {column + 1}. Give it one.")
     if (known := names.setdefault(_key(name), name)) != name:
         raise InputError(f"Line {line}: “{name[:40]}” was spelled “{known[:40]}” above. Spell them alike.")
-    if len(names) > MAX_VARIABLES:
-        raise InputError(f"Line {line}: the edge list has over {MAX_VARIABLES} variables. Keep fewer.")
+    if len(names) > limit:
+        raise InputError(f"Line {line}: the edge list has over {limit:,} variables. Keep fewer.")
     return name
 
 

@@ -9,7 +9,7 @@ from ctdash.model import InputError
 from ctdash.readers.containers import open_container
 from ctdash.readers.data.frames import listed
 from ctdash.readers.files import load
-from ctdash.readers.names import from_text_cell, loosely
+from ctdash.readers.names import loosely
 from ctdash.readers.rows import Row
 from ctdash.readers.table import Table, one_line
 
@@ -46,7 +46,7 @@ def _listing(table: Table, is_header: Callable[[list[str]], bool]) -> Listing | 
     # A list has few numbers to judge its separator by, so the one that splits the header decides.
     for separator in dict.fromkeys(["\t", ";", ",", table.separator]):
         filled = (
-            Row(line, [from_text_cell(one_line(cell)) for cell in cells])
+            Row(line, list(map(one_line, cells)))
             for line, cells in Table(table.text, separator).rows()
             if "".join(cells).strip()
         )

@@ -15,7 +15,7 @@ from ctdash.readers.data.cells import BLANKS
 from ctdash.readers.data.frames import column_names, find_column, listed, quoted, require_size, with_names
 from ctdash.readers.levels import epoque_numbers
 from ctdash.readers.listings import Listing, Source, find_listing
-from ctdash.readers.names import loosely
+from ctdash.readers.names import from_text_cell, loosely
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,7 +162,7 @@ def _typed_rows(listing: Listing) -> list[_Typed]:
             raise InputError(f"The Variable Table has two columns {quoted(heading)}. Keep one.")
     rows = []
     for line, cells in listing.rows:
-        name, *others = ("" if k is None else cells[k] for k in positions)
+        name, *others = ("" if k is None else from_text_cell(cells[k]) for k in positions)
         row = _Typed(
             line, name, *("" if cell in (*BLANKS, "–", "—", "none", "None") else cell for cell in others)
         )
