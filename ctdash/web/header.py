@@ -10,10 +10,14 @@ from ctdash.examples import EXAMPLES, example
 from ctdash.web.actions import action
 from ctdash.web.dialog import show_dialog
 from ctdash.web.opening import open_file
+from ctdash.web.pages.discover.form import open_wide_data
 from ctdash.web.pages.fit.data_form import open_data
 from ctdash.web.tab import Tab
 from ctdash.web.view import Page
 from ctdash.web.widgets import Widget, box, button, field, menu, switch, upload
+
+# What a file that is dropped on a page is taken for; elsewhere, a model.
+_DROPPED = {"fit": open_data, "discover": open_wide_data}
 
 
 @action(errors_at="page")
@@ -52,7 +56,7 @@ def panel(tab: Tab) -> Component:
                     "open",
                     "Open…",
                     open_file(),
-                    anywhere=open_data() if tab.view.page == "fit" else open_file(),
+                    anywhere=_DROPPED.get(tab.view.page, open_file)(),
                 ),
                 None if comparing else button("Compare…", show_page(value="compare"), id="compare"),
                 button("Save…", show_dialog(value="save"), id="save"),

@@ -25,7 +25,7 @@ from ctdash.web.widgets import Widget, button
 MOST_CHARACTERS = 8000
 _MOST_UNPACKED_BYTES = 2**20
 _PREFIX = "model="
-_NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit"}
+_NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit", "discover"}
 
 
 @action(errors_at="page")
@@ -39,7 +39,9 @@ def open_link(tab: Tab, fragment: str) -> Tab:
         raise InputError(
             "This link is incomplete or damaged. Copy all of it, or ask for the model file."
         ) from None
-    opened = Tab.open(from_file_document(model)).viewing(**settings, fit=tab.view.fit)
+    opened = Tab.open(from_file_document(model)).viewing(
+        **settings, fit=tab.view.fit, discover=tab.view.discover
+    )
     return opened if reference is None else opened.comparing(from_file_document(reference))
 
 

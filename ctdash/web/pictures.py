@@ -5,6 +5,7 @@ from typing import Any
 
 from ctdash.exports.svg import untyped
 from ctdash.exports.svg_chart import chart_svg
+from ctdash.exports.svg_graph import graph_svg
 from ctdash.exports.svg_network import network_svg
 from ctdash.model import InputError
 from ctdash.model.time_units import format_duration
@@ -17,6 +18,8 @@ def picture_svg(panels: Panels, id: str, dt: float, unit: str | None) -> str:
             return chart_svg(widget.figure, note=widget.figure["layout"].get("meta", {}).get("note", ""))
         if getattr(widget, "id", None) == id and hasattr(widget, "network"):
             return network_svg({**widget.network, "note": _caption(widget, dt, unit)}, dt)
+        if getattr(widget, "id", None) == id and hasattr(widget, "graph"):
+            return graph_svg(widget.graph)
     raise InputError("That picture is no longer on the page.")
 
 

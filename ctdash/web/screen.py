@@ -8,12 +8,19 @@ from flask import g
 
 from ctdash.web import dialog, header, history, interval, link, model_tools, opening, saving, selection
 from ctdash.web.actions import Download, action
-from ctdash.web.pages import compare, explore, fit, intervene, learn
+from ctdash.web.pages import compare, discover, explore, fit, intervene, learn
 from ctdash.web.pictures import picture_svg
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import Panels, Widget, box, by_id, message
 
-PAGES = {"explore": explore, "intervene": intervene, "fit": fit, "learn": learn, "compare": compare}
+PAGES = {
+    "explore": explore,
+    "intervene": intervene,
+    "fit": fit,
+    "learn": learn,
+    "discover": discover,
+    "compare": compare,
+}
 _DIALOGS = {"save": saving.dialog, "link": link.dialog, "tools": model_tools.dialog}
 
 

@@ -5,11 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from ctdash.analysis.sampling import Design
+from ctdash.discovery.inputs import SearchOptions
 from ctdash.fitting.options import FitOptions
 from ctdash.model.limits import MAX_MAGNITUDE
 from ctdash.readers.data import DataChoices
 
-Page = Literal["explore", "intervene", "fit", "learn", "compare"]
+Page = Literal["explore", "intervene", "fit", "learn", "discover", "compare"]
+Step = Literal["variables", "network", "properties", "weak-points"]
+EntryField = Literal["type", "construct", "epoque", "parent"]
 LessonValue = bool | int | float | Annotated[str, Field(max_length=200)]
 FitMode = Literal["one", "each", "split"]
 Dialog = Literal["save", "link", "tools"]
@@ -70,6 +73,22 @@ class Learning(Settings):
     file: DataFile | None = None
 
 
+class DiscoverWork(Settings):
+    """The Discover page. Like `FitWork`, it outlasts the opening of models, and is never put in a link."""
+
+    step: Step = "variables"
+    file: DataFile | None = None
+    table: DataFile | None = None
+    edges: DataFile | None = None  # In place of the other two.
+    edits: dict[str, dict[EntryField, int | str | None]] = {}  # To the Variable Table, by variable.
+    search: str = ""
+    options: SearchOptions = SearchOptions()
+    searching: bool = False  # Whether the network of these choices was asked for.
+    resamples: Annotated[int, Field(ge=0, le=1000)] = 0
+    outcome: str | None = None
+    part: str = ""  # The sub-network of steps 2 and 3; empty for the whole.
+
+
 class View(Settings):
     page: Page = "explore"
     opening: str = ""  # Changes whenever another model is opened, so that undo knows to restore the view too.
@@ -82,6 +101,7 @@ class View(Settings):
     own_effects: bool = False
     fit: FitWork = FitWork()
     learn: Learning = Learning()
+    discover: DiscoverWork = DiscoverWork()
     preview: Preview | None = None
     dialog: Dialog | None = None
     covariance_order: Literal["rows", "columns"] | None = None
@@ -95,4 +115,4 @@ class View(Settings):
 
     def lasting(self) -> dict[str, Any]:
         """The settings that are not about the model, and so stay when it is replaced."""
-        return {"page": self.page, "fit": self.fit, "learn": self.learn}
+        return {"page": self.page, "fit": self.fit, "learn": self.learn, "discover": self.discover}

@@ -1,0 +1,159 @@
+"""The files, the settings of the search, and the button that starts it."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+from flask import g
+
+from ctdash.examples.wide import WIDE_EXAMPLE_NAME, wide_example
+from ctdash.model.numbers import parse_number
+from ctdash.web import jobs
+from ctdash.web.actions import action
+from ctdash.web.cache import keep_part
+from ctdash.web.pages.discover.work import changing, choosing, network_of, table_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import DataFile
+from ctdash.web.widgets import (
+    button,
+    card,
+    check,
+    exact,
+    field,
+    folded,
+    labelled,
+    message,
+    paragraphs,
+    upload,
+)
+from ctdash.wording.discovery import ASSUMPTIONS
+
+Setting = Literal["level", "fdr", "max_conditioning", "max_members"]
+
+_SETTINGS: dict[Setting, tuple[str, str]] = {
+    "level": ("Test level", "of each test of independence"),
+    "fdr": ("False links", "the expected share, at most"),
+    "max_conditioning": ("Set size", "the most variables conditioned on"),
+    "max_members": ("Members", "that those are drawn from"),
+}
+
+
+@action(errors_at="discover")
+def open_wide_data(tab: Tab, filename: str) -> Tab:
+    return _with_data(tab, DataFile(part=g.sent_parts[0], name=filename or "Pasted data"), None)
+
+
+@action(errors_at="discover")
+def open_wide_example(tab: Tab) -> Tab:
+    data, table = (DataFile(part=keep_part(content), name=WIDE_EXAMPLE_NAME) for content in wide_example())
+    return _with_data(tab, data, table)
+
+
+@action(errors_at="discover")
+def open_variable_table(tab: Tab, filename: str) -> Tab:
+    return _with_data(tab, tab.view.discover.file, DataFile(part=g.sent_parts[0], name=filename))
+
+
+@action(errors_at="discover")
+def open_edge_list(tab: Tab, filename: str) -> Tab:
+    opened = choosing(
+        tab,
+        edges=DataFile(part=g.sent_parts[0], name=filename),
+        file=None,
+        table=None,
+        edits={},
+        step="network",
+    )
+    network_of(opened)
+    return opened
+
+
+@action(errors_at="discover")
+def set_search(tab: Tab, name: Setting, value: str) -> Tab:
+    number: Any = parse_number(value, _SETTINGS[name][0]) if value.strip() or name == "level" else None
+    changes: dict[str, Any] = {name: int(number) if number is not None and number.is_integer() else number}
+    return choosing(tab, options=replace(tab.view.discover.options, **changes))
+
+
+@action(errors_at="discover")
+def require_both_ends(tab: Tab, value: bool) -> Tab:
+    return choosing(tab, options=replace(tab.view.discover.options, both_ends=value))
+
+
+@action(errors_at="discover")
+def start_discovery(tab: Tab) -> Tab:
+    return changing(tab, searching=True, step="network")
+
+
+@action(errors_at="discover")
+def cancel_discovery(tab: Tab) -> Tab:
+    """Steps 2 and 3 go back to the network; the search goes back to the variables."""
+    if not jobs.cancel("discover"):
+        jobs.cancel("properties", "weak-points")
+        return changing(tab, step="network")
+    return choosing(tab, step="variables")
+
+
+def cards(tab: Tab) -> list[Component]:
+    work = tab.view.discover
+    opened = work.file or work.edges
+    tools = [
+        upload("open-wide", "Open data…", open_wide_data(), className="" if opened else "primary"),
+        button("Example", open_wide_example(), id="wide-example"),
+    ]
+    others = [
+        upload("open-table", "Open a Variable Table…", open_variable_table()) if work.file else None,
+        upload("open-edges", "Open an edge list…", open_edge_list()),
+    ]
+    settings = [
+        labelled(
+            label,
+            field(
+                label,
+                exact(getattr(work.options, name)),
+                set_search(name=name),
+                "number",
+                id=f"search-{name}",
+                placeholder="off",
+            ),
+            meaning,
+        )
+        for name, (label, meaning) in _SETTINGS.items()
+    ]
+    both = check(
+        "Keep only links that both ends find", work.options.both_ends, require_both_ends(), showLabel=True
+    )
+    search = [
+        folded("Level and caps", *settings, both, id="search-options"),
+        button("Find the network", start_discovery(), "primary", id="discover", disabled=work.searching),
+    ]
+    return [
+        card(
+            "Data",
+            opened.name if opened else "Many variables, measured once on many people.",
+            html.Div(others, className="tools"),
+            *(search if work.file else []),
+            message("discover"),
+            tools=tools,
+        ),
+        card("What this assumes", None, *paragraphs(ASSUMPTIONS, "caption")),
+    ]
+
+
+def _with_data(tab: Tab, file: DataFile | None, table: DataFile | None) -> Tab:
+    opened = choosing(tab, file=file, table=table, edges=None, edits={}, search="", step="variables")
+    table_of(opened)
+    return opened
+
+
+ACTIONS = (
+    open_wide_data,
+    open_wide_example,
+    open_variable_table,
+    open_edge_list,
+    set_search,
+    require_both_ends,
+    start_discovery,
+    cancel_discovery,
+)

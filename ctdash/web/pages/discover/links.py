@@ -1,0 +1,175 @@
+"""Step 1: the network, how each link was oriented, and what was left out."""
+
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.exports.graphml import graphml
+from ctdash.exports.spreadsheets import table_csv
+from ctdash.figures.graph import GRAPH_STYLESHEET, graph
+from ctdash.model.network import Network
+from ctdash.web import jobs
+from ctdash.web.actions import Download, action
+from ctdash.web.cache import cached
+from ctdash.web.pages.discover.work import changing, discovery_of, modules_of, network_of, stability_of
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import (
+    Widget,
+    button,
+    card,
+    folded,
+    labelled,
+    menu,
+    message,
+    paragraphs,
+    progress,
+    table,
+)
+from ctdash.wording.discovery import ORIENTATIONS, network_sentence
+from ctdash.wording.effects import listed
+from ctdash.wording.uncertainty import percent
+
+RESAMPLES = 100
+_MOST_ROWS = 300
+_KEY = {
+    "supported": "direction from time or the data",
+    "heuristic": "direction is a guess (ranking)",
+    "undirected": "direction unknown",
+}
+
+
+@action(errors_at="links")
+def set_boundary_outcome(tab: Tab, value: str) -> Tab:
+    return changing(tab, outcome=value or None, part="")
+
+
+@action(errors_at="links")
+def resample(tab: Tab, value: bool) -> Tab:
+    jobs.cancel("stability")
+    return changing(tab, resamples=RESAMPLES * value)
+
+
+@action(errors_at="links")
+def save_links(tab: Tab) -> Download:
+    return Download("links.csv", table_csv(_links(tab)))
+
+
+@action(errors_at="links")
+def save_graphml(tab: Tab) -> Download:
+    network = network_of(tab)
+    return Download("network.graphml", graphml(network, _links(tab), modules_of(network)))
+
+
+def cards(tab: Tab) -> list[Component]:
+    network = network_of(tab)
+    exports = [
+        button("Links (CSV)", save_links(), id="save-links"),
+        button("GraphML", save_graphml(), id="save-graphml"),
+    ]
+    notes = [] if tab.view.discover.edges else discovery_of(tab).notes
+    picture = card(
+        "The causal network",
+        f"{network_sentence(network)} Colours are modules. Scroll to zoom; click a node for its neighbours.",
+        *paragraphs(notes, "caveat"),
+        *graph_view("causal-network", network),
+        message("links"),
+        tools=exports,
+    )
+    return [
+        picture,
+        html.Div(
+            [_link_card(tab), *([] if tab.view.discover.edges else [_search_card(tab)])], className="columns"
+        ),
+    ]
+
+
+def graph_view(id: str, network: Network, removal: dict[str, Any] | None = None) -> list[Component]:
+    drawn = cached(graph, network, modules_of(network))
+    key = [
+        html.Span(meaning, className=f"key {look}")
+        for look, meaning in _KEY.items()
+        if any(link[2] == look for link in drawn["links"])
+    ]
+    view = Widget(
+        "Graph", id=id, graph=drawn, label="The causal network", stylesheet=GRAPH_STYLESHEET, removal=removal
+    )
+    return [view, html.Div(key if len(key) > 1 else [], className="legend")]
+
+
+def _links(tab: Tab) -> pd.DataFrame:
+    if tab.view.discover.edges:
+        return network_of(tab).to_frame()
+    stability = stability_of(tab)
+    return stability if isinstance(stability, pd.DataFrame) else discovery_of(tab).links
+
+
+def _link_card(tab: Tab) -> Component:
+    links, learned = _links(tab), not tab.view.discover.edges
+    shown, is_resampled = links.head(_MOST_ROWS), "stability" in links
+    rows = [
+        [
+            f"{link.source} {'—' if link.oriented_by == 'unknown' else '→'} {link.target}",
+            ORIENTATIONS[link.oriented_by],
+            *([percent(link.stability)] if is_resampled else []),
+        ]
+        for link in shown.itertuples()
+    ]
+    running = stability_of(tab) if learned else None
+    ask = button(
+        "How stable?",
+        resample(value=True),
+        id="resample",
+        title=f"Search again in {RESAMPLES} bootstrap samples",
+    )
+    return card(
+        "Links",
+        f"The first {_MOST_ROWS} of {len(links):,}; the CSV has all." if len(links) > _MOST_ROWS else None,
+        progress(running.share, resample(value=False)) if isinstance(running, jobs.Running) else None,
+        table(
+            ["Link", "Direction from", "Found again in"][: 2 + is_resampled],
+            rows,
+            id="links",
+            className="words",
+        ),
+        tools=[ask] if learned and running is None else [],
+    )
+
+
+def _search_card(tab: Tab) -> Component:
+    found, outcome = discovery_of(tab), tab.view.discover.outcome
+    outcomes = menu(
+        "Outcome",
+        {"": "choose…"} | {name: name for name in found.network.nodes},
+        outcome or "",
+        set_boundary_outcome(),
+        id="boundary-outcome",
+    )
+    boundary = (
+        None
+        if outcome is None
+        else listed(list(found.markov_boundary(outcome)), 60) or "Nothing in these data tells about it."
+    )
+    lists = [
+        folded(
+            f"{title} ({len(items):,})",
+            table(["", "Why"], [list(item) for item in items[:_MOST_ROWS]], className="words"),
+            id=id,
+        )
+        for id, title, items in (
+            ("set-aside", "Columns set aside", found.set_aside),
+            ("removed", "Rolled up, or removed as superfluous", found.removed),
+        )
+        if items
+    ]
+    return card(
+        "Markov boundary",
+        "The few variables that hold all that the data say about an outcome: its causes, its effects, and their other causes.",
+        labelled("Outcome", outcomes),
+        boundary and html.P(boundary, id="boundary", className="lead"),
+        *lists,
+    )
+
+
+ACTIONS = (set_boundary_outcome, resample, save_links, save_graphml)

@@ -1,0 +1,96 @@
+"""The Variable Table, to check and edit."""
+
+from typing import Any, get_args
+
+from dash.development.base_component import Component
+
+from ctdash.exports.spreadsheets import table_csv
+from ctdash.model import InputError
+from ctdash.model.numbers import parse_number
+from ctdash.model.variable_table import VariableEntry, VariableType
+from ctdash.web.actions import Download, action
+from ctdash.web.pages.discover.work import changing, choosing, table_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import EntryField
+from ctdash.web.widgets import button, card, field, menu, message, paragraphs, table
+
+_MOST_ROWS = 60
+_CAPTION = (
+    "An époque is a number for when a variable was measured: links point from earlier to later. "
+    "A parent is the scale or total that a variable is part of."
+)
+
+
+@action(errors_at="variables")
+def edit_variable(tab: Tab, name: str, setting: EntryField, value: str) -> Tab:
+    typed: Any = value.strip() or ("" if setting == "construct" else None)
+    if setting == "epoque" and typed is not None:
+        typed = parse_number(typed, f"The époque of {name}")
+        if not typed.is_integer():
+            raise InputError(f"The époque of {name} must be a whole number, such as 1 for the earliest.")
+        typed = int(typed)
+    edits = tab.view.discover.edits
+    edited = choosing(tab, edits={**edits, name: {**edits.get(name, {}), setting: typed}})
+    table_of(edited)
+    return edited
+
+
+@action(errors_at="variables")
+def search_variables(tab: Tab, value: str) -> Tab:
+    return changing(tab, search=value)
+
+
+@action(errors_at="variables")
+def save_variable_table(tab: Tab) -> Download:
+    return Download("variable-table.csv", table_csv(table_of(tab).to_frame()))
+
+
+def cards(tab: Tab) -> list[Component]:
+    work, entries = tab.view.discover, table_of(tab).entries
+    found = [
+        entry for entry in entries if work.search.casefold() in f"{entry.name} {entry.construct}".casefold()
+    ]
+    more = f"The first {_MOST_ROWS} of {len(found):,} are shown. Search for others, or download the table, edit it and open it again."
+    tools = [
+        field(
+            "Search the variables",
+            work.search,
+            search_variables(),
+            id="variable-search",
+            placeholder="Search, then Enter",
+        ),
+        button("Download", save_variable_table(), id="save-variable-table"),
+    ]
+    return [
+        card(
+            f"{len(entries):,} variables" + ("" if work.table else ", as proposed from the data"),
+            _CAPTION,
+            message("variables"),
+            table(
+                ["Variable", "Type", "Construct", "Époque", "Parent"],
+                list(map(_row, found[:_MOST_ROWS])),
+                id="variable-table",
+                className="words long",
+            ),
+            *paragraphs([more * (len(found) > _MOST_ROWS)], "caption"),
+            tools=tools,
+        )
+    ]
+
+
+def _row(entry: VariableEntry) -> list[Any]:
+    def text(setting: EntryField, className: str = "") -> Component:
+        value = getattr(entry, setting)
+        return field(
+            f"{setting} of {entry.name}",
+            "" if value is None else str(value),
+            edit_variable(name=entry.name, setting=setting),
+            className,
+        )
+
+    kinds = {kind: kind for kind in get_args(VariableType)}
+    kind = menu(f"type of {entry.name}", kinds, entry.type, edit_variable(name=entry.name, setting="type"))
+    return [entry.name, kind, text("construct"), text("epoque", "number"), text("parent")]
+
+
+ACTIONS = (edit_variable, search_variables, save_variable_table)

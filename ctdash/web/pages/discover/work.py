@@ -1,0 +1,108 @@
+"""The files and choices of a tab's Discover page, and what the library makes of them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from ctdash.discovery.discover import Discovery, discover
+from ctdash.discovery.modules import Modules, find_modules
+from ctdash.discovery.stability import link_stability
+from ctdash.model import InputError
+from ctdash.model.network import Network
+from ctdash.model.variable_table import VariableTable
+from ctdash.readers.networks import read_network
+from ctdash.readers.variable_table import propose_variable_table, read_variable_table
+from ctdash.web import jobs
+from ctdash.web.cache import cached, load_part
+from ctdash.web.pages.fit.work import frame_of
+from ctdash.web.tab import Tab
+from ctdash.web.view import DataFile
+
+R = TypeVar("R")
+
+_JOBS = ("discover", "stability", "properties", "weak-points")
+_WELCOME = (
+    "Open a table with one row for each person and one column for each variable, or try the example. "
+    "For steps 2 and 3 alone, an edge list will do."
+)
+
+
+class NotReadyError(Exception):
+    def __init__(self, title: str, share: float) -> None:
+        self.title, self.share = title, share
+
+
+def changing(tab: Tab, **changes: Any) -> Tab:
+    return tab.viewing(discover={**dict(tab.view.discover), **changes})
+
+
+def choosing(tab: Tab, **changes: Any) -> Tab:
+    """A changed choice takes the last network off the screen, since it no longer answers the form."""
+    jobs.cancel(*_JOBS)
+    return changing(tab, **{"searching": False, "resamples": 0, "outcome": None, "part": "", **changes})
+
+
+def finished(name: str, title: str, function: Callable[..., R], *arguments: Any) -> R:
+    result = jobs.job(name, function, *arguments)
+    if isinstance(result, jobs.Running):
+        raise NotReadyError(title, result.share)
+    return result
+
+
+def table_of(tab: Tab) -> VariableTable:
+    work = tab.view.discover
+    if work.file is None:
+        raise InputError(
+            "An edge list has no variables to prepare. Go on to step 2 or 3." if work.edges else _WELCOME
+        )
+    return cached(_edited_table, work.file, work.table, work.edits)
+
+
+def discovery_of(tab: Tab) -> Discovery:
+    work, table = tab.view.discover, table_of(tab)
+    if not work.searching:
+        raise InputError("Check the variables, then press “Find the network”.")
+    return finished("discover", "Finding the links…", discover, _frame(work.file), table, work.options)
+
+
+def stability_of(tab: Tab) -> pd.DataFrame | jobs.Running | None:
+    work = tab.view.discover
+    return (
+        jobs.job("stability", link_stability, _frame(work.file), table_of(tab), work.options, work.resamples)
+        if work.resamples
+        else None
+    )
+
+
+def network_of(tab: Tab) -> Network:
+    edges = tab.view.discover.edges
+    return cached(_read_edges, edges) if edges else discovery_of(tab).network
+
+
+def modules_of(network: Network) -> Modules:
+    return cached(find_modules, network)
+
+
+def _edited_table(
+    file: DataFile, table: DataFile | None, edits: Mapping[str, Mapping[Any, Any]]
+) -> VariableTable:
+    entries = cached(_first_table, file, table).entries
+    return VariableTable(tuple(replace(entry, **edits.get(entry.name, {})) for entry in entries))
+
+
+def _first_table(file: DataFile, table: DataFile | None) -> VariableTable:
+    frame = frame_of(file)
+    return (
+        propose_variable_table(frame) if table is None else read_variable_table(load_part(table.part), frame)
+    )
+
+
+def _read_edges(file: DataFile) -> Network:
+    return read_network(load_part(file.part))
+
+
+def _frame(file: DataFile | None) -> jobs.Deferred:
+    """Wide data is too large to load and hash each time that the page asks how far a job has come."""
+    return jobs.Deferred(frame_of, (file,))

@@ -1,0 +1,95 @@
+import io
+import xml.etree.ElementTree as ET
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.browser.driver import CY
+
+
+@pytest.fixture
+def researcher(new_person):
+    return new_person().visit("?page=discover")
+
+
+def collider_data(rows=1500):
+    """a → c ← b, and c → d; `still` never varies."""
+    a, b, c, d = np.random.default_rng(3).normal(size=(4, rows))
+    c = c + 0.7 * a + 0.7 * b
+    return pd.DataFrame({"d": d + 0.7 * c, "a": a, "still": 1, "c": c, "b": b}).to_csv(index=False).encode()
+
+
+def visible_nodes(user, id, without):
+    script = f"([id, without]) => {CY}.nodes().not(without).map(node => node.data('name'))"
+    return set(user.page.evaluate(script, [id, without]))
+
+
+def test_from_wide_data_to_oriented_links(researcher):
+    researcher.upload(collider_data(), "wide.csv", "open-wide").click("#discover")
+    assert set(researcher.arrows("causal-network")) == {("a", "c"), ("b", "c"), ("c", "d")}
+    assert "still" in researcher.click("#set-aside summary").text("#set-aside")
+    assert researcher.choose("#boundary-outcome", "a").text("#boundary") == "b and c"
+    assert "100%" in researcher.click("#resample").text("#links")
+    links = pd.read_csv(io.BytesIO(researcher.download(lambda: researcher.click("#save-links"))))
+    assert dict(zip(links.source, links.oriented_by, strict=True)) == {
+        "a": "collider",
+        "b": "collider",
+        "c": "propagation",
+    }
+    graph = nx.read_graphml(io.BytesIO(researcher.download(lambda: researcher.click("#save-graphml"))))
+    assert graph.number_of_edges() == 3
+    assert ET.fromstring(
+        researcher.download(lambda: researcher.press_button("SVG", "#causal-network-save"))
+    ).tag.endswith("svg")
+
+
+def test_epoques_typed_on_the_page_orient_the_links_and_a_cycle_is_refused(researcher):
+    researcher.upload(collider_data(), "wide.csv", "open-wide")
+    researcher.enter('[aria-label="epoque of d"]', "1").enter('[aria-label="epoque of c"]', "2")
+    researcher.enter('[aria-label="parent of a"]', "a")
+    assert "cycle" in researcher.text("#variables-error")
+    table = pd.read_csv(
+        io.BytesIO(researcher.download(lambda: researcher.click("#save-variable-table"))), index_col=0
+    )
+    assert table.epoque[["d", "c"]].tolist() == [1, 2]
+    assert ("d", "c") in researcher.click("#discover").arrows("causal-network")
+
+
+def test_a_variable_table_that_names_a_missing_column_keeps_the_data(researcher):
+    researcher.upload(collider_data(), "wide.csv", "open-wide").upload(
+        b"variable,epoque\nghost,1", id="open-table"
+    )
+    assert "ghost" in researcher.text("#discover-error")
+    assert researcher.has("#variable-table")
+
+
+def test_noise_gives_an_empty_network_in_every_step(researcher):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6)), columns=list("abcdef"))
+    researcher.upload(noise.to_csv(index=False).encode(), "noise.csv", "open-wide").click("#discover")
+    assert researcher.arrows("causal-network") == {}
+    for step in ("2. Its properties", "3. Its weak points"):
+        assert "nan" not in researcher.press_button(step).text("main").lower().split()
+
+
+def test_an_edge_list_falls_apart_at_its_hub(researcher):
+    edges = "from,to\n" + "\n".join(f"hub,{leaf}" for leaf in "abcd") + "\nd,e"
+    researcher.upload(edges.encode(), "edges.csv", "open-edges").page.fill("#causal-network-search", "E")
+    assert visible_nodes(researcher.settle(), "causal-network", ".far") == {"d", "e"}
+    researcher.press_button("3. Its weak points").requests.clear()
+    before = researcher.text("#falling-network-state")
+    researcher.slide("#falling-network-removed", 1)
+    assert visible_nodes(researcher, "falling-network", ".removed") == set("abcde")
+    assert researcher.text("#falling-network-state") != before
+    assert researcher.requests == []
+
+
+def test_the_example_goes_through_all_three_steps(researcher):
+    assert "simulated" in researcher.click("#wide-example").text("#discover-form").lower()
+    assert researcher.click("#discover").has("#removed")
+    whole = researcher.press_button("2. Its properties").text("#properties")
+    assert researcher.choose("#part", "up to époque 2").text("#properties") != whole
+    researcher.press_button("3. Its weak points")
+    book = researcher.download(lambda: researcher.click("#save-weak-points"))
+    assert len(pd.read_excel(io.BytesIO(book), None, engine="calamine")) > 2
