@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 from dash import Dash
 from flask import Response, abort, request
 
-from ctdash.model.limits import MAX_FILE_BYTES
+from ctdash.model.limits import MAX_UPLOAD_BYTES
 
 # A file travels as Base64, beside the tab's state.
-MOST_REQUEST_BYTES = 2 * MAX_FILE_BYTES
+MOST_REQUEST_BYTES = 2 * MAX_UPLOAD_BYTES
 
 
 def install(app: Dash, local_only: bool) -> None:

@@ -11,7 +11,7 @@ from ctdash.figures.network_style import STYLESHEET
 from ctdash.figures.networks import Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
-from ctdash.model.limits import MAX_FILE_BYTES
+from ctdash.model.limits import MAX_UPLOAD_BYTES
 
 Call = dict[str, Any]
 Panels = dict[str, Component]
@@ -91,7 +91,7 @@ def paragraphs(texts: Sequence[str], className: str = "") -> list[Component]:
 
 def upload(id: str, label: str, call: Call, **props: Any) -> Widget:
     """A button that sends a file as a part, with its `filename`."""
-    return Widget("Upload", id=id, label=label, action=call, limit=MAX_FILE_BYTES, **props)
+    return Widget("Upload", id=id, label=label, action=call, limit=MAX_UPLOAD_BYTES, **props)
 
 
 def labelled(label: str, *controls: Any) -> Component:
