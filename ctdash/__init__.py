@@ -43,6 +43,7 @@ from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
 from ctdash.readers.data import read_data
+from ctdash.readers.networks import read_network
 
 __all__ = [
     "Design",
@@ -96,6 +97,7 @@ __all__ = [
     "pulse_response",
     "read_data",
     "read_model",
+    "read_network",
     "report",
     "save_model",
     "scenario_bands",

@@ -11,6 +11,7 @@ from ctdash.cli import (
     analyze,
     compare,
     convert,
+    discover,
     export,
     fit,
     intervene,
@@ -22,7 +23,7 @@ from ctdash.cli import (
 )
 from ctdash.model import InputError
 
-_COMMANDS = (serve, fit, analyze, intervene, targets, compare, simulate, plan, convert, report, export)
+_COMMANDS = (serve, fit, analyze, intervene, targets, compare, simulate, plan, discover, convert, report, export)
 
 
 class _Parser(argparse.ArgumentParser):

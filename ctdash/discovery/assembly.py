@@ -37,7 +37,7 @@ def assemble(
     size_capped: set[str] = set()
     for done, columns in enumerate(hierarchy.searches):
         report = part_of(progress, done / len(hierarchy.searches), (done + 1) / len(hierarchy.searches))
-        level = _columns(data, columns)
+        level = columns_of(data, columns)
         tests = tests_for(level)
         skeleton = learn_skeleton(level, options, part_of(report, 0, _SKELETON_SHARE), tests)
         ends = zip(skeleton.links.tolist(), skeleton.p_values.tolist(), strict=True)
@@ -59,7 +59,7 @@ def part_of(progress: Progress | None, start: float, end: float) -> Progress | N
     return progress and (lambda share: progress(start + share * (end - start)))
 
 
-def _columns(data: WideData, columns: list[int]) -> WideData:
+def columns_of(data: WideData, columns: list[int]) -> WideData:
     if len(columns) == len(data.names):
         return data
     return WideData(tuple(data.names[k] for k in columns), data.values[:, columns], data.categorical[columns])

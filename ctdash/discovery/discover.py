@@ -80,7 +80,7 @@ def discover_prepared(prepared: Prepared, options: SearchOptions, progress: Prog
         links=found.network.to_frame().assign(p=found.p_values),
         set_aside=prepared.set_aside,
         removed=found.removed,
-        notes=(*prepared.notes, *search_notes(found, hierarchy, options)),
+        notes=(*prepared.notes, *search_notes(found, prepared.data, hierarchy, options)),
         n_rows=len(prepared.data.values),
     )
 

@@ -1,30 +1,45 @@
 """What a reader must know about a network that was found."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil, log
 
 import numpy as np
 
-from ctdash.discovery.assembly import Assembly
+from ctdash.discovery.assembly import Assembly, columns_of
 from ctdash.discovery.hierarchy import Hierarchy
-from ctdash.discovery.inputs import SearchOptions
+from ctdash.discovery.independence import tests_for
+from ctdash.discovery.inputs import SearchOptions, WideData
+from ctdash.discovery.separation import marginal_log_p
 from ctdash.model.network import Network
 
 # Where no variable has more than three causes, no group has four links within it at every member.
 _DENSE_DEGREE = 4
+_FEWEST_COMPARED, _MOST_COMPARED = 8, 40
+_NEARLY_ALL = 0.9
+_MOST_PARTS, _ROWS_CHECKED, _ROUNDING_SHARE = 12, 200, 1e-3
 _MOST_NAMED = 4
+_HIDDEN_CAUSE = (
+    "A hidden cause is likely, such as one factor behind many items, so do not read their links as causal. "
+    "If they are parts of one scale, give them a parent in the Variable Table."
+)
 
 
-def search_notes(found: Assembly, hierarchy: Hierarchy, options: SearchOptions) -> Iterator[str]:
+def search_notes(
+    found: Assembly, data: WideData, hierarchy: Hierarchy, options: SearchOptions
+) -> Iterator[str]:
     if not len(found.network.links):
         yield (
             "No link was found. That is a result: the variables may be unrelated, "
             "or there are too few rows to show weak links."
         )
     if dense := _dense_group(found.network):
+        yield f"The links are dense among {_counted(dense)}. {_HIDDEN_CAUSE}"
+    elif _all_go_together(found.network, data, hierarchy, options.level):
+        yield f"Nearly every two variables are associated. {_HIDDEN_CAUSE}"
+    if totals := list(_undeclared_totals(found.network, data, hierarchy)):
         yield (
-            f"The links are dense among {_counted(dense)}. A hidden cause is likely, such as one factor behind "
-            "many items, so do not read those links as causal. If they are parts of one scale, give them a "
-            "parent in the Variable Table."
+            f"For {_counted(totals)}, the values follow exactly from the neighbours, as a total does from its "
+            "parts. This hides other links. In the Variable Table, make each total the parent of its parts."
         )
     if found.capped:
         yield (
@@ -53,6 +68,36 @@ def _dense_group(network: Network) -> list[str]:
         if inside.all():
             return [network.nodes[k] for k in np.flatnonzero(in_core)]
         links = links[inside]
+
+
+def _all_go_together(network: Network, data: WideData, hierarchy: Hierarchy, level: float) -> bool:
+    """With few rows, a factor leaves only scattered links. A chain or a measured hub would leave a tree."""
+    size = len(network.nodes)
+    if size < _FEWEST_COMPARED or len(network.links) <= size:
+        return False
+    one_of_each = np.unique(hierarchy.node_of, return_index=True)[1]
+    compared = sorted(one_of_each[:: ceil(size / _MOST_COMPARED)].tolist())
+    log_p = marginal_log_p(tests_for(columns_of(data, compared)), *np.triu_indices(len(compared), 1))
+    return bool(np.mean(log_p < log(level)) >= _NEARLY_ALL)
+
+
+def _undeclared_totals(network: Network, data: WideData, hierarchy: Hierarchy) -> Iterator[str]:
+    """The numeric nodes that are a weighted sum of their neighbours, but for rounding."""
+    ends = np.vstack([network.links, network.links[:, ::-1]])
+    for column in np.flatnonzero(~data.categorical):
+        node = hierarchy.node_of[column]
+        parts = np.flatnonzero(np.isin(hierarchy.node_of, ends[ends[:, 0] == node, 1]))
+        if not 2 <= len(parts) <= _MOST_PARTS:
+            continue
+        values = data.values[:, [column, *parts]]
+        values = values[~np.isnan(values).any(axis=1)]
+        values = values[:: 1 + len(values) // _ROWS_CHECKED]
+        if len(values) > 3 * len(parts):
+            values = values - values.mean(axis=0)
+            total, others = values[:, 0], values[:, 1:]
+            left = total - others @ np.linalg.lstsq(others, total, rcond=None)[0]
+            if left @ left < _ROUNDING_SHARE * (total @ total):
+                yield data.names[column]
 
 
 def _counted(names: Sequence[str]) -> str:

@@ -126,6 +126,12 @@ def test_a_total_beside_its_parts_hides_no_link_and_adds_none(n_parts):
     assert pairs(found) == {frozenset(["total", other]) for other in "uvxyz"}
 
 
+def test_a_total_that_the_table_does_not_declare_is_pointed_out():
+    frame = simulated(dict.fromkeys("abc", ""))
+    notes = ctdash.discover(frame.assign(mean=frame.mean(axis=1).round(2))).notes
+    assert "1 variable (mean), the values follow exactly" in " ".join(notes)
+
+
 def test_epoques_pass_between_parts_and_parents():
     entries = [
         *(VariableEntry("a", parent="A"), VariableEntry("A", epoque=1)),
@@ -149,7 +155,7 @@ def test_an_empty_network_is_a_result():
     assert ctdash.link_stability(frame).empty
 
 
-@pytest.mark.parametrize(("items", "rows"), [(3, 1000), (8, 2000), (20, 300), (30, 2000)])
+@pytest.mark.parametrize(("items", "rows"), [(3, 1000), (8, 2000), (10, 150), (100, 200), (30, 2000)])
 def test_items_of_one_factor_suggest_a_hidden_cause(items, rows):
     frame = simulated({"f": ""} | {f"item{k}": "ff" for k in range(items)}, rows).drop(columns="f")
     assert "A hidden cause is likely" in " ".join(ctdash.discover(frame).notes)
