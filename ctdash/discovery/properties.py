@@ -15,7 +15,8 @@ from ctdash.model.network import Network
 if TYPE_CHECKING:
     import pandas as pd
 
-LEVEL = 0.05
+# The verdict looks at three properties, which share a level of 5%.
+LEVEL = 0.05 / 3
 PROPERTIES = {
     "diameter": "Diameter",
     "path_length": "Characteristic path length",

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ctdash.discovery.adjacency import Integers
 from ctdash.discovery.measures import scaling_fit
 from ctdash.discovery.properties import Properties, pooled_shares
 from ctdash.discovery.robustness import WeakPoints
 from ctdash.figures.charts import Figure, Trace, axis, chart, dots, line, shaded
 from ctdash.figures.theme import NEGATIVE, NEUTRAL, POSITIVE
-from ctdash.model import Array
 
 # Paths that are rarer than this share only stretch the axis.
 _RAREST_PATHS = 5e-4
@@ -47,7 +47,8 @@ def degree_figure(properties: Properties) -> Figure:
         degrees, fit = np.flatnonzero(counts[0, 1:]) + 1, scaling_fit(counts)
         if np.isfinite(fit.exponent[0]):
             ends = degrees[[0, -1]]
-            fitted = line(*np.log10([ends, fit.factor * ends**fit.exponent]), f"{name}, fitted", colour)
+            x, y = np.log10([ends, fit.factor * ends**fit.exponent])
+            fitted = line(x, y, f"{name}, fitted", colour)
             traces.append({**fitted, "hovertemplate": "%{fullData.name}<extra></extra>"})
         if degrees.size:
             traces.append(_degree_dots(degrees, counts[0, degrees], name, colour, size))
@@ -58,7 +59,7 @@ def degree_figure(properties: Properties) -> Figure:
 
 def removal_figure(weak_points: WeakPoints) -> Figure:
     n_nodes = len(weak_points.nodes)
-    removed, percent = np.arange(n_nodes + 1.0), 100 / max(n_nodes, 1)
+    removed, percent = np.arange(n_nodes + 1, dtype=float), 100 / max(n_nodes, 1)
     lower, upper = percent * weak_points.random_lower, percent * weak_points.random_upper
     traces = [
         shaded(removed, lower, upper, "95% of random orders", NEGATIVE),
@@ -69,7 +70,7 @@ def removal_figure(weak_points: WeakPoints) -> Figure:
     return chart(traces, _count_axis("Nodes removed", 0, max(n_nodes, 1)), y_axis)
 
 
-def _degree_dots(degrees: Array, counts: Array, name: str, colour: str, size: float) -> Trace:
+def _degree_dots(degrees: Integers, counts: Integers, name: str, colour: str, size: float) -> Trace:
     return {
         **dots(np.log10(degrees), np.log10(counts), name, colour, size),
         "text": [

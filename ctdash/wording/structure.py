@@ -59,7 +59,7 @@ def property_sentences(properties: Properties) -> list[str]:
     sentences = [
         _nulls_sentence(properties),
         _two_way_sentence(properties.null.n_two_way),
-        _free_win_sentence(properties),
+        _orientation_sentence(properties),
         f"Kolmogorov-Smirnov test of the path lengths: {_test(matched)} against matched networks, and "
         f"{_test(random)} against random ones. Each p comes from the drawn networks.",
         _scaling_sentence("In-degrees", properties.observed.in_degrees),
@@ -133,7 +133,8 @@ def _nulls_sentence(properties: Properties) -> str:
     return (
         f"Each comparison is with {_counted(properties.n_random, 'network')} of {len(network.nodes):,} nodes and "
         f"{_counted(null.n_pairs, 'link')}, placed at random. Random networks point each link by chance. "
-        f"Matched networks point them {rule}{cycles}. The verdict rests on the matched ones."
+        f"Matched networks point them {rule}{cycles}. "
+        f"The verdict rests on the matched ones, and counts a difference where p is under {LEVEL:.3f}."
     )
 
 
@@ -146,12 +147,14 @@ def _two_way_sentence(count: int) -> str:
     )
 
 
-def _free_win_sentence(properties: Properties) -> str:
+def _orientation_sentence(properties: Properties) -> str:
     random, matched = (
         properties.compare("path_length", null) for null in (properties.random, properties.matched)
     )
     if random.side < 0 <= matched.side:
         return "Its paths are shorter than in random networks, but the way its links are oriented is enough to explain that."
+    if matched.side > 0 and properties.network.ranks:
+        return "Mistaken directions tend to lengthen the paths of a learned network, so do not read much into its longer paths."
     return ""
 
 
