@@ -64,7 +64,7 @@ def removal_figure(weak_points: WeakPoints) -> Figure:
     traces = [
         shaded(removed, lower, upper, "95% of random orders", NEGATIVE),
         line(removed, percent * weak_points.random, "At random", NEGATIVE, dash="dash"),
-        line(removed, percent * weak_points.targeted, "By betweenness", POSITIVE),
+        line(removed, percent * weak_points.targeted.astype(float), "By betweenness", POSITIVE),
     ]
     y_axis = {**axis("Largest connected part (% of all nodes)"), "range": [0, 103]}
     return chart(traces, _count_axis("Nodes removed", 0, max(n_nodes, 1)), y_axis)
