@@ -9,6 +9,8 @@ from ctdash.model import Array
 
 # In a thinner table, G² is far from its χ² distribution.
 _ROWS_PER_CELL = 4
+# A code past the end of any table, so that its row falls outside.
+_MISSING = 2**30
 
 
 class Tables:
@@ -19,12 +21,11 @@ class Tables:
         self._n_rows = len(data.values)
         self._slot = np.cumsum(data.categorical) - 1
         self.levels = np.zeros(len(data.names), dtype=np.intp)
-        # A missing value gets a code past the end of any table, so that its row falls outside.
         self._codes = np.empty((len(columns), self._n_rows), dtype=np.int32)
         for slot, column in enumerate(columns):
             values = data.values[:, column]
             self.levels[column] = np.nanmax(values, initial=0) + 1
-            self._codes[slot] = np.nan_to_num(values, nan=self._n_rows)
+            self._codes[slot] = np.nan_to_num(values, nan=_MISSING)
         self._count_log_count = np.arange(self._n_rows + 1) * np.log(np.arange(self._n_rows + 1).clip(1))
 
     def can_fill(self, variables: Indices) -> NDArray[np.bool_]:

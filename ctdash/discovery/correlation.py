@@ -3,6 +3,7 @@
 import numpy as np
 
 from ctdash.discovery.batches import Indices, batches, groups, log_chi_square_tail
+from ctdash.discovery.gaps import effective_rows
 from ctdash.discovery.inputs import WideData
 from ctdash.model import Array, InputError
 from ctdash.model.limits import MAX_TESTED_COLUMNS
@@ -23,8 +24,9 @@ class Correlations:
                 f"The variables and their categories make {self._widths.sum():,} columns, and the most is "
                 f"{MAX_TESTED_COLUMNS:,}. Leave some out, merge categories, or mark ordered ones as ordinal."
             )
+        self._owners = np.repeat(np.arange(len(levels)), self._widths)
         self._n_rows = len(data.values)
-        self._matrix, self._pair_rows = _pairwise_correlations(data, self._widths, self._starts)
+        self._matrix, self._pair_rows = _pairwise_correlations(data, self._owners, self._starts)
 
     def log_p_values(self, variables: Indices) -> Array:
         """For variables[(*given, x, y), test]."""
@@ -41,12 +43,22 @@ class Correlations:
 
     def _test(self, variables: Indices, n_given: int, n_x: int, n_y: int) -> Array:
         columns = self._columns(variables)
-        matrices = self._matrix.take(columns[:, None] * len(self._matrix) + columns)
-        n_rows = self._usable_rows(variables)
-        _, given_rank = _partial_out(matrices, n_given)
+        matrices = _submatrices(self._matrix, columns)
+        pivots, given_rank = _partial_out(matrices, n_given)
         partial = matrices[n_given:, n_given:]
-        spare = n_rows - given_rank - n_x - n_y - 1
-        log_p = _fisher(partial, spare.clip(0)) if n_x == n_y == 1 else _wilks(partial, n_x, spare.clip(0))
+        n_rows = np.full(columns.shape[1], float(self._n_rows))
+        worth = np.ones(len(n_rows))
+        if self._pair_rows is not None:
+            pair_rows = _submatrices(self._pair_rows, self._owners[columns])
+            n_rows = pair_rows.min(axis=(0, 1))
+            if n_given and n_x == n_y == 1:
+                x_weights, y_weights = _residual_weights(matrices, pivots)
+                effective = effective_rows(
+                    _submatrices(self._matrix, columns), x_weights, y_weights, pair_rows
+                )
+                worth = np.minimum(effective / n_rows.clip(1), 1)
+        spare = (n_rows - given_rank - n_x - n_y - 1).clip(0)
+        log_p = _fisher(partial, spare * worth) if n_x == n_y == 1 else _wilks(partial, n_x, spare)
         # Too few rows show no link; nor can they show that a set separates one.
         return np.where(spare > 0, log_p, -np.inf if n_given else 0.0)
 
@@ -59,12 +71,9 @@ class Correlations:
         columns = np.repeat(self._starts[flat] - np.cumsum(widths) + widths, widths) + np.arange(widths.sum())
         return np.ascontiguousarray(columns.reshape(variables.shape[1], -1).T)
 
-    def _usable_rows(self, variables: Indices) -> Array:
-        """The rows of the scarcest pair."""
-        if self._pair_rows is None:
-            return np.full(variables.shape[1], float(self._n_rows))
-        first, second = np.triu_indices(len(variables), 1)
-        return self._pair_rows[variables[first], variables[second]].min(axis=0).astype(float)
+
+def _submatrices(matrix: Array, columns: Indices) -> Array:
+    return matrix.take(columns[:, None] * len(matrix) + columns)
 
 
 def _partial_out(matrices: Array, count: int) -> tuple[Array, Indices]:
@@ -78,6 +87,15 @@ def _partial_out(matrices: Array, count: int) -> tuple[Array, Indices]:
         row = matrices[k, k + 1 :]
         matrices[k + 1 :, k + 1 :] -= (row / pivots[k])[:, None] * row
     return pivots, np.isfinite(pivots).sum(axis=0)
+
+
+def _residual_weights(reduced: Array, pivots: Array) -> Array:
+    """[(x, y), column, test]: each one's residual as a sum of columns, from what `_partial_out` left."""
+    weights = np.zeros((2, *reduced.shape[1:]))
+    weights[0, -2] = weights[1, -1] = 1
+    for k in reversed(range(len(pivots))):
+        weights[:, k] = -(weights[:, k + 1 :] * reduced[k, k + 1 :]).sum(axis=1) / pivots[k]
+    return weights
 
 
 def _fisher(partial: Array, spare: Array) -> Array:
@@ -99,12 +117,11 @@ def _wilks(partial: Array, n_x: int, spare: Array) -> Array:
     return log_chi_square_tail(-(spare + (n_x + n_y - 1) / 2) * log_lambda, x_rank * y_rank)
 
 
-def _pairwise_correlations(data: WideData, widths: Indices, starts: Indices) -> tuple[Array, Indices | None]:
+def _pairwise_correlations(data: WideData, owner: Indices, starts: Indices) -> tuple[Array, Array | None]:
     """Each from the rows that have both columns; and, if any value is missing, each pair's number of rows."""
-    owner = np.repeat(np.arange(len(widths)), widths)
     indicator = data.categorical[owner]
     level = (np.arange(len(owner)) - starts[owner] + 1)[indicator]
-    # On a scale from 0 to 1, sums of squares neither overflow nor cancel.
+    # On a scale from 0 to 1, sums of squares cannot overflow, and a large mean costs no digits.
     lowest = np.fmin.reduce(data.values, axis=0)
     span = np.fmax.reduce(data.values, axis=0) - lowest
     offset = np.where(indicator, 0, lowest[owner])
@@ -113,7 +130,7 @@ def _pairwise_correlations(data: WideData, widths: Indices, starts: Indices) -> 
 
     products = np.zeros((len(owner), len(owner)))
     # Without gaps, one column of totals serves every pair.
-    sums, squares = np.zeros((2, len(owner), len(widths) if gaps else 1))
+    sums, squares = np.zeros((2, len(owner), len(starts) if gaps else 1))
     rows = np.zeros((sums.shape[1], sums.shape[1]))
     step = max(1, _CELLS_AT_ONCE // len(owner))
     for start in range(0, len(data.values), step):
@@ -130,7 +147,7 @@ def _pairwise_correlations(data: WideData, widths: Indices, starts: Indices) -> 
         squares += np.square(block, out=block).T @ present
         rows += present.T @ present
 
-    pair_rows = rows.astype(np.intp) if gaps else None
+    pair_rows = rows if gaps else None
     if gaps:
         sums, squares, rows = sums[:, owner], squares[:, owner], rows[np.ix_(owner, owner)]
     means = sums / rows.clip(1)

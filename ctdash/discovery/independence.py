@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ctdash.discovery.batches import Indices
 from ctdash.discovery.contingency import Tables
 from ctdash.discovery.correlation import Correlations
 from ctdash.discovery.inputs import WideData
-from ctdash.discovery.batches import Indices
 from ctdash.model import Array
 
 
@@ -40,10 +40,15 @@ class _DataTests(Tests):
         variables = np.vstack([given.T, x, y])
         if not self._categorical.any():
             return self._correlations.log_p_values(variables)
-        counted = self._categorical[variables].all(axis=0) & self._tables.can_fill(variables)
+        categories = self._categorical[variables].all(axis=0)
+        counted = categories & self._tables.can_fill(variables)
         log_p = np.empty(len(x))
         log_p[counted] = self._tables.log_p_values(variables[:, counted])
         log_p[~counted] = self._correlations.log_p_values(variables[:, ~counted])
+        if not given.size:
+            # Two rare categories that meet by chance mislead the linear test, but not G²: both must agree.
+            thin = categories & ~counted
+            log_p[thin] = np.maximum(log_p[thin], self._tables.log_p_values(variables[:, thin]))
         return log_p
 
 

@@ -83,8 +83,8 @@ def best_separation(
             pairs = pairs[best[pairs] < enough]
             for batch in batches(pairs, len(subsets)):
                 sets = packed[batch][:, subsets]
-                ends = (np.repeat(end[batch], len(subsets)) for end in (x, y))
-                log_p = tests.log_p_values(next(ends), next(ends), sets.reshape(-1, size))
+                each = np.repeat(batch, len(subsets))
+                log_p = tests.log_p_values(x[each], y[each], sets.reshape(-1, size))
                 log_p = log_p.reshape(len(batch), -1)
                 better = np.flatnonzero(log_p.max(axis=1) > best[batch])
                 winner = log_p[better].argmax(axis=1)
