@@ -36,4 +36,5 @@ def _unit(column: Array) -> Array:
 
 
 def _are_alike(first: Array, second: Array) -> bool:
-    return np.array_equal(np.isnan(first), np.isnan(second)) and abs(_unit(first) @ _unit(second)) > 1 - 1e-12
+    has_same_gaps = np.array_equal(np.isnan(first), np.isnan(second))
+    return has_same_gaps and abs(float(_unit(first) @ _unit(second))) > 1 - 1e-12

@@ -25,6 +25,8 @@ def graph_svg(graph: dict[str, Any]) -> str:
         for x, y in (node["position"] for node in nodes)
     ]
     root = drawing("A causal network: each arrow points from a cause to its effect")
+    # Heads lie on top, so that no label hides a direction.
+    shafts, discs, heads = (add(root, "g", class_=name) for name in ("links", "nodes", "heads"))
     pairs = {(source, target) for source, target, _ in links}
     for source, target, look in links:
         along = centres[target] - centres[source]
@@ -32,21 +34,29 @@ def graph_svg(graph: dict[str, Any]) -> str:
         aside = 4j * along if (target, source) in pairs else 0
         start = centres[source] + aside + along * nodes[source]["size"] / 2
         tip = centres[target] + aside - along * (nodes[target]["size"] / 2 + 1.5)
-        _draw_link(add(root, "g", class_=f"link {look}"), start, tip, look)
+        _draw_link(shafts, heads, start, tip, look)
     for node, centre in zip(nodes, centres, strict=True):
-        _draw_node(root, node, centre)
+        _draw_node(discs, node, centre)
     _draw_key(root, graph, height + 16)
     return finished(root, width, height + 50)
 
 
-def _draw_link(group: Element, start: complex, tip: complex, look: str) -> None:
-    group.attrib.update({"stroke": MUTED, "stroke-width": "1.2"})
+def _draw_link(shafts: Element, heads: Element, start: complex, tip: complex, look: str) -> None:
+    line = {"stroke": MUTED, "stroke_width": 1.2, "class_": look}
     head = 0 if look == "undirected" else 9 * (tip - start) / (abs(tip - start) or 1)
     neck = tip - head
-    add(group, "polyline", points=as_points([start, neck]), fill="none", stroke_dasharray=_DASHES.get(look))
+    add(
+        shafts,
+        "polyline",
+        None,
+        points=as_points([start, neck]),
+        fill="none",
+        stroke_dasharray=_DASHES.get(look),
+        **line,
+    )
     if head:
         corners = as_points([tip, neck + 0.42j * head, neck - 0.42j * head])
-        add(group, "polygon", points=corners, fill="white" if look == "heuristic" else MUTED)
+        add(heads, "polygon", None, points=corners, fill="white" if look == "heuristic" else MUTED, **line)
 
 
 def _draw_node(root: Element, node: dict[str, Any], centre: complex) -> None:
@@ -64,8 +74,9 @@ def _draw_node(root: Element, node: dict[str, Any], centre: complex) -> None:
 def _draw_key(root: Element, graph: dict[str, Any], y: float) -> None:
     key, x = add(root, "g", class_="key"), 16.0
     used = {look for *_, look in graph["links"]}
-    for look in filter(used.__contains__, LOOKS):
-        _draw_link(add(key, "g"), complex(x, y - 4), complex(x + 36, y - 4), look)
+    # Plain arrows alone need no key, and may have been given rather than learned.
+    for look in (look for look in LOOKS if look in used and used != {"supported"}):
+        _draw_link(key, key, complex(x, y - 4), complex(x + 36, y - 4), look)
         add(key, "text", LOOKS[look], x=x + 42, y=y)
         x += 62 + text_width(LOOKS[look])
     has_modules = any(node["colour"] != NO_MODULE for node in graph["nodes"])

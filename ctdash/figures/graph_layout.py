@@ -12,13 +12,14 @@ from ctdash.model import Array
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating]
 
 _ASPECT = 1.5
 _SPACING = 46  # As in the page's script.
 _NODE_ROOM = complex(104, 58)  # The ellipse that a node and its label need, in pixels.
 _MAX_PIVOTS = 150
 _STRESS_STEPS, _SPREAD_STEPS = 120, 100
+_CLEARING_STEPS, _MAX_CLEARED_LINKS, _CLEARANCE = 60, 400, 0.3
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -42,15 +43,19 @@ def positions(n_nodes: int, links: NDArray[np.intp]) -> Array:
     points = np.zeros(n_nodes, dtype=complex)
     for group, (corner, size) in zip(groups, _boxes(list(map(len, groups))), strict=True):
         shape = _by_stress(joined[group][:, group]) if len(group) > 2 else np.arange(len(group)) + 0j
-        points[group] = corner + size / 2 + _stretched(_filling(shape), (size - 1 - 1j) / 2)
+        points[group] = corner + size / 2 + _stretched(_evened(_filling(shape)), (size - 1 - 1j) / 2)
     half = half_size(n_nodes)
     room = complex(half.real / _NODE_ROOM.real, half.imag / _NODE_ROOM.imag)
-    points = _spread(_stretched(_filling(points), room), room)
+    points = _stretched(_filling(points), room)
+    if len(links) <= _MAX_CLEARED_LINKS and n_nodes <= _MAX_CLEARED_LINKS:
+        for _ in range(_CLEARING_STEPS):
+            points = _spread(points + _off_links(points, links), room, 1)
+    points = _spread(points, room, _SPREAD_STEPS)
     return np.column_stack([points.real / room.real, points.imag / room.imag])
 
 
 def _stretched(points: Points, by: complex) -> Points:
-    return points.real * by.real + 1j * points.imag * by.imag
+    return np.asarray(points.real * by.real + 1j * points.imag * by.imag)
 
 
 def _filling(points: Points) -> Points:
@@ -60,6 +65,14 @@ def _filling(points: Points) -> Points:
         for axis in (points.real, points.imag)
     )
     return x + 1j * y
+
+
+def _evened(points: Points) -> Points:
+    """Halfway to an even spread along each axis, since springs crowd the middle."""
+    if len(points) < 20:
+        return points
+    x, y = (np.searchsorted(np.sort(axis), axis) for axis in (points.real, points.imag))
+    return (points + _filling(x + 1j * y)) / 2 if np.ptp(points.imag) else points
 
 
 def _boxes(counts: list[int]) -> list[tuple[complex, complex]]:
@@ -113,12 +126,13 @@ def _turns(n: int) -> Points:
     return np.exp(1j * _GOLDEN_ANGLE * np.arange(n))
 
 
-def _spread(points: Points, room: complex) -> Points:
+def _spread(points: Points, room: complex, n_steps: int) -> Points:
     """Pushes nodes apart until they are 1 from each other, within ± `room`."""
     from scipy.spatial import KDTree
 
     nudges = 1e-3 * _turns(len(points))
-    for _ in range(_SPREAD_STEPS):
+    points = _within(points, room)
+    for _ in range(n_steps):
         xy = np.column_stack([points.real, points.imag])
         gaps, nearest = KDTree(xy).query(xy, k=7, distance_upper_bound=1)
         node, rank = np.nonzero((gaps < 0.98) & (nearest != np.arange(len(points))[:, None]))
@@ -127,5 +141,20 @@ def _spread(points: Points, room: complex) -> Points:
         other = nearest[node, rank]
         apart = points[node] - points[other] + nudges[node] - nudges[other]
         np.add.at(points, node, 0.5 * (1 - gaps[node, rank]) * np.exp(1j * np.angle(apart)))
-        points = points.real.clip(-room.real, room.real) + 1j * points.imag.clip(-room.imag, room.imag)
+        points = _within(points, room)
     return points
+
+
+def _within(points: Points, room: complex) -> Points:
+    return points.real.clip(-room.real, room.real) + 1j * points.imag.clip(-room.imag, room.imag)
+
+
+def _off_links(points: Points, links: NDArray[np.intp]) -> Points:
+    """A step for each node, away from the links that pass behind it and would seem to be its own."""
+    start, end = points[links.T]
+    along = end - start + 1e-9
+    seen = (points[:, None] - start) / along  # The link runs from 0 to 1.
+    aside = seen.imag * np.abs(along)
+    is_behind = (np.abs(seen.real - 0.5) < 0.48) & (np.abs(aside) < _CLEARANCE)
+    pushes = is_behind * (np.copysign(_CLEARANCE, aside) - aside) * 1j * along / np.abs(along)
+    return 0.7 * pushes.sum(axis=1) / np.maximum(is_behind.sum(axis=1), 1)

@@ -25,7 +25,7 @@ _HEADINGS = {
     "name": "variable variablename varname var column columnname name item field fieldname variables",
     "type": "type variabletype vartype measurementlevel levelofmeasurement measure datatype kind",
     "construct": "construct constructname concept domain",
-    "epoque": "epoque époque timeepoque timeépoque epoch timeepoch wave timepoint time period phase tier when",
+    "epoque": "epoque époque timeepoque timeépoque epoch timeepoch timeperiod timing occasion wave timepoint time period phase tier when",
     "parent": "parent parentvariable partof belongsto higherlevel higherlevelvariable hierarchy",
 }
 _TYPE_WORDS: dict[VariableType, str] = {
@@ -35,6 +35,7 @@ _TYPE_WORDS: dict[VariableType, str] = {
     "ignore": "ignore ignored exclude excluded skip omit drop id identifier text freetext date",
 }
 _TYPES = {word: kind for kind, spellings in _TYPE_WORDS.items() for word in spellings.split()}
+_BLANKS = {*BLANKS, "–", "—", "none", "None"}
 _MARK = r"(?:(?P<series>t|w|wave|time|visit)[_ ]?(?P<number>\d{1,3})|(?P<phase>pre|post|baseline|follow_?up))"
 _MARKED = [
     re.compile(form, re.IGNORECASE)
@@ -74,6 +75,8 @@ def read_variable_table(source: Source, frame: pd.DataFrame) -> VariableTable:
         )
     frame = with_names(frame)
     rows = _typed_rows(listing)
+    if not rows:
+        raise InputError("The Variable Table has only headings. Give a row for each variable below them.")
     epoques = _epoques(rows)
     proposed = {entry.name: entry for entry in propose_variable_table(frame).entries}
     if epoques:  # The numbers in names need not count as the user's do.
@@ -147,7 +150,10 @@ def _timed(names: list[str]) -> dict[str, tuple[str, int]]:
 
 
 def _position(headings: list[str], field: str) -> int | None:
-    return next((headings.index(word) for word in _HEADINGS[field].split() if word in headings), None)
+    exact = [headings.index(word) for word in _HEADINGS[field].split() if word in headings]
+    # Such as "Epoque (1 = before)".
+    starts = {"epoque": ("epoque", "époque", "epoch", "timepoint"), "name": ()}.get(field, (field,))
+    return next(iter(exact or [k for k, heading in enumerate(headings) if heading.startswith(starts)]), None)
 
 
 def _is_header(headings: list[str]) -> bool:
@@ -162,24 +168,39 @@ def _typed_rows(listing: Listing) -> list[_Typed]:
             raise InputError(f"The Variable Table has two columns {quoted(heading)}. Keep one.")
     rows = []
     for line, cells in listing.rows:
-        name, *others = ("" if k is None else from_text_cell(cells[k]) for k in positions)
-        row = _Typed(
-            line, name, *("" if cell in (*BLANKS, "–", "—", "none", "None") else cell for cell in others)
-        )
+        row = _Typed(line, *("" if k is None else from_text_cell(cells[k]) for k in positions))
         if _is_note(cells) or not any(row[1:]):
             continue
-        if not name:
+        if not row.name:
             raise InputError(f"Line {line} of the Variable Table names no variable. Give it a name.")
         rows.append(row)
         if len(rows) > 2 * MAX_DATA_COLUMNS:
             raise InputError(
                 f"The Variable Table has over {2 * MAX_DATA_COLUMNS:,} rows. Give each variable one."
             )
-    return rows
+    return _without_blanks(rows)
+
+
+def _without_blanks(rows: list[_Typed]) -> list[_Typed]:
+    """NA is R's blank. It is also negative affect: a parent, if it has a row and other parents are empty."""
+    names = {row.name for row in rows} if not all(row.parent for row in rows) else set()
+    return [
+        row._replace(
+            type=_filled(row.type),
+            construct=_filled(row.construct),
+            epoque=_filled(row.epoque),
+            parent=row.parent if row.parent in names else _filled(row.parent),
+        )
+        for row in rows
+    ]
+
+
+def _filled(cell: str) -> str:
+    return "" if cell in _BLANKS else cell
 
 
 def _is_note(cells: list[str]) -> bool:
-    return cells[0].startswith(("# ", "Note.", "Note:", "Notes:", "Source:")) and not any(cells[1:])
+    return cells[0].startswith(("# ", "```", "Note.", "Note:", "Notes:", "Source:")) and not any(cells[1:])
 
 
 def _type(row: _Typed) -> VariableType | None:

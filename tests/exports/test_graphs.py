@@ -1,0 +1,36 @@
+import io
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+
+from ctdash.exports.graphml import graphml
+from ctdash.exports.svg_graph import graph_svg
+from ctdash.figures.graph import LOOKS, graph
+from ctdash.model.network import Network
+
+NETWORK = Network(("<b>&", "007", "é\x01"), [(1, 0), (1, 2)], ("ranking", "unknown"), (2, 1, None))
+MODULES = SimpleNamespace(members=((0, 1), (1,)))
+
+
+def test_networkx_reads_the_graphml():
+    read = nx.read_graphml(
+        io.BytesIO(graphml(NETWORK, NETWORK.to_frame().assign(p=[1e-30, np.nan]), MODULES))
+    )
+    assert [name for _, name in read.nodes(data="name")] == ["<b>&", "007", "é\ufffd"]
+    assert read.nodes["n1"] == {"name": "007", "label": "007", "epoque": 1, "module": 1, "modules": "1 2"}
+    assert list(read.edges(data=True)) == [
+        ("n1", "n0", {"oriented_by": "ranking", "p": 1e-30}),
+        ("n1", "n2", {"oriented_by": "unknown"}),
+    ]
+
+
+def test_the_svg_has_a_head_at_the_target_and_a_key():
+    root = ElementTree.fromstring(graph_svg(graph(NETWORK, MODULES)))
+    centres = np.array([[disc.get("cx"), disc.get("cy")] for disc in root.findall(".//{*}circle")], float)
+    (head,) = root.find("{*}g[@class='heads']")
+    tip = np.array(head.get("points").split()[0].split(","), float)
+    assert np.linalg.norm(centres - tip, axis=1).argmin() == 0
+    assert head.get("fill") == "white"
+    assert {"<b>&", LOOKS["heuristic"], LOOKS["undirected"]} <= set(root.itertext())
