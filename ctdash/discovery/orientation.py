@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Separators = dict[Pair, tuple[int, ...] | None]
 
 _PAIRS_BETWEEN_REPORTS = 4_000
+_CONFIRMING_LEVEL = 0.05
 
 
 def orient(arrows: Arrows, tests: Tests, options: SearchOptions, progress: Progress | None = None) -> None:
@@ -27,7 +28,7 @@ def orient(arrows: Arrows, tests: Tests, options: SearchOptions, progress: Progr
             progress(start / len(pairs))
         batch = pairs[start : start + _PAIRS_BETWEEN_REPORTS]
         separators |= separating_sets(tests, arrows.neighbours, batch, options)
-    arrows.admit(_colliders(arrows, separators), "collider")
+    arrows.admit(_colliders(arrows, separators, tests), "collider")
     while arrows.admit(
         [pair for pair in arrows.open_arrows() if _follows(arrows, separators, *pair)], "propagation"
     ):
@@ -45,10 +46,15 @@ def _open_triples(arrows: Arrows) -> Iterator[tuple[int, int, int]]:
                 yield a, middle, b
 
 
-def _colliders(arrows: Arrows, separators: Separators) -> Iterator[Pair]:
+def _colliders(arrows: Arrows, separators: Separators, tests: Tests) -> Iterator[Pair]:
     for a, middle, b in _open_triples(arrows):
         given = separators[a, b]
-        if given is not None and middle not in given:
+        # The ends of a weak chain can seem independent without the middle too. Only a collider joins them.
+        if (
+            given is not None
+            and middle not in given
+            and tests.p_value(a, b, (*given, middle)) <= _CONFIRMING_LEVEL
+        ):
             yield from ((a, middle), (b, middle))
 
 

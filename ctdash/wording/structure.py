@@ -32,12 +32,18 @@ _MARKS = {
     "degree_spread": (1, "stronger hubs", "more even degrees"),
 }
 
+# Past this share of all pairs, differences from random networks are too small to mean anything.
+_MOST_DENSITY = 0.75
+
 
 def verdict_sentence(properties: Properties) -> str:
     if not properties.null.n_pairs:
         return "This network has no links, so there is nothing to compare with random networks."
     if 2 / (properties.n_random + 1) > LEVEL:
         return "Too few random networks were drawn for a verdict."
+    size = len(properties.null.ranks)
+    if size > 4 and properties.null.n_pairs > _MOST_DENSITY * size * (size - 1) / 2:
+        return "Most pairs of nodes are linked, so random networks look the same and there is no verdict. A hidden cause is likely."
     shown, opposite = [], []
     for name, (side, mark, reverse) in _MARKS.items():
         found = properties.compare(name, properties.matched).side
@@ -160,7 +166,7 @@ def _orientation_sentence(properties: Properties) -> str:
 
 def _scaling_sentence(title: str, counts: np.ndarray) -> str:
     fit = scaling_fit(counts)
-    if np.isnan(fit.exponent[0]):
+    if np.isnan(fit.exponent[0]) or fit.factor[0] > 1e6:
         return f"{title} take too few different values for a scaling fit."
     quality = f" (R² = {fit.r_squared[0]:.2f})" if np.isfinite(fit.r_squared[0]) else ""
     return f"{title}: the fitted power law is nodes = {_number(fit.factor[0])} × degree^{_number(fit.exponent[0])}{quality}."

@@ -27,7 +27,9 @@ def visible_nodes(user, id, without):
 
 
 def test_from_wide_data_to_oriented_links(researcher):
-    researcher.upload(collider_data(), "wide.csv", "open-wide").click("#discover")
+    researcher.upload(collider_data(), "wide.csv", "open-wide")
+    assert "still will be set aside" in researcher.text("#step-variables")
+    researcher.click("#discover")
     assert set(researcher.arrows("causal-network")) == {("a", "c"), ("b", "c"), ("c", "d")}
     assert "still" in researcher.click("#set-aside summary").text("#set-aside")
     assert researcher.choose("#boundary-outcome", "a").text("#boundary") == "b and c"

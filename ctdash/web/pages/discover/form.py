@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 from flask import g
 
+from ctdash.discovery.inputs import SearchOptions
 from ctdash.examples.wide import WIDE_EXAMPLE_NAME, wide_example
 from ctdash.model.numbers import parse_number
 from ctdash.web import jobs
@@ -71,7 +72,9 @@ def open_edge_list(tab: Tab, filename: str) -> Tab:
 
 @action(errors_at="discover")
 def set_search(tab: Tab, name: Setting, value: str) -> Tab:
-    number: Any = parse_number(value, _SETTINGS[name][0]) if value.strip() or name == "level" else None
+    number: Any = parse_number(value, _SETTINGS[name][0]) if value.strip() else None
+    if number is None and name == "level":
+        number = SearchOptions.level
     changes: dict[str, Any] = {name: int(number) if number is not None and number.is_integer() else number}
     return choosing(tab, options=replace(tab.view.discover.options, **changes))
 
@@ -126,7 +129,7 @@ def cards(tab: Tab) -> list[Component]:
     )
     search = [
         folded("Level and caps", *settings, both, id="search-options"),
-        button("Find the network", start_discovery(), "primary", id="discover", disabled=work.searching),
+        button("Find the network", start_discovery(), "primary", id="discover"),
     ]
     return [
         card(

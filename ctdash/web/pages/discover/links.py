@@ -68,11 +68,10 @@ def cards(tab: Tab) -> list[Component]:
         button("Links (CSV)", save_links(), id="save-links"),
         button("GraphML", save_graphml(), id="save-graphml"),
     ]
-    notes = [] if tab.view.discover.edges else discovery_of(tab).notes
     picture = card(
         "The causal network",
         f"{network_sentence(network)} Colours are modules. Scroll to zoom; click a node for its neighbours.",
-        *paragraphs(notes, "caveat"),
+        *search_notes(tab),
         *graph_view("causal-network", network),
         message("links"),
         tools=exports,
@@ -83,6 +82,15 @@ def cards(tab: Tab) -> list[Component]:
             [_link_card(tab), *([] if tab.view.discover.edges else [_search_card(tab)])], className="columns"
         ),
     ]
+
+
+def search_notes(tab: Tab) -> list[Component]:
+    """They hold for every step, since each rests on this network."""
+    if tab.view.discover.edges:
+        return []
+    found = discovery_of(tab)
+    aside = f"Set aside: {listed([column for column, _ in found.set_aside])}." if found.set_aside else ""
+    return paragraphs([*found.notes, aside], "caveat")
 
 
 def graph_view(id: str, network: Network, removal: dict[str, Any] | None = None) -> list[Component]:

@@ -9,7 +9,7 @@ from ctdash.exports.spreadsheets import workbook
 from ctdash.figures.graph_charts import degree_figure, path_length_figure, removal_figure
 from ctdash.model.network import Network
 from ctdash.web.actions import Download, action
-from ctdash.web.pages.discover.links import graph_view
+from ctdash.web.pages.discover.links import graph_view, search_notes
 from ctdash.web.pages.discover.work import changing, discovery_of, finished, modules_of, network_of, table_of
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import button, card, chart, menu, message, paragraphs, table
@@ -63,6 +63,7 @@ def property_cards(tab: Tab) -> list[Component]:
             "Against random networks",
             None,
             html.P(words.verdict_sentence(found), id="structure-verdict", className="lead"),
+            *search_notes(tab),
             table(*words.properties_table(found), id="properties"),
             *paragraphs(words.property_sentences(found), "caption"),
             message("structure"),
@@ -70,7 +71,7 @@ def property_cards(tab: Tab) -> list[Component]:
         ),
         html.Div(charts, className="columns"),
         card(
-            f"{len(modules.members):,} modules",
+            f"Modules: {len(modules.members):,}",
             "Tightly linked groups, by ClusterONE. They may overlap; grey nodes are in none.",
             *graph_view("module-network", network),
             table(["Module", "Members"], rows, id="modules", className="words"),
@@ -101,6 +102,7 @@ def weak_point_cards(tab: Tab) -> list[Component]:
             "Where the network breaks",
             "Drag the slider to remove nodes, each time the one with the highest betweenness.",
             html.P(words.weak_points_sentence(found), id="weak-verdict", className="lead"),
+            *search_notes(tab),
             *graph_view("falling-network", network, removal),
             message("structure"),
             tools=[_part_menu(tab), button("Tables (Excel)", save_weak_points(), id="save-weak-points")],

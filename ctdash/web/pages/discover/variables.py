@@ -9,7 +9,7 @@ from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.variable_table import VariableEntry, VariableType
 from ctdash.web.actions import Download, action
-from ctdash.web.pages.discover.work import changing, choosing, table_of
+from ctdash.web.pages.discover.work import changing, choosing, table_of, warnings_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import EntryField
 from ctdash.web.widgets import button, card, field, menu, message, paragraphs, table
@@ -66,6 +66,7 @@ def cards(tab: Tab) -> list[Component]:
             f"{len(entries):,} variables" + ("" if work.table else ", as proposed from the data"),
             _CAPTION,
             message("variables"),
+            *paragraphs(warnings_of(tab), "caveat"),
             table(
                 ["Variable", "Type", "Construct", "Époque", "Parent"],
                 list(map(_row, found[:_MOST_ROWS])),

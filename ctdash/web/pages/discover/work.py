@@ -1,5 +1,6 @@
 """The files and choices of a tab's Discover page, and what the library makes of them."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import pandas as pd
 
 from ctdash.discovery.discover import Discovery, discover
 from ctdash.discovery.modules import Modules, find_modules
+from ctdash.discovery.prepare import prepare
 from ctdash.discovery.stability import link_stability
 from ctdash.model import InputError
 from ctdash.model.network import Network
@@ -16,12 +18,14 @@ from ctdash.readers.networks import read_network
 from ctdash.readers.variable_table import propose_variable_table, read_variable_table
 from ctdash.web import jobs
 from ctdash.web.cache import cached, load_part
+from ctdash.web.faults import for_page
 from ctdash.web.pages.fit.work import frame_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import DataFile
 
 R = TypeVar("R")
 
+_MOST_WARNINGS = 5
 _JOBS = ("discover", "stability", "properties", "weak-points")
 _WELCOME = (
     "Open a table with one row for each person and one column for each variable, or try the example. "
@@ -58,6 +62,11 @@ def table_of(tab: Tab) -> VariableTable:
             "An edge list has no variables to prepare. Go on to step 2 or 3." if work.edges else _WELCOME
         )
     return cached(_edited_table, work.file, work.table, work.edits)
+
+
+def warnings_of(tab: Tab) -> list[str]:
+    """What the search will make of the Variable Table, before it is started."""
+    return cached(_warnings, tab.view.discover.file, table_of(tab))
 
 
 def discovery_of(tab: Tab) -> Discovery:
@@ -97,6 +106,28 @@ def _first_table(file: DataFile, table: DataFile | None) -> VariableTable:
     return (
         propose_variable_table(frame) if table is None else read_variable_table(load_part(table.part), frame)
     )
+
+
+def _warnings(file: DataFile | None, table: VariableTable) -> list[str]:
+    assert file is not None
+    try:
+        prepared = prepare(frame_of(file), table)
+    except InputError as error:
+        return [for_page(error)]
+    names, parents = {entry.name for entry in table.entries}, Counter(entry.parent for entry in table.entries)
+    lone = [
+        parent for parent, children in parents.items() if parent and children == 1 and parent not in names
+    ]
+    return [
+        *prepared.notes,
+        *(f"{column} will be set aside. {why}" for column, why in prepared.set_aside[:_MOST_WARNINGS]),
+        f"So will {len(prepared.set_aside) - _MOST_WARNINGS:,} more."
+        * (len(prepared.set_aside) > _MOST_WARNINGS),
+        *(
+            f"“{parent}” is no column and has one part, so it only renames that part. Is it mistyped?"
+            for parent in lone
+        ),
+    ]
 
 
 def _read_edges(file: DataFile) -> Network:

@@ -103,7 +103,7 @@ def cards(tab: Tab) -> list[Component]:
                 id="fit-options",
             ),
             message("model"),
-            button("Fit the model", start_fit(), "primary", id="fit", disabled=work.fitting),
+            button("Fit the model", start_fit(), "primary", id="fit"),
         )
     ]
 
