@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from ctdash.exports.graphml import graphml
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.figures.graph import GRAPH_STYLESHEET, graph
+from ctdash.figures.graph import GRAPH_STYLESHEET, LOOKS, graph
 from ctdash.model.network import Network
 from ctdash.web import jobs
 from ctdash.web.actions import Download, action
@@ -33,11 +33,6 @@ from ctdash.wording.uncertainty import percent
 
 RESAMPLES = 100
 _MOST_ROWS = 300
-_KEY = {
-    "supported": "direction from time or the data",
-    "heuristic": "direction is a guess (ranking)",
-    "undirected": "direction unknown",
-}
 
 
 @action(errors_at="links")
@@ -97,7 +92,7 @@ def graph_view(id: str, network: Network, removal: dict[str, Any] | None = None)
     drawn = cached(graph, network, modules_of(network))
     key = [
         html.Span(meaning, className=f"key {look}")
-        for look, meaning in _KEY.items()
+        for look, meaning in LOOKS.items()
         if any(link[2] == look for link in drawn["links"])
     ]
     view = Widget(
