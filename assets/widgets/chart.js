@@ -38,7 +38,7 @@
       "div",
       { id, ref: frame, className: "chart" },
       h("div", { ref: plot, role: "img", "aria-label": label }),
-      h(ctdash.SavePicture, { id, label }),
+      h(ctdash.PictureTools, { id, label, table: () => ctdash.chartTable(figure) }),
       cursor && h(Cursor, { layout: figure.layout }),
     );
   };

@@ -126,7 +126,7 @@
       dialog.showModal();
       return () => (dialog.close(), opener?.focus());
     }, []);
-    const onCancel = (event) => event.target === ref.current && (event.preventDefault(), dispatch(onClose));
+    const onCancel = (event) => event.target === ref.current && (event.preventDefault(), typeof onClose === "function" ? onClose() : dispatch(onClose));
     return h("dialog", { ref, className, "aria-label": label, onCancel }, children);
   };
 }

@@ -46,6 +46,10 @@
       })));
     }, [content, gone, removal]);
 
+    const table = () => ({
+      head: ["From", "To", "Direction"],
+      rows: graph.links.map(([source, target, look]) => [graph.nodes[source].name, graph.nodes[target].name, look]),
+    });
     const locate = () => void cy().resize();
     return h(
       React.Fragment,
@@ -61,7 +65,7 @@
       removal && h("p", { id: `${id}-state`, role: "status" }, removal.sentences[gone]),
       h("div", { ref: box, className: "network graph", onPointerEnter: locate, onPointerDownCapture: locate },
         h("div", { role: "img", "aria-label": label }, cytoscape),
-        h(ctdash.SavePicture, { id, label })),
+        h(ctdash.PictureTools, { id, label, table })),
     );
   };
 }

@@ -123,12 +123,21 @@
       cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, doubtful }, frame, canvas(network, size))));
     }, [network, size, start]);
 
+    const table = () => ({
+      head: ["From", "To", "Value", "Note"],
+      rows: instance().edges().map((edge) => {
+        const { weight, marked, doubtful } = edge.data();
+        const note = [marked && "marked", doubtful && "could be zero"].filter(Boolean).join(", ");
+        return [edge.source().data("name"), edge.target().data("name"), ctdash.format(weight, 3), note];
+      }),
+    });
+
     return h(
       React.Fragment,
       null,
       h("div", { ref: box, className: "network", onPointerEnter: locate, onPointerDownCapture: locate },
         h("div", { role: "img", "aria-label": label }, cytoscape),
-        h(ctdash.SavePicture, { id, label })),
+        h(ctdash.PictureTools, { id, label, table })),
       network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
     );
   };

@@ -18,15 +18,6 @@
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };
 
-  ctdash.SavePicture = ({ id, label }) =>
-    h(
-      "div",
-      { className: "switch picture", id: `${id}-save` },
-      ["SVG", "PNG"].map((format) =>
-        h(ctdash.Button, { key: format, label: format, title: `Save as ${format}: ${label}`, action: { type: "save_picture", id, format: format.toLowerCase() } }),
-      ),
-    );
-
   ctdash.Link = ({ id, fragment }) => {
     const [copied, setCopied] = React.useState(false);
     const input = React.useRef();

@@ -6,7 +6,7 @@
   ctdash.Table = ({ id, head, rows, className = "" }) =>
     h(
       "div",
-      { id, className: `table ${className}`, tabIndex: rows.length > 12 ? 0 : undefined },
+      { id, className: `table ${className}`, tabIndex: 0 },
       h(
         "table",
         null,
