@@ -6,9 +6,6 @@ draws and scaled to all of them; its percentiles are not counted.
 
 import statistics
 import sys
-import time
-import tracemalloc
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -16,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import ctdash
 from benchmarks.centrality import EVEN, MEMORY_TARGET_MB, new_drift, plain_loop
+from benchmarks.measuring import Targets, seconds, seconds_and_peak_megabytes
 
 SPEED_TARGETS = {4: 100, 10: 80}
 DRAWS, LOOP_DRAWS, ROUNDS = 1000, 10, 5
@@ -29,12 +27,6 @@ def new_model(rng: np.random.Generator, p: int, n: int) -> ctdash.Model:
 def loop_curves(model: ctdash.Model) -> list:
     assert model.draws is not None
     return [plain_loop(draw, EVEN) for draw in model.draws]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def median_seconds(rng: np.random.Generator, p: int) -> tuple[float, float]:
@@ -53,25 +45,12 @@ def median_seconds(rng: np.random.Generator, p: int) -> tuple[float, float]:
     return statistics.median(slow), statistics.median(fast)
 
 
-def seconds_and_peak_megabytes(work: Callable[[], object]) -> tuple[float, float]:
-    tracemalloc.start()
-    elapsed = seconds(work)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return elapsed, peak / 1e6
-
-
 def main(seed: int | None = None) -> int:
-    rng, verdicts = np.random.default_rng(seed), []
-
-    def verdict(met: bool) -> str:
-        verdicts.append(met)
-        return "met" if met else "MISSED"
-
+    rng, targets = np.random.default_rng(seed), Targets()
     print(f"centrality_bands, {DRAWS:,} draws at {len(EVEN)} Δt (loop: {LOOP_DRAWS} draws, scaled)")
     for p, target in SPEED_TARGETS.items():
         slow, fast = median_seconds(rng, p)
-        against = f"{target}x {verdict(slow / fast >= target)}"
+        against = f"{target}x {targets.verdict(slow / fast >= target)}"
         print(f"p = {p}: loop {slow:.1f} s, ctdash {fast * 1e3:.0f} ms, {slow / fast:.0f}x  {against}")
     for function, p, n in (
         (ctdash.centrality_bands, 30, DRAWS),
@@ -79,9 +58,9 @@ def main(seed: int | None = None) -> int:
         (ctdash.lagged_bands, 10, 4000),
     ):
         elapsed, peak = seconds_and_peak_megabytes(partial(function, new_model(rng, p, n), EVEN))
-        against = f"under {MEMORY_TARGET_MB} MB {verdict(peak < MEMORY_TARGET_MB)}"
+        against = f"under {MEMORY_TARGET_MB} MB {targets.verdict(peak < MEMORY_TARGET_MB)}"
         print(f"{function.__name__}, p = {p}, {n:,} draws: {elapsed:.2f} s, {peak:.0f} MB  {against}")
-    return int(not all(verdicts))
+    return targets.exit_status
 
 
 if __name__ == "__main__":

@@ -5,15 +5,14 @@ Run `python -m benchmarks.centrality`. The exit status is 1 if a target is misse
 
 import statistics
 import sys
-import time
-import tracemalloc
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.linalg import expm
 from threadpoolctl import threadpool_limits
 
 import ctdash
+from benchmarks.measuring import Targets, seconds, seconds_and_peak_megabytes
 from ctdash.model import Array
 
 SPEED_TARGETS = {4: 50, 10: 60, 30: 25}
@@ -21,8 +20,6 @@ MEMORY_TARGET_MB = 1000
 ROUNDS, CALLS_PER_ROUND = 7, 9
 EVEN = np.linspace(0, 5, 200)
 GRIDS = {"even": EVEN, "even + 1": np.sort([*EVEN, 1.2345]), "uneven": np.geomspace(0.01, 5, 200)}
-
-Method = Callable[[Array, Array], tuple[Array, Array]]
 
 
 def plain_loop(drift: Array, dts: Array) -> tuple[Array, Array]:
@@ -49,51 +46,32 @@ def new_drift(rng: np.random.Generator, p: int) -> Array:
     return rng.normal(size=(p, p)) / np.sqrt(p) - 1.5 * np.eye(p)
 
 
-def seconds(method: Method, drift: Array, dts: Array) -> float:
-    start = time.perf_counter()
-    method(drift, dts)
-    return time.perf_counter() - start
-
-
 def median_seconds(rng: np.random.Generator, p: int, dts: Array) -> tuple[float, float]:
     """Of the loop and of the library, taken in turns so that both meet the same load."""
     drift = new_drift(rng, p)
     np.testing.assert_allclose(library(drift, dts), plain_loop(drift, dts), rtol=0, atol=1e-9)
     slow, fast = [], []
     for _ in range(ROUNDS):
-        slow.append(seconds(plain_loop, new_drift(rng, p), dts))
-        fast += [seconds(library, new_drift(rng, p), dts) for _ in range(CALLS_PER_ROUND)]
+        slow.append(seconds(partial(plain_loop, new_drift(rng, p), dts)))
+        fast += [seconds(partial(library, new_drift(rng, p), dts)) for _ in range(CALLS_PER_ROUND)]
     return statistics.median(slow), statistics.median(fast)
 
 
-def seconds_and_peak_megabytes(drift: Array, dts: Array) -> tuple[float, float]:
-    tracemalloc.start()
-    elapsed = seconds(library, drift, dts)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return elapsed, peak / 1e6
-
-
 def main(seed: int | None = None) -> int:
-    rng, verdicts = np.random.default_rng(seed), []
-
-    def verdict(met: bool) -> str:
-        verdicts.append(met)
-        return "met" if met else "MISSED"
-
+    rng, targets = np.random.default_rng(seed), Targets()
     print(f"{'grid':9}{'p':>4}{'loop ms':>10}{'ctdash ms':>11}{'ratio':>8}  target")
     for name, dts in GRIDS.items():
         for p, target in SPEED_TARGETS.items():
             slow, fast = median_seconds(rng, p, dts)
-            against = f"{target}x {verdict(slow / fast >= target)}" if dts is EVEN else "none"
+            against = f"{target}x {targets.verdict(slow / fast >= target)}" if dts is EVEN else "none"
             print(
                 f"{name:9}{p:4}{slow * 1e3:10.1f}{fast * 1e3:11.2f}{slow / fast:7.0f}x  {against}", flush=True
             )
     for name, dts in GRIDS.items():
-        elapsed, peak = seconds_and_peak_megabytes(new_drift(rng, 100), dts)
-        against = f"under {MEMORY_TARGET_MB} MB {verdict(peak < MEMORY_TARGET_MB)}"
+        elapsed, peak = seconds_and_peak_megabytes(partial(library, new_drift(rng, 100), dts))
+        against = f"under {MEMORY_TARGET_MB} MB {targets.verdict(peak < MEMORY_TARGET_MB)}"
         print(f"{name:9} 100  {elapsed:.2f} s, {peak:.0f} MB allocated at the peak  {against}", flush=True)
-    return int(not all(verdicts))
+    return targets.exit_status
 
 
 if __name__ == "__main__":

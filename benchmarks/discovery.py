@@ -7,7 +7,6 @@ import argparse
 import os
 import secrets
 import sys
-import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +18,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import seconds_and_peak_megabytes
 from benchmarks.wide_data import Arcs, mixed, one_factor, synthetic, with_gaps
 from ctdash import discover
 
@@ -103,11 +103,8 @@ def measure_peer(frame: pd.DataFrame, true: Arcs, test: str) -> dict[str, float]
 
 
 def peak_megabytes(frame: pd.DataFrame) -> float:
-    tracemalloc.start()
-    discover(frame)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return (peak + frame.memory_usage(deep=True).sum()) / 1e6
+    _, peak = seconds_and_peak_megabytes(lambda: discover(frame))
+    return peak + frame.memory_usage(deep=True).sum() / 1e6
 
 
 def run(case: Case, seed: int) -> bool:

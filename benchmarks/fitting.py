@@ -1,13 +1,12 @@
 """Whole fits, standard errors included, against one evaluation of a plain Kalman filter on the same data.
 
-Run `python -m benchmarks.fitting`. The exit status is 1 if a target is missed. Without the diary in
-../shared/data, a simulated one stands in. Times are processor seconds.
+Run `python -m benchmarks.fitting`. The exit status is 1 if a target is missed. The diary is not part of this
+repository; without it, a simulated one stands in. Times are processor seconds.
 """
 
 import statistics
 import sys
 import time
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ import numpy as np
 from scipy.linalg import expm, solve_continuous_lyapunov
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import Targets, seconds_and_peak_megabytes
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.four_ways import draw_panel, fit_four_ways
 from ctdash.fitting.options import FitOptions
@@ -80,11 +80,10 @@ def median_seconds(series: Series, options: FitOptions, rounds: int) -> tuple[fl
 
 
 def main(seed: int = 0) -> int:
-    verdicts = []
+    targets = Targets()
 
     def against(ratio: float, target: float | None) -> str:
-        verdicts.append(target is None or ratio <= target)
-        return f"{ratio:.1f}x" + (f"  {target}x {'met' if verdicts[-1] else 'MISSED'}" if target else "")
+        return f"{ratio:.1f}x" + (f"  {target}x {targets.verdict(ratio <= target)}" if target else "")
 
     one = diary() if DATA.exists() else diaries(seed, 4, 1, 1476)
     fit_series(one)  # The first fit imports SciPy.
@@ -113,13 +112,9 @@ def main(seed: int = 0) -> int:
 
     for rows in (15_000, 150_000):
         series = diaries(seed, 4, 1, rows)
-        tracemalloc.start()
-        seconds, _ = timed(partial(fit_series, series))
-        print(
-            f"4 variables x {rows:,} rows: {seconds:.1f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-        )
-        tracemalloc.stop()
-    return int(not all(verdicts))
+        seconds, peak = seconds_and_peak_megabytes(partial(fit_series, series), time.process_time)
+        print(f"4 variables x {rows:,} rows: {seconds:.1f} s, {peak:.0f} MB")
+    return targets.exit_status
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import ctdash
-from benchmarks.bands import new_model, seconds
+from benchmarks.bands import new_model
+from benchmarks.measuring import Targets, seconds
 
 DRAWS, P, ROUNDS, TARGET = 4000, 10, 11, 2
 
@@ -27,7 +28,7 @@ def write_like_r(path: Path, draws: np.ndarray, digits: int, sep: str, decimal: 
 
 
 def main(seed: int | None = None) -> int:
-    rng, ratios = np.random.default_rng(seed), []
+    rng, targets = np.random.default_rng(seed), Targets()
     for name, digits, sep, decimal in (
         ("write.csv", 15, ",", "."),
         ("write.csv", 5, ",", "."),
@@ -49,13 +50,13 @@ def main(seed: int | None = None) -> int:
 
             rounds = [(seconds(plain), seconds(one_core), seconds(ours)) for _ in range(ROUNDS)]
         baseline, serial, elapsed = map(statistics.median, zip(*rounds, strict=True))
-        ratios.append(elapsed / baseline)
+        ratio = elapsed / baseline
         print(
             f"{name}, {digits} digits: pandas {baseline * 1e3:.0f} ms, ctdash {elapsed * 1e3:.0f} ms, "
-            f"{ratios[-1]:.2f}x  at most {TARGET}x {'met' if ratios[-1] <= TARGET else 'MISSED'}"
+            f"{ratio:.2f}x  at most {TARGET}x {targets.verdict(ratio <= TARGET)}"
             f"  ({elapsed / serial:.2f}x pandas on one core)"
         )
-    return int(max(ratios) > TARGET)
+    return targets.exit_status
 
 
 if __name__ == "__main__":

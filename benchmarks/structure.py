@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.bands import seconds
+from benchmarks.measuring import Targets, seconds
 from ctdash.discovery.modules import find_modules
 from ctdash.discovery.properties import network_properties
 from ctdash.discovery.robustness import weak_points
@@ -49,12 +49,7 @@ def networkx_seconds(graph: nx.Graph, order: np.ndarray, rng: np.random.Generato
 
 
 def main(seed: int | None = None) -> int:
-    rng, verdicts = np.random.default_rng(seed), []
-
-    def verdict(met: bool) -> str:
-        verdicts.append(met)
-        return "met" if met else "MISSED"
-
+    rng, targets = np.random.default_rng(seed), Targets()
     weak_points(Network(("a", "b"), np.array([[0, 1]]), ("given",)), 1)  # Pays for the late imports.
     for nodes, links, target in TARGETS:
         graph = nx.gnm_random_graph(nodes, links, int(rng.integers(2**31)))
@@ -69,12 +64,14 @@ def main(seed: int | None = None) -> int:
         fast, slow = marks[-1] - marks[0], networkx_seconds(graph, weak.order, rng)
         print(f"{nodes:,} nodes, {links:,} links")
         print("  properties {:.2f} s, modules {:.3f} s, weak points {:.2f} s".format(*np.diff(marks)))
-        against = f"{target}x {verdict(slow / fast >= target)}"
+        against = f"{target}x {targets.verdict(slow / fast >= target)}"
         print(f"  ctdash {fast:.2f} s, networkx {slow:.1f} s, {slow / fast:.0f}x  {against}")
         for name, (value, slack) in PUBLISHED.items() if nodes == 111 else ():
             mean = found.compare(name, found.random).mean
-            print(f"  random {name}: {mean:.4g}, published {value}  {verdict(abs(mean - value) <= slack)}")
-    return int(not all(verdicts))
+            print(
+                f"  random {name}: {mean:.4g}, published {value}  {targets.verdict(abs(mean - value) <= slack)}"
+            )
+    return targets.exit_status
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.measurements import Measurement, When, measurement_covariance
+from ctdash.analysis.paths import absent_links
 from ctdash.analysis.regression import regress
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import lagged, reachable
@@ -74,7 +75,7 @@ def measurement_dag(
     joint = measurement_covariance(model, measurements, start_covariance)
     taken = joint.measurements
     variables = [model.index(each.variable) for each in taken]
-    ancestors, lacking = reachable(model.drift).sum(axis=1), _lacking(model)
+    ancestors, lacking = reachable(model.drift).sum(axis=1), absent_links(model.drift)
     order = sorted(range(len(taken)), key=lambda k: (taken[k].time, ancestors[variables[k]]))
     arrows = []
     for position, outcome in enumerate(order[1:], 1):
@@ -96,8 +97,4 @@ def wave_arrows(model: Model, dts: Any) -> WaveArrows:
     with np.errstate(invalid="ignore"):
         rates = (lagged(model.drift, dts) - np.eye(model.size)) / dts[:, None, None]
     rates[dts == 0] = model.drift
-    return WaveArrows(model.variables, dts, rates, _lacking(model) & (reachable(model.drift) > 0))
-
-
-def _lacking(model: Model) -> NDArray[np.bool_]:
-    return (model.drift == 0) & ~np.eye(model.size, dtype=bool)
+    return WaveArrows(model.variables, dts, rates, absent_links(model.drift) & (reachable(model.drift) > 0))

@@ -16,6 +16,11 @@ _WORTH_WORKERS_SECONDS = 3.0
 _TRIAL_SECONDS = 0.5
 
 
+def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """For a step that takes the whole work from the share `start` to the share `end`."""
+    return None if progress is None else lambda share: progress(start + share * (end - start))
+
+
 def map_in_parallel(
     function: Callable[[Item], Result], items: Iterable[Item], progress: Progress | None = None
 ) -> list[Result]:

@@ -32,3 +32,8 @@ def path_cells(drift: Array, cause: int, outcome: int, held: Sequence[int]) -> t
 def _on_a_path(drift: Array, cause: int, outcome: int) -> np.ndarray:
     paths = reachable(drift)
     return np.outer(paths[outcome], paths[:, cause]) * (1 - np.eye(len(drift))) * drift != 0
+
+
+def absent_links(drift: Array) -> np.ndarray:
+    """True at [outcome, cause] where two different variables have no direct effect."""
+    return (drift == 0) & ~np.eye(drift.shape[-1], dtype=bool)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress
+from ctdash.analysis.parallel import Progress, part_of
 from ctdash.discovery.arrows import Arrows, Link
 from ctdash.discovery.hierarchy import Hierarchy
 from ctdash.discovery.independence import tests_for
@@ -53,10 +53,6 @@ def assemble(
     if progress:
         progress(1)
     return Assembly(network, p_values, removed, tuple(sorted(capped)), tuple(sorted(size_capped)))
-
-
-def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
-    return progress and (lambda share: progress(start + share * (end - start)))
 
 
 def columns_of(data: WideData, columns: list[int]) -> WideData:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress, map_in_parallel
+from ctdash.analysis.parallel import Progress, map_in_parallel, part_of
 from ctdash.discovery.arrows import unordered
-from ctdash.discovery.assembly import assemble, part_of
+from ctdash.discovery.assembly import assemble
 from ctdash.discovery.discover import DEFAULT_OPTIONS, Data, TableSource, discover_prepared, prepared_from
 from ctdash.discovery.hierarchy import Hierarchy, hierarchy_of
 from ctdash.discovery.inputs import SearchOptions, WideData

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ctdash.analysis.bands import Band
-from ctdash.analysis.paths import path_cells
+from ctdash.analysis.paths import absent_links, path_cells
 from ctdash.figures.charts import typed
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array, Model
@@ -51,10 +51,9 @@ def dt_network(
     model: Model, dts: Array, lagged: Array, selection: Sequence[int] = (), band: Band | None = None
 ) -> Network:
     """Arrows between variables that the drift matrix lacks are marked."""
-    absent = (model.drift == 0) & ~np.eye(model.size, dtype=bool)
     return {
         **network(model, lagged, dts, "round-rectangle", selection, band),
-        "marked": np.flatnonzero(absent).tolist(),
+        "marked": np.flatnonzero(absent_links(model.drift)).tolist(),
     }
 
 

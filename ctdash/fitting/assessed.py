@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ctdash.analysis.parallel import Progress
+from ctdash.analysis.parallel import Progress, part_of
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
@@ -18,12 +18,8 @@ def assessed_fit(
 ) -> Fit:
     """It also says which rows of the file were left out, and how the file was read."""
     share = _FIRST_SHARE if thorough and not options.measurement_error else 1.0
-    fit = fit_series(series, options, _part(progress, 0, share))
-    verdict = assess(fit, series, _part(progress, share, 1), thorough)
+    fit = fit_series(series, options, part_of(progress, 0, share))
+    verdict = assess(fit, series, part_of(progress, share, 1), thorough)
     if progress:
         progress(1.0)
     return with_verdict(replace(fit, left_out=series.left_out, notes=series.notes), verdict)
-
-
-def _part(progress: Progress | None, start: float, end: float) -> Progress | None:
-    return None if progress is None else lambda share: progress(start + (end - start) * share)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from ctdash.analysis.parallel import Progress, map_in_parallel
 from ctdash.fitting.assessed import assessed_fit
-from ctdash.fitting.common_scale import common_scale
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import common_scale
 from ctdash.model import InputError
 from ctdash.model.series import Series
 
@@ -62,12 +62,9 @@ def fit_groups(
         raise InputError("Give one or more groups, all with the same variables in the same order.")
     if len({series.name for series in groups.values()}) < len(groups):
         groups = {name: replace(series, name=name) for name, series in groups.items()}
-    if not options.standardize:
-        return _fit_all(groups, options, progress, thorough)
-    scale = common_scale(groups.values(), options)
-    scaled = {name: scale.scaled(series) for name, series in groups.items()}
-    fits = _fit_all(scaled, replace(options, standardize=False), progress, thorough)
-    return replace(fits, fits={name: scale.labelled(fit) for name, fit in fits.fits.items()})
+    if options.standardize:
+        options = common_scale(groups.values(), options)
+    return _fit_all(groups, options, progress, thorough)
 
 
 def _fit_all(

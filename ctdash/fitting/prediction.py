@@ -7,8 +7,8 @@ import numpy as np
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.stationary import stationary_covariance
 from ctdash.analysis.transition import lagged
-from ctdash.fitting.problem import standard_scale
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import standard_scale
 from ctdash.fitting.steps import Steps, System, Timeline, elapsed_times
 from ctdash.fitting.transitions import ExactIntervals, Intervals, ReplacedIntervals, Transition
 from ctdash.model import Array, InputError

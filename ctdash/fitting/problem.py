@@ -8,17 +8,11 @@ import numpy as np
 from ctdash.fitting.layout import Layout
 from ctdash.fitting.likelihood import Likelihood
 from ctdash.fitting.options import FitOptions
+from ctdash.fitting.scales import standard_scale
 from ctdash.fitting.steps import Timeline, elapsed_times
 from ctdash.fitting.transitions import ExactIntervals, Intervals, ReplacedIntervals, Transition
 from ctdash.model import Array
 from ctdash.model.series import Series
-
-
-def standard_scale(series: Series, options: FitOptions) -> tuple[Array, Array]:
-    """The raw score is the first plus the second times the value as fitted."""
-    if options.standardize:
-        return np.nanmean(series.values, axis=0), np.nanstd(series.values, axis=0, ddof=1)
-    return np.zeros(len(series.variables)), np.ones(len(series.variables))
 
 
 class Problem:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 from ctdash.analysis.parallel import Progress
 from ctdash.fitting.check import Check
-from ctdash.fitting.common_scale import as_fitted
 from ctdash.fitting.data_checks import data_checks
 from ctdash.fitting.error_check import measurement_error_check
 from ctdash.fitting.estimate_checks import estimate_checks
@@ -45,7 +44,6 @@ class Verdict:
 
 def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough: bool = True) -> Verdict:
     """The verdict on a fit of `series`. If `thorough`, it is fitted again with measurement error."""
-    fit, series = as_fitted(fit, series)
     checks = (
         *estimate_checks(fit, series),
         *data_checks(fit, series),

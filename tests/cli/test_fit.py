@@ -13,7 +13,9 @@ from ctdash.analysis.sampling import Design, simulate_series
 from ctdash.cli import main, progress
 
 SHARED = Path(__file__).parents[3] / "shared"
-needs_data = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs ../shared/data")
+needs_data = pytest.mark.skipif(
+    not (SHARED / "data").is_dir(), reason="needs data that is not in the repository"
+)
 COLUMNS = ("--time", "hour", "--variables", "Worry,Tension")
 DRIFT = [[-0.5, 0], [0.4, -0.6]]
 

@@ -11,6 +11,7 @@ from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.groups import fit_each, fit_groups
 from ctdash.fitting.lagged_data import lagged_correlations
 from ctdash.fitting.options import FitOptions
+from ctdash.fitting.prediction import residuals
 from ctdash.fitting.verdict import assess
 
 MODEL = ctdash.Model([[-0.5, 0], [0.4, -0.6]], ["A", "B"], np.eye(2), time_unit="hours")
@@ -40,6 +41,8 @@ def test_groups_share_one_scale():
         assert [profile.sd for profile in fit.model.profiles] == pytest.approx(sds)
         assert [profile.mean for profile in fit.model.profiles] == pytest.approx(raw[name].means, abs=1e-3)
         assert fit.options.standardize
+        surprises = [residuals(each, groups[name]) for each in (fit, raw[name])]
+        np.testing.assert_allclose(*surprises, atol=0.01)
         assert assess(fit, groups[name], thorough=False) == fit.verdict
         assert assess(fit, groups[name]).level == raw[name].verdict.level == "good"
         both = [lagged_correlations(each, groups[name]) for each in (fit, raw[name])]

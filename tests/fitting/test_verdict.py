@@ -124,7 +124,7 @@ def test_names_in_a_sentence():
     ]
 
 
-@pytest.mark.skipif(not DIARY.exists(), reason="needs ../shared/data")
+@pytest.mark.skipif(not DIARY.exists(), reason="needs data that is not in the repository")
 def test_the_diary_learns_that_measurement_error_matters():
     items = ["se_selfdoub", "phy_tired", "mood_irritat", "pat_restl"]
     fit = ctdash.fit(DIARY, ["date", "resptime_s"], items, standardize=True, thorough=True)
@@ -132,7 +132,7 @@ def test_the_diary_learns_that_measurement_error_matters():
     assert "measurement error changes the picture" in fit.model.caveats[0]
 
 
-@pytest.mark.skipif(not DIARY.exists(), reason="needs ../shared/data")
+@pytest.mark.skipif(not DIARY.exists(), reason="needs data that is not in the repository")
 @pytest.mark.parametrize(
     ("items", "flat"),
     [
