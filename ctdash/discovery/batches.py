@@ -28,7 +28,7 @@ def groups(keys: Indices) -> Iterator[tuple[list[int], Indices]]:
         yield keys[:, positions[0]].tolist(), positions
 
 
-def log_chi_square_tail(statistic: Array, freedom: Array) -> Array:
+def log_chi_square_tail(statistic: Array, freedom: np.ndarray) -> Array:
     """With no degrees of freedom there is no evidence, and p is 1."""
     from scipy.special import chdtrc, log_ndtr
 
