@@ -1,0 +1,149 @@
+"""The README and docs: their examples run, their links resolve, and they name all that is public."""
+
+import argparse
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+import ctdash
+from ctdash import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+SERVERS = ("serve", "worker")
+UPLOADS = {
+    "draws.csv": "ctsem_pop_DRIFT.csv",
+    "drift.csv": "stress_write_csv.csv",
+    "matrix.csv": "stress_write_csv.csv",
+    "after.csv": "stress_write_csv.csv",
+    "var1.csv": "stress_lagged_half_hour.csv",
+}
+
+
+def blocks(text, language):
+    text = re.sub(r"(refits[ =])\d+", r"\g<1>4", text)  # A full study plan takes half a minute.
+    return re.findall(rf"^ *```{language}\n(.*?)```", text, re.DOTALL | re.MULTILINE)
+
+
+def prose(text):
+    return re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+
+
+def commands(text):
+    lines = "\n".join(blocks(text, "sh")).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if re.match(r"\s*ctdash\b", line)]
+
+
+def anchors(text):
+    headings = re.findall(r"^#+ (.*)", prose(text), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def each_page(having=bool):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if having(PAGES[page])], ids=lambda page: page.name
+    )
+
+
+def chain(*variables):
+    p = len(variables)
+    return ctdash.Model(0.4 * np.eye(p, k=-1) - 0.5 * np.eye(p), variables, np.eye(p), time_unit="hours")
+
+
+def write_diary(folder):
+    model = chain("worry", "tension", "fatigue")
+    hours = np.arange(200) * 2
+    moments = pd.Timestamp("2024-01-15") + pd.to_timedelta(hours, "h")
+    diary = pd.DataFrame(ctdash.simulate_waves(model, hours, persons=2).values[:200], columns=model.variables)
+    diary["date"], diary["clock"] = moments.strftime("%Y-%m-%d"), moments.strftime("%H:%M")
+    diary.assign(id=1, phase=np.repeat(["before", "after"], 100)).to_csv(folder / "diary.csv", index=False)
+
+
+def write_panels(folder):
+    waves = ctdash.simulate_waves(chain("a", "b"), np.arange(7), persons=40)
+    panel = pd.DataFrame(waves.values, columns=["a", "b"]).assign(wave=waves.times, id=waves.person)
+    panel.to_csv(folder / "panel.csv", index=False)
+    renamed = panel.rename(columns={"a": "anomia", "b": "authority", "id": "person"})
+    pyreadstat.write_sav(renamed, str(folder / "panel.sav"))
+
+
+def write_survey(folder):
+    sleep, pain, noise = np.random.default_rng(0).normal(size=(3, 200))
+    pd.DataFrame({"sleep": sleep, "pain": pain, "ptsd": pain - sleep + noise}).to_csv(
+        folder / "survey.csv", index=False
+    )
+    (folder / "links.csv").write_text("source,target\na,b\nb,c\nc,d\nb,d\nd,e\n")
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    """Small files under the names that the examples use."""
+    folder = tmp_path_factory.mktemp("samples")
+    for name, upload in UPLOADS.items():
+        shutil.copy(ROOT / "tests" / "uploads" / upload, folder / name)
+    before = ctdash.example("stress")
+    ctdash.save_model(before, folder / "before.json")
+    ctdash.save_model(replace(before, drift=before.drift - np.eye(4)), folder / "after.json")
+    for write in (write_diary, write_panels, write_survey):
+        write(folder)
+    return folder
+
+
+@pytest.fixture
+def scratch(samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "scratch"))
+
+
+@each_page(lambda text: blocks(text, "python"))
+def test_the_python_examples_run(page, scratch):
+    printed = []
+    code = compile("\n".join(blocks(PAGES[page], "python")), f"the examples of {page.name}", "exec")
+    exec(code, {"print": lambda *values, **_: printed.append(values[0])})
+    if page.name == "python.md":
+        peak_dt, equilibrium = printed[4:6]
+        assert [peak_dt, *equilibrium] == pytest.approx([1, -1, -0.8, -0.2])
+
+
+@each_page(commands)
+def test_the_commands_run(page, scratch, capsys):
+    for argv in map(cli._with_command, commands(PAGES[page])):
+        if argv[0] in SERVERS:
+            cli._parser().parse_args(argv)
+        else:
+            assert cli.main(argv) == 0, (argv, capsys.readouterr().err)
+
+
+@each_page()
+def test_the_links_resolve(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(PAGES[page])):
+        name, _, anchor = link.partition("#")
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target.read_text(encoding="utf-8")), link
+
+
+def test_the_readme_lists_every_page():
+    table = PAGES[ROOT / "README.md"].partition("## Docs")[2]
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in table] == []
+
+
+def test_the_reference_has_every_public_name():
+    text = prose(PAGES[ROOT / "docs" / "python.md"])
+    assert [name for name in ctdash.__all__ if not re.search(rf"`(ctdash\.)?{name}[`(]", text)] == []
+
+
+def test_the_reference_has_every_command_and_the_docs_every_option():
+    (found,) = (each for each in cli._parser()._actions if isinstance(each, argparse._SubParsersAction))
+    headings = " ".join(re.findall(r"^## .*", PAGES[ROOT / "docs" / "cli.md"], re.MULTILINE))
+    assert [name for name in found.choices if not re.search(rf"`ctdash {name}\b", headings)] == []
+    options = {option for parser in found.choices.values() for option in parser._option_string_actions}
+    assert options - {"-h", "--help"} - set(re.findall(r"--[\w-]+", " ".join(PAGES.values()))) == set()
