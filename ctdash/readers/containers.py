@@ -4,7 +4,6 @@ import io
 import json
 import re
 from collections import Counter
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from ctdash.model import InputError
 from ctdash.model.arrays import as_array
 from ctdash.model.limits import MAX_DRAW_CELLS, MAX_JSON_DEPTH
+from ctdash.model.nesting import is_too_deep
 from ctdash.readers.contents import Container, Document, NamedArray, damaged
 from ctdash.readers.r_files import is_r_file, open_r_file
 from ctdash.readers.table import decode, one_line, require_file_size, table_from_text
@@ -25,11 +25,10 @@ _REFUSED = {
 }
 # R's console also starts with brackets: "[,1]", "[1,]", and "[[1]]" above the first item of a list.
 _JSON_START = re.compile(r"""\s*(?!\[\[1\]\]\s+\S)(\{\s*(["'}]|$)|\[\s*[\[{\]])""")
-_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
 
 
 def open_container(data: bytes) -> Container:
-    require_file_size(data)
+    require_file_size(len(data))
     for start, message in _REFUSED.items():
         if re.match(start, data):
             raise InputError(message)
@@ -71,8 +70,7 @@ def _npy_array(data: bytes) -> NamedArray:
 
 
 def _json_document(text: str) -> Document:
-    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _ALL_BUT_BRACKETS.sub("", text))
-    if any(depth > MAX_JSON_DEPTH for depth in depths):
+    if is_too_deep(text):
         raise InputError(
             f"The JSON is nested over {MAX_JSON_DEPTH} levels deep. Give the matrix as a list of rows."
         )

@@ -13,7 +13,7 @@ from ctdash.readers.contents import Container
 from ctdash.readers.layout import NoMatrixError
 from ctdash.readers.meaning import read_content
 from ctdash.readers.reading import Reading
-from ctdash.readers.table import one_line
+from ctdash.readers.table import one_line, require_file_size
 
 
 def read_model(
@@ -113,12 +113,15 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def load(path: str | os.PathLike[str]) -> bytes:
-    """A file's bytes, up to one past the limit."""
+    """A file's bytes; of a pipe, up to one past the limit."""
     try:
         with Path(os.path.expanduser(path)).open("rb") as file:  # noqa: PTH111, Path's raises on "~name"
             # A pipe has no size. Asking a small file for the limit would reserve all that memory.
             size = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES
-            return file.read(min(size, MAX_FILE_BYTES) + 1)
+            require_file_size(size)
+            return file.read(size + 1)
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         shown = " ".join(os.fspath(path).splitlines())

@@ -77,15 +77,15 @@ def one_line(cell: str) -> str:
     return " ".join(_CONTROL.sub(" ", cell).split())
 
 
-def require_file_size(data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
+def require_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
         raise InputError(f"The file is over {MAX_FILE_BYTES // 2**20} MB. Keep only the table in it.")
 
 
 def decode(data: bytes) -> str:
     import chardet
 
-    require_file_size(data)
+    require_file_size(len(data))
     encoding = chardet.detect(
         data, max_bytes=MAX_FILE_BYTES, prefer_superset=False, encoding_era=chardet.EncodingEra.MODERN_WEB
     )["encoding"]

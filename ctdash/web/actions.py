@@ -5,8 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from flask import g
 from pydantic import ConfigDict, InstanceOf, validate_call
 
+from ctdash.model import InputError
+from ctdash.model.limits import MAX_UPLOAD_BYTES
+from ctdash.web.payload import UPLOAD_TOO_LARGE
 from ctdash.web.tab import Tab
 
 
@@ -32,6 +36,15 @@ class Action:
     def __call__(self, **arguments: Any) -> dict[str, Any]:
         """What a widget sends to run this action; the widget adds what the user entered."""
         return {"type": self.name, **arguments}
+
+
+def uploaded_part() -> str:
+    """The key of the file that came with this action."""
+    if not g.sent_parts:
+        raise InputError("No file arrived. Choose it again.")
+    if len(g.new_parts[g.sent_parts[0]]) > MAX_UPLOAD_BYTES:
+        raise InputError(UPLOAD_TOO_LARGE)
+    return g.sent_parts[0]
 
 
 def action(errors_at: str) -> Callable[[Callable[..., Tab | Download]], Action]:

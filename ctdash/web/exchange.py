@@ -12,6 +12,7 @@ from plotly.io.json import to_json_plotly
 from pydantic import Base64Bytes, BaseModel, Field, ValidationError
 
 from ctdash.model import InputError, Model
+from ctdash.model.limits import MAX_REQUEST_PARTS
 from ctdash.web import screen
 from ctdash.web.actions import Download
 from ctdash.web.cache import MissingPartError, digest, keep_part
@@ -29,7 +30,7 @@ class Request(BaseModel):
     state: dict[str, Any] | None = None
     action: dict[str, Any]
     painted: dict[str, str] = {}
-    parts: list[Base64Bytes] = []
+    parts: list[Base64Bytes] = Field([], max_length=MAX_REQUEST_PARTS)
     lost: list[str] = []
     refining: bool = False
 
@@ -43,7 +44,9 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
         g.refining, g.unfinished = request.refining, False
         g.sent_parts = [keep_part(content) for content in request.parts]
         arguments = dict(request.action)
-        action = screen.ACTIONS[arguments.pop("type")]
+        action = screen.ACTIONS.get(str(arguments.pop("type", None)))
+        if action is None or "tab" in arguments:
+            raise InputError("This version of ctdash does not know that action. Reload the page.")
         answer["at"] = action.errors_at
         tab = Tab.decode(request.state) if request.state else Tab.open(first_model)
         result = action.run(tab, **arguments)
@@ -62,10 +65,8 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
     except ValidationError as error:
         # Not re-raised: its text repeats the user's data, which must stay out of the log.
         first = error.errors()[0]
-        return {
-            **answer,
-            "error": f"That cannot be used ({'.'.join(map(str, first['loc']))}: {first['msg']}).",
-        }
+        place = ".".join(map(str, first["loc"]))[:100] or "request"
+        return {**answer, "error": f"That cannot be used ({place}: {first['msg']})."}
     except MissingPartError as missing:
         return {**answer, "missing": missing.key}
 

@@ -13,6 +13,8 @@ from dash.development.base_component import Component
 
 from ctdash.model import InputError
 from ctdash.model.file import from_file_document, to_file_document
+from ctdash.model.limits import MAX_JSON_DEPTH, MAX_LINK_BYTES, MAX_LINK_CHARACTERS
+from ctdash.model.nesting import is_too_deep
 from ctdash.web.actions import action
 from ctdash.web.cache import cached
 from ctdash.web.dialog import dialog_box
@@ -21,9 +23,6 @@ from ctdash.web.tab import Tab
 from ctdash.web.view import View
 from ctdash.web.widgets import Widget, button
 
-# Longer links are cut off by common mail and chat programs.
-MOST_CHARACTERS = 8000
-_MOST_UNPACKED_BYTES = 2**20
 _PREFIX = "model="
 _NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit", "discover"}
 
@@ -31,11 +30,12 @@ _NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit", "disco
 @action(errors_at="page")
 def open_link(tab: Tab, fragment: str) -> Tab:
     try:
-        packed = base64.urlsafe_b64decode(fragment.removeprefix(_PREFIX)[: 2 * MOST_CHARACTERS] + "==")
-        content = json.loads(zlib.decompressobj().decompress(packed, _MOST_UNPACKED_BYTES))
+        content = json.loads(_unpacked(fragment))
         model, view, reference = content["model"], content["view"], content.get("reference")
         settings = {name: view[name] for name in View.model_fields.keys() - _NOT_SHARED if name in view}
-    except (ValueError, zlib.error, KeyError, TypeError, RecursionError):
+    except InputError:
+        raise
+    except (ValueError, zlib.error, KeyError, TypeError):
         raise InputError(
             "This link is incomplete or damaged. Copy all of it, or ask for the model file."
         ) from None
@@ -43,6 +43,22 @@ def open_link(tab: Tab, fragment: str) -> Tab:
         **settings, fit=tab.view.fit, discover=tab.view.discover
     )
     return opened if reference is None else opened.comparing(from_file_document(reference))
+
+
+def _unpacked(fragment: str) -> str:
+    if len(fragment) > MAX_LINK_CHARACTERS:
+        raise _past_limit(f"has over {MAX_LINK_CHARACTERS:,} characters")
+    packed = base64.urlsafe_b64decode(fragment.removeprefix(_PREFIX) + "==")
+    content = zlib.decompressobj().decompress(packed, MAX_LINK_BYTES + 1)
+    if len(content) > MAX_LINK_BYTES:
+        raise _past_limit(f"unpacks to over {MAX_LINK_BYTES // 2**20} MB")
+    if is_too_deep(text := content.decode()):
+        raise _past_limit(f"is nested over {MAX_JSON_DEPTH} levels deep")
+    return text
+
+
+def _past_limit(how: str) -> InputError:
+    return InputError(f"This link {how}. Ask for the model file.")
 
 
 def dialog(tab: Tab) -> Component:
@@ -75,8 +91,7 @@ def link_fragment(tab: Tab) -> str:
     """Empty if it would be too long."""
     models = {"model": tab.whole_model(), "reference": tab.whole_reference()}
     if any(
-        model and model.draws is not None and model.draws.nbytes > _MOST_UNPACKED_BYTES
-        for model in models.values()
+        model and model.draws is not None and model.draws.nbytes > MAX_LINK_BYTES for model in models.values()
     ):
         return ""
     content = {role: to_file_document(model) for role, model in models.items() if model}
@@ -88,7 +103,7 @@ def link_fragment(tab: Tab) -> str:
         separators=(",", ":"),
     ).encode()
     fragment = _PREFIX + base64.urlsafe_b64encode(zlib.compress(text, 9)).decode().rstrip("=")
-    return fragment if len(fragment) <= MOST_CHARACTERS and len(text) <= _MOST_UNPACKED_BYTES else ""
+    return fragment if len(fragment) <= MAX_LINK_CHARACTERS and len(text) <= MAX_LINK_BYTES else ""
 
 
 ACTIONS = (open_link,)

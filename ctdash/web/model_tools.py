@@ -4,12 +4,11 @@ from typing import Literal
 
 from dash import html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.additions import with_addition
-from ctdash.web.actions import action
+from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import load_part
 from ctdash.web.dialog import dialog_box, option
 from ctdash.web.tab import Tab
@@ -49,7 +48,7 @@ def set_covariance_order(tab: Tab, value: str) -> Tab:
 @action(errors_at="dialog")
 def add_from_file(tab: Tab, kind: Addition, filename: str) -> Tab:
     order = tab.view.covariance_order if kind == "covariance" else None
-    return tab.opening(with_addition(tab.whole_model(), load_part(g.sent_parts[0]), filename, kind, order))
+    return tab.opening(with_addition(tab.whole_model(), load_part(uploaded_part()), filename, kind, order))
 
 
 def dialog(tab: Tab) -> Component:

@@ -5,12 +5,11 @@ from typing import Any, Literal
 
 from dash import html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.model import InputError, Model
 from ctdash.model.time_units import SECONDS_IN, parse_duration, unit_name
 from ctdash.readers import Reading, read_bytes
-from ctdash.web.actions import action
+from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import cached, keep_part, load_part
 from ctdash.web.dialog import dialog_box
 from ctdash.web.drift_grid import grid
@@ -23,7 +22,7 @@ from ctdash.wording.effects import listed, strongest_effect_sentence
 @action(errors_at="page")
 def open_file(tab: Tab, filename: str, role: Role = "model") -> Tab:
     try:
-        return previewing(tab, load_part(g.sent_parts[0]), filename, role)
+        return previewing(tab, load_part(uploaded_part()), filename, role)
     except InputError as error:
         raise InputError(f"{filename or 'What you pasted'} cannot be opened. {error}") from None
 

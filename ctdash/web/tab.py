@@ -2,19 +2,30 @@
 
 import io
 import secrets
+import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from pydantic import BaseModel
 
 from ctdash.analysis.dynamics import natural_range
-from ctdash.model import Model
+from ctdash.model import InputError, Model
 from ctdash.model.document import from_document, to_document
 from ctdash.web.cache import keep_part, load_part
 from ctdash.web.timeline import first_interval
 from ctdash.web.view import View
 
 _LARGE_FIELDS = ("draws", "covariance")
+
+
+class _State(BaseModel):
+    model: dict[str, Any]
+    uncertainty: str | None
+    view: View
+    reference: dict[str, Any] | None = None
+    reference_uncertainty: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,9 +45,12 @@ class Tab:
 
     @classmethod
     def decode(cls, state: dict[str, Any]) -> Self:
-        model, view = from_document(state["model"]), View.model_validate(state["view"])
-        reference = state.get("reference") and from_document(state["reference"])
-        return cls(model, state["uncertainty"], view, reference, state.get("reference_uncertainty")).viewing()
+        sent = _State.model_validate(state)
+        model, reference = (
+            from_document(sent.model),
+            from_document(sent.reference) if sent.reference else None,
+        )
+        return cls(model, sent.uncertainty, sent.view, reference, sent.reference_uncertainty).viewing()
 
     def encode(self) -> dict[str, Any]:
         return {
@@ -84,7 +98,16 @@ class Tab:
 def whole_model(model: Model, uncertainty: str | None) -> Model:
     if uncertainty is None:
         return model
-    return replace(model, **np.load(io.BytesIO(load_part(uncertainty)), allow_pickle=False))
+    return replace(model, **_large_fields(load_part(uncertainty)))
+
+
+def _large_fields(part: bytes) -> dict[str, Any]:
+    """A tab can name any part, and only what `_split` wrote is opened: nothing that unpacks to more."""
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(part)) as archive:  # Damage raises all kinds.
+        if sum(member.file_size for member in archive.infolist()) <= len(part):
+            arrays = np.load(io.BytesIO(part), allow_pickle=False)
+            return {name: arrays[name] for name in _LARGE_FIELDS if name in arrays}
+    raise InputError("The model’s draws or covariance are damaged. Open its file again.")
 
 
 def _split(model: Model) -> tuple[Model, str | None]:

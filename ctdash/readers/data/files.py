@@ -53,7 +53,7 @@ def read_data(
 
 
 def _parts(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
-    require_file_size(data)
+    require_file_size(len(data))
     if not data.strip():
         raise InputError("The file is empty. Export the data again.")
     if is_package_file(data):

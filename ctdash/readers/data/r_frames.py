@@ -13,7 +13,7 @@ from ctdash.model import InputError
 from ctdash.model.limits import MAX_UNPACKED_BYTES
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.contents import damaged, too_large_unpacked
-from ctdash.readers.data.frames import column_names, require_size
+from ctdash.readers.data.frames import column_names, listed, require_size
 from ctdash.readers.r_files import START, Objects, bounded_sequences, is_column, unpack
 
 if TYPE_CHECKING:
@@ -63,14 +63,17 @@ class _Frames(Objects):
         import pandas as pd
 
         try:
-            columns = (
-                self._frame_columns(item) if item.info.type.name == "VEC" else self._matrix_columns(item)
-            )
+            is_frame = item.info.type.name == "VEC"
+            columns, skipped = self._frame_columns(item) if is_frame else (self._matrix_columns(item), [])
             frame = pd.DataFrame(columns)
         except InputError:
             raise
         except Exception:  # Damage can leave any attribute with any shape.
             raise damaged("R file") from None
+        if skipped:
+            frame.attrs["notes"] = (
+                f"Columns that are not one plain value a row were skipped: {listed(skipped)}.",
+            )
         return frame.set_axis(range(1, len(frame) + 1))
 
     def _matrix_columns(self, item: RObject) -> dict[str, Any]:
@@ -79,8 +82,8 @@ class _Frames(Objects):
         names = (array.labels and array.labels[1]) or [""] * array.values.shape[1]
         return dict(zip(column_names(names), array.values.T, strict=True))
 
-    def _frame_columns(self, item: RObject) -> dict[str, Any]:
-        """Columns that are lists or matrices are passed over."""
+    def _frame_columns(self, item: RObject) -> tuple[dict[str, Any], list[str]]:
+        """Also the names of those that are passed over, such as lists and matrices."""
         names = column_names(self._texts(self.pairs(item.attributes).get("names")) or [])
         flat = {
             name: column
@@ -88,7 +91,8 @@ class _Frames(Objects):
             if is_column(column, self.pairs(column.attributes))
         }
         require_size(max((len(column.value) for column in flat.values()), default=0), len(flat))
-        return {name: self._values(column) for name, column in flat.items()}
+        skipped = [name for name in names if name not in flat]
+        return {name: self._values(column) for name, column in flat.items()}, skipped
 
     def _values(self, item: RObject) -> Any:
         import pandas as pd

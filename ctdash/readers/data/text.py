@@ -26,6 +26,7 @@ _MAX_NOTE_ROWS = 10
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
 _CLEAR_DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d{4,},\d+|\d*,(?:\d{1,2}|\d{4,}))")
 _THOUSANDS_POINTS = re.compile(r"[-+−]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
+_QUOTED = re.compile(r'"[^"]*"')
 _PADDED = re.compile(r"0\d+$|\d{16,}$")
 # It starts with a plain character, which makes the search of a large file fast.
 _PADDED_IN_TEXT = re.compile(r'0(?<![^\s,;|"]0)\d+(?![^\s,;|"])')
@@ -50,7 +51,13 @@ def frame_from_table(table: Table) -> pd.DataFrame:
             if _would_lose_text(as_written[k], frame[k]):
                 frame[k] = as_written[k]
     notes = [f"Row {row} holds labels, not data, and was skipped." for row in header.extra]
-    frame = _named(_without_other_rows(frame, header.names, notes), header.names)
+    frame = _without_other_rows(frame, header.names, notes)
+    if row := _first_short_row(table, text, frame, header.names):
+        notes.append(
+            f"Row {row} is the first with fewer cells than there are column names. The last columns of such "
+            "rows were read as missing; check that no cell was left out earlier in the row."
+        )
+    frame = _named(frame, header.names)
     for name in frame.select_dtypes(exclude=["number", "bool"]).columns:
         if has_commas and _has_thousands_points(frame[name]):
             frame[name] = frame[name].str.replace(".", "")
@@ -133,6 +140,20 @@ def _without_other_rows(frame: pd.DataFrame, names: list[str], notes: list[str])
     if not kept.any():
         raise NoRowsError
     return frame if kept.all() else frame[kept].copy()
+
+
+def _first_short_row(table: Table, text: str, frame: pd.DataFrame, names: list[str]) -> int | None:
+    """pandas fills such rows up silently. Walking the rows is slow, so two quick looks come first."""
+    last = max((k for k, name in enumerate(names) if name), default=len(names) - 1)
+    suspects = frame.index[frame[last].isna()]
+    if suspects.empty:
+        return None
+    bare = _QUOTED.sub("", text)
+    is_full = bare.count(table.separator) == (bare.count("\n") + 1) * (frame.shape[1] - 1)
+    if is_full and table.separator != SPACES:
+        return None
+    wanted = set(suspects.tolist())
+    return next((k for k, row in enumerate(table.rows(), 1) if k in wanted and len(row.cells) <= last), None)
 
 
 def _named(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:

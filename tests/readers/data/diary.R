@@ -1,4 +1,4 @@
-# Writes diary.rds and diary.RData.
+# Writes diary.rds, diary.RData and listed.rds.
 diary <- data.frame(
   id = factor(c("007", "007", "b", NA)),
   when = as.POSIXct(c("2024-03-30 23:00", "2024-03-31 09:00", "2024-03-31 10:00", NA), tz = "Europe/Amsterdam"),
@@ -11,3 +11,4 @@ attr(diary$stress, "na_values") <- 8
 saveRDS(diary, "diary.rds")
 key <- data.frame(code = 1:2)
 save(key, diary, file = "diary.RData")
+saveRDS(data.frame(time = c(0, 1), tags = I(list("a", 1:2))), "listed.rds")

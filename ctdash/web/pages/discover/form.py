@@ -5,13 +5,12 @@ from typing import Any, Literal
 
 from dash import html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.discovery.inputs import SearchOptions
 from ctdash.examples.wide import WIDE_EXAMPLE_NAME, wide_example
 from ctdash.model.numbers import parse_number
 from ctdash.web import jobs
-from ctdash.web.actions import action
+from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import keep_part
 from ctdash.web.pages.discover.work import changing, choosing, network_of, table_of
 from ctdash.web.tab import Tab
@@ -42,7 +41,7 @@ _SETTINGS: dict[Setting, tuple[str, str]] = {
 
 @action(errors_at="discover")
 def open_wide_data(tab: Tab, filename: str) -> Tab:
-    return _with_data(tab, DataFile(part=g.sent_parts[0], name=filename or "Pasted data"), None)
+    return _with_data(tab, DataFile(part=uploaded_part(), name=filename or "Pasted data"), None)
 
 
 @action(errors_at="discover")
@@ -53,14 +52,14 @@ def open_wide_example(tab: Tab) -> Tab:
 
 @action(errors_at="discover")
 def open_variable_table(tab: Tab, filename: str) -> Tab:
-    return _with_data(tab, tab.view.discover.file, DataFile(part=g.sent_parts[0], name=filename))
+    return _with_data(tab, tab.view.discover.file, DataFile(part=uploaded_part(), name=filename))
 
 
 @action(errors_at="discover")
 def open_edge_list(tab: Tab, filename: str) -> Tab:
     opened = choosing(
         tab,
-        edges=DataFile(part=g.sent_parts[0], name=filename),
+        edges=DataFile(part=uploaded_part(), name=filename),
         file=None,
         table=None,
         edits={},

@@ -5,14 +5,13 @@ from typing import Any, Literal
 
 from dash import html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.examples import EXAMPLE_DATA_NAME, example_data
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data import Column, DataChoices, propose
-from ctdash.web.actions import action
+from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import digest, keep_part
 from ctdash.web.pages.fit.work import changing, choosing, columns_of, frame_of
 from ctdash.web.tab import Tab
@@ -40,7 +39,7 @@ _DATES = {"": "tell from the dates", "day-first": "day first (31/12)", "month-fi
 
 @action(errors_at="data")
 def open_data(tab: Tab, filename: str) -> Tab:
-    return _opening(tab, DataFile(part=g.sent_parts[0], name=filename or "Pasted data"))
+    return _opening(tab, DataFile(part=uploaded_part(), name=filename or "Pasted data"))
 
 
 @action(errors_at="data")

@@ -7,13 +7,12 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from dash import html
-from flask import g
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_FIT_VARIABLES
 from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices, propose, to_series
-from ctdash.web.actions import action
+from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import cached
 from ctdash.web.pages.fit.data_form import typed_codes
 from ctdash.web.pages.fit.work import columns_of, frame_of
@@ -27,7 +26,7 @@ _UNCHOSEN = -1
 
 @action(errors_at="lesson")
 def open_panel(tab: Tab, filename: str) -> Tab:
-    file = DataFile(part=g.sent_parts[0], name=filename or "Data")
+    file = DataFile(part=uploaded_part(), name=filename or "Data")
     columns_of(file)  # Refuses a file that cannot be read.
     return learning(tab, file=file, values={})
 
