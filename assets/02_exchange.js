@@ -15,6 +15,7 @@
   let slowTimer;
   let unfinished = false;
   let refining = false;
+  let forgetting = false;
 
   if (state) dt.set(state.view.dt);
   const current = () => state && { ...state, view: { ...state.view, dt: dt.get() } };
@@ -33,7 +34,7 @@
   };
 
   function sendNext() {
-    while (!pending && url && queue.length) {
+    while (!pending && !forgetting && url && queue.length) {
       const job = queue.shift();
       if (job.action.type in history.get()) {
         job.travel = job.action.type;
@@ -59,7 +60,7 @@
     if (refining) return;
     refining = true;
     document.body.toggleAttribute("data-refining", true);
-    while (unfinished) {
+    while (unfinished && !forgetting) {
       await new Promise((resolve) => setTimeout(resolve, 60));
       if (pending) continue;
       const asked = state;
@@ -137,6 +138,24 @@
     showError("page", UNREACHABLE);
     sendNext();
   }
+
+  // Requests that are under way end first, or they would put the data back.
+  ctdash.forget = async () => {
+    forgetting = true;
+    while (pending || refining) await new Promise((resolve) => setTimeout(resolve, 20));
+    const { error } = await fetch(url.replace(/exchange$/, "forget"), { method: "POST", body: storage.visitor })
+      .then((reply) => reply.json())
+      .catch(() => ({ error: UNREACHABLE }));
+    if (error) {
+      forgetting = false;
+      showError("dialog", error);
+      if (unfinished) refine();
+      return sendNext();
+    }
+    state = null;
+    storage.clear();
+    location.replace(location.pathname);
+  };
 
   // Starts the first exchange, once Dash has drawn the frame that it fills.
   ctdash.Exchange = (props) => {

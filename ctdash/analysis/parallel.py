@@ -1,11 +1,17 @@
 """The same job for many items, on all cores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 # Called often with the share of the work that is done, from 0 to 1. It may raise, to cancel the work.
 Progress = Callable[[float], None]
+
+# Called with a function, its items, and where to pass each result, in order.
+Spread = Callable[[Callable[[Any], Any], list, Callable[[Any], None]], None]
+_spread: ContextVar[Spread] = ContextVar("spread")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,10 +45,20 @@ def map_in_parallel(
     started = perf_counter()
     for done, item in enumerate(waiting):
         if _workers_pay(perf_counter() - started, done, len(waiting) - done):
-            _in_workers(function, waiting[done:], keep)
+            _spread.get(_in_workers)(function, waiting[done:], keep)
             break
         keep(function(item))
     return results
+
+
+@contextmanager
+def spreading(spread: Spread) -> Iterator[None]:
+    """Within this, `map_in_parallel` gives long work to `spread`, and not to this computer's cores."""
+    token = _spread.set(spread)
+    try:
+        yield
+    finally:
+        _spread.reset(token)
 
 
 def _workers_pay(seconds: float, done: int, left: int) -> bool:

@@ -20,10 +20,25 @@ from ctdash.cli import (
     serve,
     simulate,
     targets,
+    worker,
 )
 from ctdash.model import InputError
 
-_COMMANDS = (serve, fit, analyze, intervene, targets, compare, simulate, plan, discover, convert, report, export)
+_COMMANDS = (
+    serve,
+    fit,
+    analyze,
+    intervene,
+    targets,
+    compare,
+    simulate,
+    plan,
+    discover,
+    convert,
+    report,
+    export,
+    worker,
+)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,5 +1,6 @@
 """The app factory."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,13 @@ from dash import Dash
 from flask import Response, request
 
 from ctdash.examples import example
-from ctdash.model import Model
+from ctdash.model import InputError, Model
 from ctdash.web import cache, guards, jobs, screen
 from ctdash.web.exchange import respond
 from ctdash.web.faults import APOLOGY, log_fault
+from ctdash.web.payload import read_payload
 from ctdash.web.plotly_script import FILE_NAME, plotly_script
+from ctdash.web.settings import Settings
 
 _HERE = Path(__file__).parent
 # The wheel holds the assets inside the package; a checkout holds them at its top.
@@ -35,20 +38,22 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
 
     Turn `local_only` off to answer other names than localhost, as a server for others must.
     """
+    settings = Settings.from_environment()
     first_model = model or example("stress")
     app = _LeanDash(
         __name__,
         title="ctdash",
         update_title=None,
+        url_base_pathname=settings.path_prefix,
         assets_folder=str(_ASSETS),
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
     )
     index = (_HERE / "index.html").read_text(encoding="utf-8")
     app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{FILE_NAME}"))
     app.layout = screen.layout(app.get_relative_path("/exchange"))
-    cache.install(app.server, use_cache)
-    jobs.install(app.server)
-    guards.install(app, local_only)
+    cache.install(app.server, use_cache, settings.redis_url)
+    jobs.install(app.server, settings.redis_url)
+    guards.install(app, local_only, settings.public_host)
 
     @app.server.route(f"{app.config.routes_pathname_prefix}{FILE_NAME}")
     def plotly() -> Response:
@@ -58,11 +63,27 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
 
     @app.server.post(f"{app.config.routes_pathname_prefix}exchange")
     def exchange() -> tuple[dict[str, Any], int]:
-        payload = request.get_json()
+        payload = read_payload()
         try:
             return respond(payload, first_model), 200
         except Exception as error:
             log_fault(error)
             return {"at": "page", "error": APOLOGY}, 500
+
+    @app.server.post(f"{app.config.routes_pathname_prefix}forget")
+    def forget() -> tuple[dict[str, Any], int]:
+        visitor = request.get_data(as_text=True)
+        if not re.fullmatch("[0-9a-f]{32}", visitor):
+            return {"error": "That names no visitor."}, 400
+        try:
+            jobs.forget(visitor)  # First, so that no job leaves a result afterwards.
+            cache.forget(visitor)
+        except InputError as error:
+            return {"error": str(error)}, 200
+        return {}, 200
+
+    @app.server.get("/health")
+    def health() -> str:
+        return "ok"
 
     return app

@@ -14,10 +14,11 @@ from ctdash.model import InputError
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_SECONDS_KEPT = 3600
+SECONDS_KEPT = 3600
 _MEMORY = "ctdash.web.memory.BoundedMemory"
-_RESULT_BYTES = 512 * 2**20
-_PART_BYTES = 512 * 2**20
+_SHARED_MEMORY = "ctdash.web.hosted.store.SharedMemory"
+_KINDS = ("results", "parts", "finished")
+_MOST_BYTES = 512 * 2**20
 
 
 class MissingPartError(Exception):
@@ -27,20 +28,23 @@ class MissingPartError(Exception):
         self.key = key
 
 
-def install(server: Flask, enabled: bool = True) -> None:
+def install(server: Flask, enabled: bool = True, redis_url: str = "") -> None:
     """Parts and finished jobs have their own caches, so that a run of edits cannot push them out."""
-
-    def cache(kind: str, most: int) -> Cache:
+    for kind in _KINDS:
+        is_off = kind == "results" and not enabled
         config = {
-            "CACHE_THRESHOLD": most,
-            "CACHE_DEFAULT_TIMEOUT": _SECONDS_KEPT,
-            "CACHE_NO_NULL_WARNING": True,
+            "CACHE_TYPE": _SHARED_MEMORY if redis_url and not is_off else _MEMORY,
+            "CACHE_THRESHOLD": 0 if is_off else _MOST_BYTES,
+            "CACHE_DEFAULT_TIMEOUT": SECONDS_KEPT,
+            "CACHE_REDIS_URL": redis_url,
+            "CACHE_KEY_PREFIX": kind,
         }
-        return Cache(server, config={"CACHE_TYPE": kind, **config})
+        server.extensions[kind] = Cache(server, config=config)
 
-    server.extensions["results"] = cache(_MEMORY if enabled else "NullCache", _RESULT_BYTES)
-    server.extensions["parts"] = cache(_MEMORY, _PART_BYTES)
-    server.extensions["finished"] = cache(_MEMORY, _PART_BYTES)
+
+def forget(visitor: str) -> None:
+    for kind in _KINDS:
+        current_app.extensions[kind].cache.forget(visitor)
 
 
 def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
@@ -71,7 +75,8 @@ def keep_part(content: bytes) -> str:
 
 
 def load_part(key: str) -> bytes:
-    content = current_app.extensions["parts"].get(f"{g.visitor}/{key}")
+    # One that came with this request is at hand even while Redis is down.
+    content = g.new_parts.get(key) or current_app.extensions["parts"].get(f"{g.visitor}/{key}")
     if content is None and key in g.lost_parts:
         raise InputError(
             "The server no longer holds this file, and it was too large to keep in the tab. Open it again."
@@ -85,9 +90,15 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
+class _KeyPickler(pickle.Pickler):
+    def persistent_id(self, value: Any) -> list[str] | None:
+        """Each process orders a set differently, but all must give it the same key."""
+        return sorted(map(repr, value)) if type(value) in (set, frozenset) else None
+
+
 def result_key(function: Callable[..., Any], *arguments: Any) -> str:
     content = io.BytesIO()
-    pickler = pickle.Pickler(content)
+    pickler = _KeyPickler(content)
     pickler.fast = True  # Equal values then give equal bytes, whichever objects they share.
     pickler.dump(arguments)
     return f"{g.visitor}/{function.__module__}.{function.__qualname__}/{digest(content.getvalue())}"

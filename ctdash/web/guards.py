@@ -10,10 +10,17 @@ from ctdash.model.limits import MAX_UPLOAD_BYTES
 
 # A file travels as Base64, beside the tab's state.
 MOST_REQUEST_BYTES = 2 * MAX_UPLOAD_BYTES
+_OTHER_NAME = (
+    "ctdash does not answer at this name. Use localhost or 127.0.0.1. "
+    "To serve others, start it with --host, or behind a proxy set CTDASH_PUBLIC_HOST."
+)
 
 
-def install(app: Dash, local_only: bool) -> None:
-    """With `local_only`, only loopback names are answered: a site can point its own name at 127.0.0.1."""
+def install(app: Dash, local_only: bool, public_host: str = "") -> None:
+    """With `local_only`, only loopback names are answered: a site can point its own name at 127.0.0.1.
+
+    With `public_host`, only that name and loopback names are.
+    """
     app.server.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
     scripts = " ".join(app.csp_hashes())
     policy = (
@@ -23,12 +30,13 @@ def install(app: Dash, local_only: bool) -> None:
 
     @app.server.before_request
     def refuse_other_sites() -> None:
+        name = urlsplit(f"//{request.host}").hostname or ""
+        is_ours = is_loopback(name) or name == urlsplit(f"//{public_host}").hostname
+        if (local_only or public_host) and not is_ours:
+            abort(403, _OTHER_NAME)
         origin = request.headers.get("Origin")
-        names = [f"//{request.host}", *([origin] if origin else [])]
-        if local_only and not all(is_loopback(urlsplit(name).hostname or "") for name in names):
-            abort(
-                403, "ctdash answers only at localhost or 127.0.0.1. To serve others, start it with --host."
-            )
+        if origin and origin.lower().partition("://")[2] not in {request.host.lower(), public_host} - {""}:
+            abort(403, "ctdash answers only its own pages. Behind a proxy, set CTDASH_PUBLIC_HOST.")
 
     @app.server.after_request
     def forbid_outside_requests(response: Response) -> Response:

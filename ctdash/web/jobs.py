@@ -1,35 +1,22 @@
 """Long work in the background. A page asks for a result each time it is drawn, until it is there."""
 
-import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from flask import Flask, current_app, g
-from flask_caching import Cache
 
 from ctdash.model import InputError
 from ctdash.web.cache import result_key
-from ctdash.web.faults import APOLOGY, log_fault
+from ctdash.web.running import Runner, Running, Threads
 
 R = TypeVar("R")
 
 MOST_RUNNING = 8
 # Work that is done within this time never shows a progress bar.
 _SECONDS_WAITED = 0.4
-
-
-@dataclass
-class Running:
-    key: str
-    share: float = 0.0
-    cancelled: bool = False
-    done: threading.Event = field(default_factory=threading.Event)
-
-    def report(self, share: float) -> None:
-        if self.cancelled:
-            raise _CancelledError
-        self.share = share
+_LOST = "This work was lost, because a part of the server stopped. Your model is kept. Start it again."
 
 
 @dataclass(frozen=True)
@@ -40,12 +27,13 @@ class Deferred:
     arguments: tuple
 
 
-class _CancelledError(Exception):
-    pass
+def install(server: Flask, redis_url: str = "") -> None:
+    if redis_url:
+        from ctdash.web.hosted.runner import Workers  # Imported late: Celery is optional.
 
-
-def install(server: Flask) -> None:
-    server.extensions["running"] = {}
+        server.extensions["runner"] = Workers(redis_url)
+    else:
+        server.extensions["runner"] = Threads(server.extensions["finished"])
 
 
 def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = True) -> R | Running:
@@ -53,24 +41,21 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
 
     A visitor has one job of each `name`: asking for another result cancels the one before.
     """
-    results, running = current_app.extensions["finished"], current_app.extensions["running"]
-    key, slot = result_key(function, arguments), (g.visitor, name)
-    if (result := results.get(key)) is None:
-        current = running.get(slot)
-        is_new = current is None or current.key != key
-        if is_new:
-            cancel(name)
-            if len(running) >= MOST_RUNNING:
-                raise InputError("The server is busy with other work. Try again in a moment.")
-            arguments = tuple(
-                each.function(*each.arguments) if isinstance(each, Deferred) else each for each in arguments
-            )
-            current = running[slot] = Running(key)
-            work = (current, function, arguments, results, running, slot)
-            threading.Thread(target=_run, args=work, daemon=True).start()
-        if g.refining or (wait and is_new):
-            current.done.wait(_SECONDS_WAITED)
-        if (result := results.get(key)) is None:
+    finished, key = current_app.extensions["finished"], result_key(function, arguments)
+    if (result := finished.get(key)) is None:
+        current = _runner().find(g.visitor, name)
+        if current and current.key == key and not current.lost:
+            wait = False
+        elif (result := finished.get(key)) is None:  # It may have ended since the first look.
+            # Only the user starts lost work again: it may be what stopped the worker.
+            if current and current.key == key and g.refining:
+                raise InputError(_LOST)
+            current = _start(name, key, function, arguments)
+        if result is None and (g.refining or wait):
+            _runner().wait(g.visitor, name, _SECONDS_WAITED)
+            result = finished.get(key)
+        if result is None:
+            assert current is not None
             g.unfinished = True
             return current
     if isinstance(result, InputError):
@@ -80,30 +65,19 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
 
 def cancel(*names: str) -> bool:
     """Whether any of them was running."""
-    stopped = [current_app.extensions["running"].pop((g.visitor, name), None) for name in names]
-    for current in filter(None, stopped):
-        current.cancelled = True
+    stopped = [_runner().cancel(g.visitor, name) for name in names]
     return any(stopped)
 
 
-def _run(
-    current: Running,
-    function: Callable[..., Any],
-    arguments: tuple,
-    results: Cache,
-    running: dict,
-    slot: tuple[str, str],
-) -> None:
-    try:
-        results.set(current.key, function(*arguments, progress=current.report))
-    except InputError as error:
-        results.set(current.key, InputError(str(error)))
-    except _CancelledError:
-        pass
-    except Exception as error:
-        log_fault(error)
-        results.set(current.key, InputError(APOLOGY))
-    finally:
-        if running.get(slot) is current:
-            running.pop(slot, None)
-        current.done.set()
+def forget(visitor: str) -> None:
+    _runner().forget(visitor)
+
+
+def _start(name: str, key: str, function: Callable[..., Any], arguments: tuple) -> Running:
+    cancel(name)
+    fetched = [each.function(*each.arguments) if isinstance(each, Deferred) else each for each in arguments]
+    return _runner().start(g.visitor, name, key, partial(function, *fetched), MOST_RUNNING)
+
+
+def _runner() -> Runner:
+    return current_app.extensions["runner"]

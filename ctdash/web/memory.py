@@ -33,6 +33,16 @@ class BoundedMemory(BaseCache):
                 self._entries[key] = content
         return fits
 
+    def delete(self, key: str) -> bool:
+        with self._lock:
+            return self._entries.pop(key, None) is not None
+
+    def forget(self, visitor: str) -> None:
+        with self._lock:
+            self._entries.expire()
+            for key in [key for key in self._entries if key.startswith(f"{visitor}/")]:
+                self._entries.pop(key, None)
+
     def clear(self) -> bool:
         with self._lock:
             self._entries.clear()

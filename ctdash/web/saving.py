@@ -17,7 +17,7 @@ from ctdash.web.pages.intervene import goal
 from ctdash.web.pages.intervene.mediation import chosen_path
 from ctdash.web.tab import Tab
 from ctdash.web.timeline import timeline
-from ctdash.web.widgets import button, menu
+from ctdash.web.widgets import Widget, button, menu
 
 _COMPARISON = "comparison"
 
@@ -77,6 +77,11 @@ def dialog(tab: Tab) -> Component:
             button("Python script", save_script(), id="save-script"), "Reproduces the numbers that you see."
         ),
         html.P("To save a chart or a network, point at it and choose SVG or PNG.", className="caption"),
+        html.H3("Your data"),
+        option(
+            Widget("Forget"),
+            "Removes this tab's model, files and results, here and from the server, at once.",
+        ),
     )
 
 
