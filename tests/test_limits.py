@@ -2,11 +2,15 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
+from flask import g
 
-from ctdash.model import limits
+from ctdash.model import InputError, limits
+from ctdash.web import jobs
+from ctdash.web.app import create_app
 from ctdash.web.guards import MOST_REQUEST_BYTES
 from ctdash.web.jobs import MOST_RUNNING
 
@@ -38,3 +42,21 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap():
     refusals = [line.split("\t") for line in run.stdout.splitlines()]
     assert len(refusals) > 40
     assert [(name, message) for name, words, message in refusals if words not in message] == []
+
+
+def test_one_job_too_many_is_refused(monkeypatch):
+    monkeypatch.setattr(jobs, "_SECONDS_WAITED", 0)
+    release = threading.Event()
+
+    def waiting(label, progress):
+        return release.wait(30)
+
+    with create_app().server.test_request_context():
+        g.visitor, g.refining = "a", False
+        try:
+            for k in range(MOST_RUNNING):
+                jobs.job(f"work {k}", waiting, k)
+            with pytest.raises(InputError, match="busy"):
+                jobs.job("one more", waiting, -1)
+        finally:
+            release.set()

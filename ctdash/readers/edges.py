@@ -112,6 +112,8 @@ def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple
 def is_note(cells: list[str], names: dict[str, str], separator: str) -> bool:
     """A sentence by itself. A lone name is a row that was cut short."""
     texts = [cell for cell in cells if cell]
+    if not texts:
+        return True
     if _key(texts[0]) in names:
         return False
     if texts == ["```"]:

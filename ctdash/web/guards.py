@@ -38,6 +38,12 @@ def install(app: Dash, local_only: bool, public_host: str = "") -> None:
         if origin and origin.lower().partition("://")[2] not in {request.host.lower(), public_host} - {""}:
             abort(403, "ctdash answers only its own pages. Behind a proxy, set CTDASH_PUBLIC_HOST.")
 
+    @app.server.before_request
+    def refuse_callbacks() -> None:
+        """The app has none, and Dash would log a traceback with whatever was sent."""
+        if request.path.endswith("/_dash-update-component"):
+            abort(404)
+
     @app.server.after_request
     def forbid_outside_requests(response: Response) -> Response:
         response.headers["Content-Security-Policy"] = policy

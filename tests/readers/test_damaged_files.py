@@ -22,6 +22,7 @@ from ctdash.readers.r_files import is_r_file, unpack
 from ctdash.readers.variable_table import read_variable_table
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+ONCE_FAULTY = (4194, 4843)
 TESTS = Path(__file__).parents[1]
 WORDS = [
     *'NA NaN inf -1 0 1e999 1e308 1e-320 0.5 1,5 null true [] {} "" " , ; [ ] − ² ٣ % * [,0] [99999999,]'.split(),  # noqa: SIM905
@@ -97,7 +98,7 @@ READERS = {
 @pytest.mark.filterwarnings("ignore:Tag not implemented")
 @pytest.mark.parametrize("read", READERS, ids=["matrix", "model", "data", "addition", "edges", "variables"])
 def test_a_damaged_file_gives_a_result_or_one_line(read):
-    for seed in range(ROUNDS):
+    for seed in (*range(ROUNDS), *ONCE_FAULTY):
         rng = random.Random(seed)
         try:
             read(damage(rng.choice(READERS[read]), rng), rng)
