@@ -18,6 +18,7 @@ from ctdash.cli.progress import progress_bar
 from ctdash.exports.model_file import model_json
 from ctdash.fitting import api
 from ctdash.model import InputError, Model
+from ctdash.readers.data.files import data_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +45,7 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_output(arguments)
-    frame = api.data_table(arguments.file, arguments.sheet)
+    frame = data_table(arguments.file, arguments.sheet)
     keywords = keywords_from(arguments, list(map(str, frame.columns)))
     _require_columns(frame, keywords)
     keywords["thorough"] = arguments.check_error

@@ -15,7 +15,7 @@ from ctdash.discovery.prepare import Prepared, prepare
 from ctdash.model import InputError
 from ctdash.model.network import Network
 from ctdash.model.variable_table import VariableTable
-from ctdash.readers.data import read_data
+from ctdash.readers.data.files import data_table
 from ctdash.readers.variable_table import propose_variable_table, read_variable_table
 
 if TYPE_CHECKING:
@@ -86,11 +86,7 @@ def discover_prepared(prepared: Prepared, options: SearchOptions, progress: Prog
 
 
 def prepared_from(data: Data, variable_table: TableSource) -> Prepared:
-    import pandas as pd
-
-    if not isinstance(data, pd.DataFrame | str | os.PathLike):
-        raise InputError("Give the data as a pandas DataFrame, or as the path of a file.")
-    frame = data if isinstance(data, pd.DataFrame) else read_data(data)
+    frame = data_table(data)
     return prepare(frame, variable_table_from(variable_table, frame))
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ctdash.analysis.parallel import Progress
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
+from ctdash.readers.data.files import data_table
 
 # The readers and the optimiser are imported late, so that `import ctdash` stays light.
 if TYPE_CHECKING:
@@ -92,20 +93,6 @@ def fit_split(
 
     table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
     return fit_groups(split_series(table, choices, by), options, progress, thorough)
-
-
-def data_table(frame: Data, sheet: str | None = None) -> pd.DataFrame:
-    import pandas as pd
-
-    from ctdash.readers.data import read_data
-
-    if isinstance(frame, str | os.PathLike):
-        return read_data(frame, sheet=sheet)
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("Give the data as a pandas DataFrame, or as the path of a file.")
-    if sheet is not None:
-        raise InputError("A data frame has no sheets. Leave out sheet.")
-    return frame
 
 
 def _prepared(

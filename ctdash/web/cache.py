@@ -14,6 +14,8 @@ from ctdash.model import InputError
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_SLOTS = 64
+
 SECONDS_KEPT = 3600
 _MEMORY = "ctdash.web.memory.BoundedMemory"
 _SHARED_MEMORY = "ctdash.web.hosted.store.SharedMemory"
@@ -48,21 +50,27 @@ def forget(visitor: str) -> None:
 
 
 def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-    """Call `function`, unless this visitor already has its result for these arguments."""
+    """Call `function`, unless this visitor already has its result for these arguments.
+
+    Its results share a few slots, so that a long run of edits takes no more memory than a short one.
+    """
     results, key = current_app.extensions["results"], result_key(function, args, kwargs)
-    result = results.get(key)
-    if result is None:
+    slot = f"{key.rpartition('/')[0]}/{int(key[-8:], 16) % _SLOTS}"
+    kept_key, result = results.get(slot) or (None, None)
+    if kept_key != key:
         result = function(*args, **kwargs)
-        results.set(key, result)
+        results.set(slot, (key, result))
     return result
 
 
 def later(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R | None:
     """Like `cached`, for slow work: None at first, and the tab asks again once it has painted the rest."""
-    if g.refining:
-        return cached(function, *args, **kwargs)
-    result = current_app.extensions["results"].get(result_key(function, args, kwargs))
-    g.unfinished |= result is None
+    results, key = current_app.extensions["results"], result_key(function, args, kwargs)
+    result = results.get(key)
+    if result is None and g.refining:
+        result = function(*args, **kwargs)
+        results.set(key, result)
+    g.unfinished |= result is None and not g.refining
     return result
 
 

@@ -52,6 +52,19 @@ def read_data(
     return frame
 
 
+def data_table(source: object, sheet: str | None = None) -> pd.DataFrame:
+    """A user's own data frame, or the table in a file."""
+    import pandas as pd
+
+    if isinstance(source, str | os.PathLike):
+        return read_data(source, sheet=sheet)
+    if not isinstance(source, pd.DataFrame):
+        raise InputError("Give the data as a pandas DataFrame, or as the path of a file.")
+    if sheet is not None:
+        raise InputError("A data frame has no sheets. Leave out sheet.")
+    return source
+
+
 def _parts(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
     require_file_size(len(data))
     if not data.strip():
