@@ -97,5 +97,7 @@ def test_the_pins_meet_the_declared_dependencies(file):
 
 
 def test_the_tests_use_the_pins_that_users_get():
-    runtime, dev = ((ROOT / f"requirements{kind}.txt").read_text().splitlines() for kind in ("", "-dev"))
-    assert set(runtime) <= set(dev)
+    runtime, hosted, dev = (
+        set((ROOT / f"requirements{kind}.txt").read_text().splitlines()) for kind in ("", "-hosted", "-dev")
+    )
+    assert runtime <= hosted <= dev
