@@ -56,11 +56,11 @@ def cached(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """
     results, key = current_app.extensions["results"], result_key(function, args, kwargs)
     slot = f"{key.rpartition('/')[0]}/{int(key[-8:], 16) % _SLOTS}"
-    kept_key, result = results.get(slot) or (None, None)
-    if kept_key != key:
-        result = function(*args, **kwargs)
-        results.set(slot, (key, result))
-    return result
+    kept = results.get(slot)
+    if kept is None or kept[0] != key:
+        kept = (key, function(*args, **kwargs))
+        results.set(slot, kept)
+    return kept[1]
 
 
 def later(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R | None:
