@@ -1,5 +1,6 @@
 """The same job for many items, on all cores."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 _WORTH_WORKERS_SECONDS = 3.0
 # The first item also pays for late imports. Until this long has passed, the pace is not trusted.
 _TRIAL_SECONDS = 0.5
+# All threads share joblib's workers, so stopping them for one job would fail another's.
+_WORKERS_IN_USE = threading.Lock()
 
 
 def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
@@ -45,7 +48,7 @@ def map_in_parallel(
     started = perf_counter()
     for done, item in enumerate(waiting):
         if _workers_pay(perf_counter() - started, done, len(waiting) - done):
-            _spread.get(_in_workers)(function, waiting[done:], keep)
+            _spread.get(_in_workers_once_free)(function, waiting[done:], keep)
             break
         keep(function(item))
     return results
@@ -63,6 +66,19 @@ def spreading(spread: Spread) -> Iterator[None]:
 
 def _workers_pay(seconds: float, done: int, left: int) -> bool:
     return left > 1 and seconds >= _TRIAL_SECONDS and seconds * left >= _WORTH_WORKERS_SECONDS * done
+
+
+def _in_workers_once_free(
+    function: Callable[[Item], Result], items: list[Item], keep: Callable[[Result], None]
+) -> None:
+    for done, item in enumerate(items):
+        if _WORKERS_IN_USE.acquire(blocking=False):
+            try:
+                return _in_workers(function, items[done:], keep)
+            finally:
+                _WORKERS_IN_USE.release()
+        keep(function(item))
+    return None
 
 
 def _in_workers(

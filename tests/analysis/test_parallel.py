@@ -68,3 +68,13 @@ def test_an_error_in_a_worker_reaches_the_caller(in_workers):
 
     with pytest.raises(InputError, match="Not this one"):
         map_in_parallel(job, range(4))
+
+
+def test_cancelling_one_job_does_not_stop_the_workers_under_another(monkeypatch):
+    monkeypatch.setattr("ctdash.analysis.parallel._workers_pay", lambda *_: True)
+
+    def run_another(share):
+        with pytest.raises(ZeroDivisionError):
+            map_in_parallel(abs, range(4), lambda share: 1 / 0)
+
+    assert map_in_parallel(abs, range(-8, 0), run_another) == list(range(8, 0, -1))
