@@ -9,13 +9,18 @@
   // One row for each of some points of each curve. A band runs along its top and back along its bottom.
   ctdash.chartTable = ({ data, layout }) => {
     const shown = (axis, value) => axis.ticktext?.[axis.tickvals.indexOf(value)] ?? ctdash.format(value, 3);
-    const rows = data.filter((trace) => trace.name).flatMap((trace) => {
-      const [x, y, name] = [values(trace.x), values(trace.y), unescaped(trace.name)];
-      const count = trace.fill ? Math.floor(x.length / 2) : x.length;
-      const at = (k) => (trace.fill ? `${ctdash.format(y.at(-1 - k), 3)} to ${ctdash.format(y[k], 3)}` : shown(layout.yaxis, y[k]));
-      return count ? evenly(count).map((k) => [trace.fill ? `${name} (shaded)` : name, shown(layout.xaxis, x[k]), at(k)]) : [];
+    const named = data.filter((trace) => trace.name);
+    const bandOf = (line) => named.find((band) => band.fill && !line.fill && band.name === line.name && values(band.x).length === 2 * values(line.x).length);
+    const paired = new Set(named.map(bandOf).filter(Boolean));
+    const range = (y, k) => `${ctdash.format(y.at(-1 - k), 3)} to ${ctdash.format(y[k], 3)}`;
+    const rows = named.filter((trace) => !paired.has(trace)).flatMap((trace) => {
+      const [x, y, band] = [values(trace.x), values(trace.y), bandOf(trace)];
+      const [count, edges] = [trace.fill ? Math.floor(x.length / 2) : x.length, band && values(band.y)];
+      const row = (k) => [unescaped(trace.name), shown(layout.xaxis, x[k]), trace.fill ? range(y, k) : shown(layout.yaxis, y[k]), edges ? range(edges, k) : ""];
+      return count ? evenly(count).map((k) => row(k).slice(0, paired.size ? 4 : 3)) : [];
     });
-    return { head: ["Curve", ...[layout.xaxis, layout.yaxis].map((axis) => unescaped(axis.title?.text || "Value"))], rows };
+    const titles = [layout.xaxis, layout.yaxis].map((axis) => unescaped(axis.title?.text || "Value"));
+    return { head: ["Curve", ...titles, ...(paired.size ? ["Shaded band"] : [])], rows };
   };
 
   // `table` is a function, so that nothing is built until the table is asked for.

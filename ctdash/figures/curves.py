@@ -146,5 +146,6 @@ def _peak_dots(dots: list[tuple[float, float, str]]) -> Trace:
 def _noting(figure: Figure, shown: int, total: int) -> tuple[Figure, str]:
     """The figure keeps the note too, for when it is saved as a picture."""
     note = f"Weak curves are hidden: {shown} of {total:,} shown." if shown < total else ""
-    figure["layout"]["meta"] = {"note": note}
+    bands = "Shaded: 95% bands." if any("fill" in trace for trace in figure["data"]) else ""
+    figure["layout"]["meta"] = {"note": f"{bands} {note}".strip()}
     return figure, note

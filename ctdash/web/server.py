@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from ctdash.model import InputError, Model
 from ctdash.web.app import create_app
-from ctdash.web.guards import is_loopback
+from ctdash.web.guards import MOST_REQUEST_BYTES, is_loopback
 
 DEFAULT_PORT = 8050
+_MOST_BUFFERED = 2 * MOST_REQUEST_BYTES
 
 
 def serve(
@@ -29,6 +30,10 @@ def serve(
         create_app(model, local_only=is_loopback(listener.getsockname()[0])).server,
         sockets=[listener],
         threads=8,
+        # Otherwise waitress keeps large uploads and answers in temporary files.
+        inbuf_overflow=_MOST_BUFFERED,
+        outbuf_overflow=_MOST_BUFFERED,
+        max_request_body_size=_MOST_BUFFERED,
     )
     print(f"ctdash is at {address}  (Ctrl+C stops it)", flush=True)
     if open_browser:

@@ -152,7 +152,7 @@ def _pair(targets: Targets, ranking: Ranking) -> str:
         if one == other
         else f"{_action(first, one)} and {_action(second, other)}"
     )
-    sentence = f"Best pair for {targets.outcome or 'the remaining variables'}: {both}."
+    sentence = f"The best pair, by what {targets.outcome + ' gains' if targets.outcome else 'the others gain'}: {both}."
     if ranking.best and ranking.pair_score <= ranking.score[ranking.order[0]]:
         return f"No pair does better than {ranking.best} alone; the nearest is to {both}."
     return sentence

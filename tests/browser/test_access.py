@@ -3,6 +3,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from scipy.linalg import expm
 
+import ctdash
 from ctdash.web.pages.learn.lessons import LESSONS
 from tests.browser.test_explore import STRESS
 from tests.browser.test_files import UPLOADS
@@ -63,6 +64,18 @@ def tab_to(user, selector):
         if user.page.evaluate("selector => document.activeElement.matches(selector)", selector):
             return user.page.keyboard
     pytest.fail(f"Tab does not reach {selector}")
+
+
+def test_a_table_gives_each_estimate_with_its_band(user):
+    user.choose("#examples", DIARY.name).press_button("Table", "#centrality-curves-save")
+    name, dt, estimate, band = (
+        user.text("#picture-table tbody tr:nth-child(66)").replace("−", "-").split("\t")
+    )
+    expected = ctdash.centrality_bands(DIARY, float(dt)).tec
+    assert name == "Restless"
+    assert float(estimate) == pytest.approx(ctdash.centrality(DIARY, float(dt)).tec[0, 3], abs=1e-3)
+    ends = [float(end) for end in band.split(" to ")]
+    assert ends == pytest.approx([expected.lower[0, 3], expected.upper[0, 3]], abs=1e-3)
 
 
 def test_editing_the_slider_and_the_tables_work_by_keyboard(user):
