@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 import threading
 import webbrowser
 
@@ -25,11 +26,17 @@ def serve(
     address = f"http://{shown}:{listener.getsockname()[1]}/"
     # The matrices are small: more BLAS threads only compete with the other requests.
     threadpool_limits(1)
+    # By default a request waits 5 ms for a background job each time that it needs the interpreter.
+    sys.setswitchinterval(0.0003)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
         create_app(model, local_only=is_loopback(listener.getsockname()[0])).server,
         sockets=[listener],
         threads=8,
+        # Each browser holds several connections open. Windows can watch at most 512.
+        connection_limit=500 if sys.platform == "win32" else 900,
+        asyncore_use_poll=True,
+        channel_timeout=30,
         # Otherwise waitress keeps large uploads and answers in temporary files.
         inbuf_overflow=_MOST_BUFFERED,
         outbuf_overflow=_MOST_BUFFERED,
