@@ -78,7 +78,7 @@ def first_load(browser, url, loads=6):
         user = Person(browser.new_context(viewport={"width": 1440, "height": 900}).new_page(), url)
         user.page.add_init_script(WATCH)
         user.page.goto(url)
-        times.append(user.page.wait_for_function("window.READY").json_value())
+        times.append(user.until("window.READY"))
     return statistics.median(times[1:]), user.settle()
 
 

@@ -1,6 +1,7 @@
 """The app factory."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from ctdash.web.faults import APOLOGY, log_fault
 from ctdash.web.payload import read_payload
 from ctdash.web.plotly_script import FILE_NAME, plotly_script
 from ctdash.web.settings import Settings
+from ctdash.web.turns import Turns
 
 _HERE = Path(__file__).parent
 # The wheel holds the assets inside the package; a checkout holds them at its top.
@@ -39,7 +41,7 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
     Turn `local_only` off to answer other names than localhost, as a server for others must.
     """
     settings = Settings.from_environment()
-    first_model = model or example("stress")
+    first_model, turns = model or example("stress"), Turns()
     app = _LeanDash(
         __name__,
         title="ctdash",
@@ -65,7 +67,9 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
     def exchange() -> tuple[dict[str, Any], int]:
         payload = read_payload()
         try:
-            return respond(payload, first_model), 200
+            # Bands and waiting for jobs are slow by nature, so they do not queue.
+            with nullcontext() if isinstance(payload, dict) and payload.get("refining") else turns.take():
+                return respond(payload, first_model), 200
         except Exception as error:
             log_fault(error)
             return {"at": "page", "error": APOLOGY}, 500

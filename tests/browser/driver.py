@@ -60,8 +60,18 @@ class Person:
 
     def loaded(self):
         self.page.wait_for_selector("main .card")
-        self.page.wait_for_function("window.Plotly")
+        self.until("Boolean(window.Plotly)")
         return self.settle()
+
+    def until(self, expression):
+        """Its first true value. Playwright's own waiting needs eval, which the page's security policy forbids."""
+        return self.page.evaluate(
+            f"""async () => {{
+                for (const end = performance.now() + 30000; !({expression}); await new Promise(requestAnimationFrame))
+                    if (performance.now() > end) throw new Error("It never came true.");
+                return {expression};
+            }}"""
+        )
 
     def settle(self):
         self.page.evaluate(

@@ -75,9 +75,7 @@ def test_the_range_can_be_set_and_follows_the_model_again_when_blank(user):
 def test_play_moves_dt(user):
     before = user.dt()
     user.click("#play")
-    user.page.wait_for_function(
-        "before => Number(document.getElementById('dt-value').value) > before", arg=before
-    )
+    user.until(f"Number(document.getElementById('dt-value').value) > {before}")
     user.click("#play")
     assert_every_view_shows(user, STRESS)
 
