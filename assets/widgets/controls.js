@@ -5,6 +5,9 @@
   ctdash.Button = ({ id, label, action, className, title, disabled }) =>
     h("button", { id, className, title, disabled, type: "button", onClick: () => dispatch(action) }, label);
 
+  // Backwards, so that a number too long for its field shows its start.
+  const selectAll = (input) => (input.setSelectionRange(0, input.value.length, "backward"), (input.scrollLeft = 0));
+
   // The draft belongs to the user: an answer that arrives while they type never overwrites it.
   ctdash.Field = ({ id, label, value, action, className, placeholder, onKeyDown, inputRef, ...events }) => {
     const [draft, setDraft] = React.useState(null);
@@ -14,7 +17,7 @@
     // Selected again once the value is in, so that typing replaces it, as in a spreadsheet.
     const own = React.useRef();
     const ref = inputRef ?? own;
-    React.useLayoutEffect(() => void (draft === null && ref.current === document.activeElement && ref.current.select()), [value, sent, draft]);
+    React.useLayoutEffect(() => void (draft === null && ref.current === document.activeElement && selectAll(ref.current)), [value, sent, draft]);
     let done = false;
     const commit = () => {
       if (draft === null || done) return;
@@ -35,7 +38,7 @@
       autoComplete: "off",
       spellCheck: false,
       onChange: (event) => setDraft(event.target.value),
-      onFocus: (event) => (event.target.select(), events.onFocus?.()),
+      onFocus: (event) => (selectAll(event.target), events.onFocus?.()),
       onBlur: commit,
       onPaste: events.onPaste,
       onKeyDown(event) {

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from ctdash import Design, InputError, Model, Profile, plan_study
-from ctdash.analysis import parallel, planning
+from ctdash.analysis import parallel
+from ctdash.fitting import planning
 from ctdash.wording.planning import plan_sentences
 
 MODEL = Model([[-0.5, 0], [0.6, -0.7]], ["A", "B"], np.eye(2), time_unit="hours")
