@@ -12,7 +12,7 @@ from flask import Response, request
 from ctdash.examples import example
 from ctdash.model import InputError, Model
 from ctdash.web import cache, guards, jobs, screen
-from ctdash.web.exchange import respond
+from ctdash.web.exchange import VISITOR_PATTERN, respond
 from ctdash.web.faults import APOLOGY, log_fault
 from ctdash.web.payload import read_payload
 from ctdash.web.plotly_script import FILE_NAME, plotly_script
@@ -77,7 +77,7 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
     @app.server.post(f"{app.config.routes_pathname_prefix}forget")
     def forget() -> tuple[dict[str, Any], int]:
         visitor = request.get_data(as_text=True)
-        if not re.fullmatch("[0-9a-f]{32}", visitor):
+        if not re.fullmatch(VISITOR_PATTERN, visitor):
             return {"error": "That names no visitor."}, 400
         try:
             jobs.forget(visitor)  # First, so that no job leaves a result afterwards.

@@ -19,6 +19,8 @@ from ctdash.web.cache import MissingPartError, digest, keep_part
 from ctdash.web.faults import for_page
 from ctdash.web.tab import Tab
 
+VISITOR_PATTERN = "^[0-9a-f]{32}$"
+
 
 class Request(BaseModel):
     """`painted` holds the digest of each panel that the tab shows; `parts` are uploads, or sent again.
@@ -26,7 +28,7 @@ class Request(BaseModel):
     `lost` names parts that the tab was asked for, but no longer has.
     """
 
-    visitor: str = Field(pattern="^[0-9a-f]{32}$")
+    visitor: str = Field(pattern=VISITOR_PATTERN)
     state: dict[str, Any] | None = None
     action: dict[str, Any]
     painted: dict[str, str] = {}
