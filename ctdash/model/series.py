@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,31 @@ from ctdash.model.arrays import Array, as_array
 from ctdash.model.errors import InputError
 from ctdash.model.model import as_names
 from ctdash.model.time_units import as_time_unit
+
+Ends = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Odd:
+    """A repeated answer, a stray date or a mistyped score.
+
+    Attributes:
+        row: as the file counts it; for a user's own data frame, its index.
+        finding: a sentence that names the row and its value.
+        kept: whether the user chose to use it all the same.
+        person: the id of the person whose row it is.
+    """
+
+    kind: Literal["repeat", "date", "score"]
+    row: int | str
+    finding: str
+    kept: bool = False
+    person: str = ""
+
+    @property
+    def note(self) -> str:
+        what = "score" if self.kind == "score" else "row"
+        return f"{self.finding} The {what} was {'kept, as asked' if self.kept else 'left out'}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +50,10 @@ class Series:
         left_out: (reason, number of rows), for the rows of the file that are not here.
         notes: sentences on how the file was read.
         name: of the data.
+        zero: where time 0 lies, so that `times + zero` agrees between two exports of one diary.
+        dates: [row], the local date and clock time, where the file has dates.
+        scale_ends: [variable], the lowest and highest possible score; None where it is no rating.
+        odd: the odd rows that were found, whether left out or kept. `notes` names them too.
     """
 
     variables: tuple[str, ...]
@@ -36,6 +65,10 @@ class Series:
     left_out: tuple[tuple[str, int], ...] = ()
     notes: tuple[str, ...] = ()
     name: str = "Data"
+    zero: float = 0.0
+    dates: NDArray[np.datetime64] | None = None
+    scale_ends: tuple[Ends | None, ...] = ()
+    odd: tuple[Odd, ...] = ()
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")
@@ -52,6 +85,11 @@ class Series:
             raise InputError("A series must be sorted by person, and then strictly by time.")
         names, unit = as_names(self.variables, values.shape[1]), as_time_unit(self.time_unit)
         vars(self).update(times=times, values=values, person=person, variables=names, time_unit=unit)
+        dates = None if self.dates is None else np.asarray(self.dates, dtype="datetime64[s]")
+        ends = tuple(pair and (float(pair[0]), float(pair[1])) for pair in self.scale_ends)
+        if (dates is not None and dates.shape != times.shape) or len(ends) not in (0, len(names)):
+            raise InputError("A series takes one date for each row, and one scale for each variable.")
+        vars(self).update(dates=dates, scale_ends=ends or (None,) * len(names))
 
     @property
     def is_first(self) -> NDArray[np.bool_]:
@@ -67,13 +105,22 @@ class Series:
         """The rows that a mask or a slice selects."""
         present, person = np.unique(self.person[kept], return_inverse=True)
         persons = tuple(self.persons[k] for k in present)
-        return replace(
-            self, times=self.times[kept], values=self.values[kept], person=person, persons=persons, **changes
-        )
+        dates = None if self.dates is None else self.dates[kept]
+        sliced = {"times": self.times[kept], "values": self.values[kept], "dates": dates}
+        return replace(self, person=person, persons=persons, **{**sliced, **changes})
 
     def each_person(self) -> Iterable["Series"]:
+        """Each with the notes on their own odd rows only."""
         bounds = [*np.flatnonzero(self.is_first), len(self.times)]
-        return (
-            self.rows(slice(*bounds[k : k + 2]), left_out=(), name=id or self.name)
-            for k, id in enumerate(self.persons)
-        )
+        owners = {odd.note: odd.person for odd in self.odd}
+        odd_of: dict[str, list[Odd]] = {}
+        for odd in self.odd:
+            odd_of.setdefault(odd.person, []).append(odd)
+        for k, id in enumerate(self.persons):
+            yield self.rows(
+                slice(*bounds[k : k + 2]),
+                left_out=(),
+                name=id or self.name,
+                notes=tuple(note for note in self.notes if owners.get(note, id) == id),
+                odd=tuple(odd_of.get(id, ())),
+            )

@@ -27,6 +27,7 @@ class DataChoices:
         missing: codes for a missing value, besides the usual ones.
         since, until: the first and last date or number to keep.
         where, keep: a column, and the values in it whose rows are kept.
+        keep_odd: True uses every repeated answer, stray date and mistyped score; row numbers use those.
     """
 
     time: tuple[str, ...] = ()
@@ -40,6 +41,7 @@ class DataChoices:
     until: str | None = None
     where: str | None = None
     keep: tuple[str, ...] = ()
+    keep_odd: bool | tuple[str, ...] = False
 
     def __post_init__(self) -> None:
         for field in ("time", "variables", "missing", "keep"):
@@ -47,6 +49,8 @@ class DataChoices:
         for field in ("id", "dates", "time_unit", "since", "until", "where"):
             value = getattr(self, field)
             vars(self)[field] = None if value is None else str(value).strip() or None
+        if not isinstance(self.keep_odd, bool):
+            vars(self)["keep_odd"] = _texts(self.keep_odd) or False
         if self.dates not in (None, "day-first", "month-first"):
             raise InputError("The order of dates must be “day-first” or “month-first”.")
 

@@ -91,6 +91,8 @@ class _Rows:
             tuple((reason, count) for reason, count in left_out.items() if count),
             tuple(self.notes),
             name,
+            float(self.times.zero),
+            self.times.dates(rows),
         )
 
     def _without_repeats(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctdash.model import Array, InputError
 from ctdash.model.numbers import format_number, parse_number, to_number
@@ -33,7 +34,7 @@ class Times:
     """`values` are NaN for a row without a time.
 
     `shown` is what a range of times refers to: if `has_dates`, seconds from 1970 by the local clock, and
-    otherwise the plain numbers or the day numbers.
+    otherwise the plain numbers or the day numbers. `zero` is where time 0 lies, in `unit`.
     """
 
     values: Array
@@ -41,6 +42,10 @@ class Times:
     shown: Array
     has_dates: bool = False
     order: DateOrder | None = None
+    zero: float = 0.0
+
+    def dates(self, rows: NDArray[np.intp]) -> NDArray[np.datetime64] | None:
+        return np.round(self.shown[rows]).astype(np.int64).astype("datetime64[s]") if self.has_dates else None
 
 
 def time_kind(column: pd.Series) -> Kind:
@@ -206,7 +211,7 @@ def _elapsed(
 ) -> Times:
     unit = as_time_unit(choices.time_unit) or "hours"
     start = np.fmin.reduce(seconds) if origin is None else origin
-    return Times((seconds - start) / SECONDS_IN[unit], unit, shown, has_dates)
+    return Times((seconds - start) / SECONDS_IN[unit], unit, shown, has_dates, zero=start / SECONDS_IN[unit])
 
 
 def in_range(times: Times, choices: DataChoices) -> Mask:
