@@ -56,6 +56,7 @@ def rescale(model: Model, sds: Any) -> Model:
         return replace(
             model,
             **_scaled_rates(model, sds / sds[:, None], 1 / np.outer(sds, sds)),
+            momentary=None if model.momentary is None else model.momentary / np.outer(sds, sds),
             profiles=tuple(
                 replace(profile, sd=(profile.sd or 1.0) * sd, spread=profile.spread and profile.spread / sd)
                 for profile, sd in zip(model.profiles, by_name.values(), strict=True)

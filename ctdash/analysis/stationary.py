@@ -52,5 +52,17 @@ def standardized_drift(drift: Array, diffusion: Array) -> Array:
     return drift * (spreads[..., None, :] / spreads[..., :, None])
 
 
+def momentary_share(drift: Array, diffusion: Array, momentary: Array) -> Array:
+    """Eᵢᵢ / (Eᵢᵢ + Γᵢᵢ), the share of a report's variance that does not carry over: (..., p, p) → (..., p).
+
+    It is NaN where the drift is not stable, and for a variable whose reports never vary.
+    """
+    stable = is_stable(drift)[..., None]
+    settling = np.where(stable[..., None], drift, -np.eye(drift.shape[-1]))
+    lasting = np.where(stable, _diagonal(stationary_covariance(settling, diffusion)), np.nan)
+    with np.errstate(invalid="ignore"):
+        return _diagonal(momentary) / (_diagonal(momentary) + lasting)
+
+
 def _diagonal(matrices: Array) -> Array:
     return np.abs(np.diagonal(matrices, axis1=-2, axis2=-1))

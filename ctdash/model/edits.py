@@ -1,4 +1,4 @@
-"""Changed copies of a model. A changed drift is a what-if: the old uncertainty no longer belongs to it."""
+"""Changed copies of a model. A changed drift is a what-if: the old evidence no longer belongs to it."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,8 @@ from ctdash.model.scenario import Scenario
 def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
     if np.array_equal(drift, model.drift):
         return model
-    return replace(model, drift=drift, draws=None, covariance=None, drift_se=None, edited=True, **changes)
+    evidence = {"draws": None, "covariance": None, "drift_se": None, "chance_of_links": None, "no_advice": ""}
+    return replace(model, drift=drift, edited=True, **(evidence | changes))
 
 
 def with_variable_added(model: Model) -> Model:
@@ -30,6 +31,7 @@ def with_variable_added(model: Model) -> Model:
         variables=(*model.variables, name),
         profiles=(*model.profiles, Profile()),
         diffusion=None,
+        momentary=None,
     )
 
 
@@ -47,6 +49,7 @@ def without_variable(model: Model, variable: str | int) -> Model:
             _without(scenario, model.variables[model.index(variable)]) for scenario in model.scenarios
         ],
         diffusion=None if model.diffusion is None else model.diffusion[block],
+        momentary=None if model.momentary is None else model.momentary[block],
     )
 
 

@@ -12,7 +12,7 @@ from ctdash.model.model import Model
 from ctdash.model.profile import Profile
 
 FORMAT = "ctdash-model"
-VERSION = 1
+VERSION = 2
 
 # Raises if a value does not belong at a place, such as "profiles[2].sd".
 Check = Callable[[Any, str], None]
@@ -42,7 +42,7 @@ def from_file_document(document: Any) -> Model:
             f"this one reads up to version {VERSION}. Update ctdash to open it."
         )
     content = {key: value for key, value in document.items() if key not in ("format", "version")}
-    _MODEL(content, "")
+    _MODEL(content, "")  # Version 2 only added keys, so one check serves both versions.
     return from_document(content)
 
 
@@ -151,6 +151,8 @@ _MODEL = _Record(
         "name": _TEXT,
         "origin": _TEXT,
         "caveats": _list_of(_TEXT),
+        "no_advice": _TEXT,
+        "chance_of_links": _or_null(_NUMBER),
         "edited": _FLAG,
         "level": _or_null(_TEXT),
         "time_unit": _or_null(_TEXT),
@@ -159,6 +161,8 @@ _MODEL = _Record(
         "drift": _numbers(2),
         "drift_se": _or_null(_numbers(2)),
         "diffusion": _or_null(_numbers(2)),
+        "momentary": _or_null(_numbers(2)),
+        "levels_at": _TEXT,
         "profiles": _or_null(_list_of(_profile)),
         "scenarios": _list_of(_SCENARIO),
         "covariance": _or_null(_numbers(2)),

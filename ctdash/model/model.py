@@ -1,4 +1,4 @@
-"""The continuous-time model dY = A·Y dt + G dW, with Q = G·Gᵀ."""
+"""The continuous-time model dY = A·Y dt + G dW, with Q = G·Gᵀ, and its reports, level + Y + e."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -26,6 +26,10 @@ class Model:
         draws: [n, outcome, predictor], plausible drift matrices from a posterior or a bootstrap.
         covariance: of the p² drift estimates, taken row by row.
         drift_se: the standard errors of the drift.
+        momentary: E, the covariance of e, the part of a report that is gone by the next one.
+        chance_of_links: the chance that any variable acts on another.
+        no_advice: if not empty, one sentence that says why the fit behind the model carries no advice.
+        levels_at: if the levels changed over the data, when the profiles' means hold: "on 10 May 2024".
         time_unit: "seconds", "minutes", "hours", "days", "weeks", "months", "years" or None.
         origin: where the model comes from, with any credit.
         caveats: sentences that must be shown wherever the model is used.
@@ -42,6 +46,10 @@ class Model:
     draws: Array | None
     covariance: Array | None
     drift_se: Array | None
+    momentary: Array | None
+    chance_of_links: float | None
+    no_advice: str
+    levels_at: str
     name: str
     time_unit: str | None
     origin: str
@@ -61,6 +69,10 @@ class Model:
         *,
         covariance: Any = None,
         drift_se: Any = None,
+        momentary: Any = None,
+        chance_of_links: float | None = None,
+        no_advice: str = "",
+        levels_at: str = "",
         name: str = "Model",
         time_unit: str | None = None,
         origin: str = "",
@@ -89,6 +101,10 @@ class Model:
                 else as_covariance(covariance, "The covariance of the estimates", p * p)
             ),
             drift_se=None if drift_se is None else _as_standard_errors(drift_se, p),
+            momentary=None if momentary is None else as_covariance(momentary, "The momentary part", p),
+            chance_of_links=None if chance_of_links is None else _as_chance(chance_of_links),
+            no_advice=_one_line(no_advice or ""),
+            levels_at=_one_line(levels_at or ""),
             name=_one_line(name)[:MAX_NAME_LENGTH].rstrip() or "Model",
             time_unit=as_time_unit(time_unit),
             origin=str(origin),
@@ -169,6 +185,13 @@ def _as_interval_range(values: Any) -> tuple[float, float]:
     if not 0 <= shortest <= longest:
         raise InputError("The range of intervals must be the shortest interval and then the longest.")
     return shortest, longest
+
+
+def _as_chance(value: Any) -> float:
+    chance = float(as_finite(value, "The chance of links", ()))
+    if not 0 <= chance <= 1 + 1e-12:  # A sum of weights can be rounded to just over 1.
+        raise InputError(f"The chance of links must be between 0 and 1, not {chance:g}.")
+    return min(chance, 1.0)
 
 
 def as_draws(values: Any, p: int) -> Array:

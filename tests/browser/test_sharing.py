@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -110,6 +111,16 @@ def test_a_link_of_version_1_opens_for_good(new_person):
     student = new_person().visit("#" + (Path(__file__).parent / "link-version-1.txt").read_text().strip())
     assert student.dt() == 0.25
     assert_every_view_shows(student, STRESS)
+
+
+def test_a_link_of_version_2_opens_for_good(new_person):
+    student = new_person().visit("#" + (Path(__file__).parent / "link-version-2.txt").read_text().strip())
+    assert student.dt() == 0.25
+    assert_every_view_shows(student, STRESS)
+    saved = json.loads(student.reload().download(lambda: student.click("#save").click("#save-model")))
+    np.testing.assert_allclose(saved["momentary"], 0.05 * np.eye(4) + 0.01)
+    assert (saved["chance_of_links"], saved["levels_at"]) == (0.55, "on 10 May 2024")
+    assert saved["no_advice"] == "The model does not suit these data."
 
 
 def test_a_model_too_large_for_a_link_offers_the_file(user):

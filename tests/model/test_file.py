@@ -14,6 +14,7 @@ from ctdash.exports.model_file import model_json
 from ctdash.model.file import from_file_document, is_model_file, to_file_document
 
 VERSION_1 = Path(__file__).with_name("version-1.json").read_text(encoding="utf-8")
+VERSION_2 = Path(__file__).with_name("version-2.json").read_text(encoding="utf-8")
 MEANING = {
     "name": "Before therapy",
     "origin": "Made up, with “every” field.",
@@ -33,16 +34,28 @@ MEANING = {
     "covariance": [[0.01, 0.005, 0, 0], [0.005, 0.04, 0, 0], [0, 0, 0.09, 0], [0, 0, 0, 0.16]],
     "draws": [[[-1.1, 0.2], [0.6, -2.1]], [[-0.9, 0], [0.8, -1.9]]],
 }
+MEANING_1 = MEANING | {"momentary": None, "chance_of_links": None, "no_advice": "", "levels_at": ""}
+MEANING_2 = MEANING | {
+    "momentary": [[0.6, -0.1], [-0.1, 0.3]],
+    "chance_of_links": 0.55,
+    "no_advice": "The model does not suit these data.",
+    "levels_at": "on 10 May 2024",
+}
 
 
-@pytest.mark.parametrize("name", MEANING)
+@pytest.mark.parametrize("name", MEANING_1)
 def test_version_1_keeps_its_meaning_for_good(name):
-    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_1)), name), MEANING[name])
+    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_1)), name), MEANING_1[name])
+
+
+@pytest.mark.parametrize("name", MEANING_2)
+def test_version_2_keeps_its_meaning_for_good(name):
+    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_2)), name), MEANING_2[name])
 
 
 def test_every_field_is_written_with_one_row_on_a_line():
-    model = Model(**MEANING)
-    assert model_json(model) == VERSION_1
+    model = Model(**MEANING_2)
+    assert model_json(model) == VERSION_2
     assert set(to_file_document(model)) == {"format", "version", *(field.name for field in fields(Model))}
     assert from_file_document(to_file_document(model)).profiles == model.profiles
 
@@ -69,6 +82,10 @@ def models(draw):
         draw(st.none() | arrays(float, (2, p, p), elements=number)),
         covariance=draw(st.none() | arrays(float, p * p, elements=positive).map(np.diag)),
         drift_se=draw(st.none() | arrays(float, (p, p), elements=positive)),
+        momentary=draw(st.none() | arrays(float, p, elements=positive).map(np.diag)),
+        chance_of_links=draw(st.none() | st.floats(0, 1)),
+        no_advice=draw(text),
+        levels_at=draw(text),
         name=draw(name),
         origin=draw(text),
         caveats=draw(st.lists(text, max_size=2)),
@@ -88,9 +105,9 @@ def test_any_model_comes_back_exactly(model):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2, "new": 0', "version 2, from a newer ctdash"),
-        ('"version": 1', '"version": true', "“version” must be a whole number"),
-        ('"version": 1,', "", "“version” must be a whole number"),
+        ('"version": 2', '"version": 3, "new": 0', "version 3, from a newer ctdash"),
+        ('"version": 2', '"version": true', "“version” must be a whole number"),
+        ('"version": 2,', "", "“version” must be a whole number"),
         ('"ctdash-model"', '"other"', "not a ctdash model file"),
         ('"diffusion"', '"difusion"', "“difusion”. Did you mean “diffusion”?"),
         ('"spread"', '"zzz"', "“profiles[0].zzz”. Use only: mean"),
@@ -99,17 +116,19 @@ def test_any_model_comes_back_exactly(model):
         ('"press"', "[]", "“scenarios[0].interventions[1].kind” must be"),
         ('"edited": true', '"edited": "false"', "“edited” must be true or false"),
         ("0.7,", '"0.7",', "“drift[1][0]” must be a number"),
-        ("0.6,", "true,", "“draws[0][1][0]” must be a number"),
+        ("[0.6, -2.1]", "[true, -2.1]", "“draws[0][1][0]” must be a number"),
         ("0.7,", "NaN,", "row 2, column 1"),
         ("0.7,", "", "rows of equal length"),
         ('["Worry", "Müdigkeit"]', '"ab"', "“variables” must be a list"),
         ('"Worry": 1.5', '"Worry": null', "“scenarios[0].present.Worry” must be a number"),
+        ("0.55", "55", "chance of links must be between 0 and 1"),
+        ("[-0.1, 0.3]", "[0.1, 0.3]", "momentary part is not symmetric"),
         ('"sd": 1.5', '"sd": 0', "“profiles[0]”: A spread or SD must be above 0"),
     ],
 )
 def test_a_fault_is_named(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        from_file_document(json.loads(VERSION_1.replace(old, new)))
+        from_file_document(json.loads(VERSION_2.replace(old, new)))
 
 
 def places(value):
@@ -120,7 +139,7 @@ def places(value):
 
 @pytest.mark.parametrize("wrong", [None, True, "x", -1, 10**400, [], [[]], {}, {"x": 1}], ids=type)
 def test_no_value_anywhere_brings_out_pythons_own_wording(wrong):
-    document, messages = json.loads(VERSION_1), []
+    document, messages = json.loads(VERSION_2), []
     for parent, key in list(places(document)):
         right, parent[key] = parent[key], wrong
         try:
