@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ctdash.analysis.carrying import lagged_and_integral
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.residual import residual_covariance
-from ctdash.analysis.stationary import stationary_covariance
+from ctdash.analysis.stationary import momentary_share, stationary_covariance
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_covariance, as_finite
@@ -23,7 +23,7 @@ from ctdash.model.time_units import SECONDS_IN
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Design", "sample_at", "simulate", "simulate_series"]
+__all__ = ["Design", "sample_at", "sample_reports", "simulate", "simulate_series"]
 
 DEFAULT_DESIGN = Design()
 _FIRST_MIDNIGHT = np.datetime64("2024-01-01T00:00:00")
@@ -41,27 +41,30 @@ def simulate(
     rng = np.random.default_rng(as_seed(seed))
     labels: dict[str, Any]
     if times is None:
-        seconds, person, answered, states = _diary(model, design, rng)
-        states[~answered] = np.nan
+        seconds, person, answered, reports = _diary(model, design, rng)
+        reports[~answered] = np.nan
         labels = {"timestamp": np.datetime_as_string(_FIRST_MIDNIGHT + seconds)}
     else:
         times = as_finite(times, "The list of times", (-1,), MAX_MAGNITUDE**2)
         require_simulable(model, len(times) * design.persons)
         person = np.arange(design.persons).repeat(len(times))
         labels = {"time": np.tile(times, design.persons)}
-        states = sample_at(model, labels["time"], person, rng)
+        reports = sample_reports(model, labels["time"], person, rng, design.momentary)
     if design.persons > 1:
         labels = {"id": person + 1} | labels
-    scores = to_scores(model, states)
+    scores = to_scores(model, reports)
     columns = {_unused(name, model.variables): values for name, values in labels.items()}
     frame = pd.DataFrame(columns | dict(zip(model.variables, scores.T, strict=True)))
-    frame.attrs["notes"] = [*assumptions(model, scheduled=times is None), *_score_notes(model, scores)]
+    frame.attrs["notes"] = [
+        *assumptions(model, design, scheduled=times is None),
+        *_score_notes(model, scores),
+    ]
     return frame
 
 
 def simulate_series(model: Model, design: Design, seed: int = 0) -> Series:
-    """The answered prompts of `simulate`, as states in the model's own units of size and time."""
-    seconds, person, answered, states = _diary(model, design, np.random.default_rng(as_seed(seed)))
+    """The answered prompts of `simulate`, as deviations in the model's own units of size and time."""
+    seconds, person, answered, reports = _diary(model, design, np.random.default_rng(as_seed(seed)))
     if not answered.any():
         raise InputError("No prompt was answered. Raise the compliance, or add days.")
     present, position = np.unique(person[answered], return_inverse=True)
@@ -69,14 +72,28 @@ def simulate_series(model: Model, design: Design, seed: int = 0) -> Series:
     return Series(
         variables=model.variables,
         times=_in_model_time(model, seconds[answered] - seconds[answered].min()),
-        values=states[answered],
+        values=reports[answered],
         person=position,
         persons=tuple(str(k + 1) for k in present) if design.persons > 1 else ("",),
         time_unit=model.time_unit or "hours",
         left_out=(("no answers", skipped),) if skipped else (),
-        notes=assumptions(model),
+        notes=assumptions(model, design),
         name=f"Simulated from {model.name}",
     )
+
+
+def sample_reports(
+    model: Model, times: Any, person: Any, rng: np.random.Generator, share: float | None = None
+) -> Array:
+    """The stationary states of `sample_at` plus the momentary part. `share` is as `Design.momentary`."""
+    # The states are drawn first, so that a seed gives the same ones with any momentary part.
+    states, momentary = sample_at(model, times, person, rng), model.momentary
+    if share is not None:
+        lasting = np.diag(stationary_covariance(model.drift, _diffusion(model)))
+        momentary = np.diag(lasting * share / (1 - share))
+    if momentary is None:
+        return states
+    return states + rng.standard_normal(states.shape) @ covariance_root(momentary).T
 
 
 def sample_at(
@@ -137,8 +154,8 @@ def covariance_root(covariance: Array) -> Array:
     return sds * (vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.mT)
 
 
-def assumptions(model: Model, scheduled: bool = True) -> tuple[str, ...]:
-    """What a simulation has to make up because the model does not say it."""
+def assumptions(model: Model, design: Design = DEFAULT_DESIGN, scheduled: bool = True) -> tuple[str, ...]:
+    """What a simulation has to make up because the model does not say it, and its momentary part."""
     notes = []
     if model.diffusion is None:
         given = any(profile.spread for profile in model.profiles)
@@ -149,7 +166,7 @@ def assumptions(model: Model, scheduled: bool = True) -> tuple[str, ...]:
         )
     if scheduled and model.time_unit is None:
         notes.append("The model has no time unit, so its rates are taken to be per hour.")
-    return tuple(notes)
+    return (*notes, _momentary_note(model, design.momentary))
 
 
 def require_simulable(model: Model, rows: int) -> None:
@@ -173,12 +190,13 @@ def prompt_seconds(design: Design, rng: np.random.Generator) -> NDArray[np.int64
 def _diary(
     model: Model, design: Design, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.bool_], Array]:
-    """Each prompt's second, its person, whether it is answered, and the state."""
+    """Each prompt's second, its person, whether it is answered, and the report."""
     require_simulable(model, design.total_prompts)
     seconds = prompt_seconds(design, rng).ravel()
     person = np.arange(design.persons).repeat(design.days * design.prompts)
     answered = rng.random(len(seconds)) < design.compliance
-    return seconds, person, answered, sample_at(model, _in_model_time(model, seconds), person, rng)
+    reports = sample_reports(model, _in_model_time(model, seconds), person, rng, design.momentary)
+    return seconds, person, answered, reports
 
 
 def _in_model_time(model: Model, seconds: NDArray[np.int64]) -> Array:
@@ -230,6 +248,20 @@ def _unused(name: str, taken: tuple[str, ...]) -> str:
     while name in folded:
         name += "_"
     return name
+
+
+def _momentary_note(model: Model, share: float | None) -> str:
+    if share:
+        instead = "" if model.momentary is None else " This replaces the model's own momentary part."
+        return f"As asked, {100 * share:.3g}% of each variable's variance is momentary, independently of the others.{instead}"
+    if share is None and model.momentary is not None and model.momentary.any():
+        shares = np.nan_to_num(momentary_share(model.drift, _diffusion(model), model.momentary))
+        span = " to ".join(dict.fromkeys(f"{end:.0%}" for end in (shares.min(), shares.max())))
+        return f"The answers include the model's momentary part, which is {span} of a variable's variance."
+    return (
+        "The answers have no momentary part. In real diaries it is typically about 40% of a variable's "
+        "variance, so state a momentary share to get realistic data."
+    )
 
 
 def _score_notes(model: Model, scores: Array) -> list[str]:

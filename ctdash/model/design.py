@@ -16,6 +16,8 @@ class Design:
         prompts: a day. The hours outside the slots are the night.
         jitter: the share of its slot, around the middle, within which a prompt falls at random.
         compliance: the chance that a prompt is answered, whatever the state.
+        momentary: the share of each variable's variance that is momentary, independently of the other
+            variables. None takes the model's own momentary part, if it has one.
     """
 
     days: int = 30
@@ -25,6 +27,7 @@ class Design:
     jitter: float = 0.5
     compliance: float = 0.8
     persons: int = 1
+    momentary: float | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -35,6 +38,7 @@ class Design:
             last_hour=_up_to(24, self.last_hour, "The last hour"),
             jitter=_up_to(1, self.jitter, "The jitter"),
             compliance=_up_to(1, self.compliance, "The compliance"),
+            momentary=None if self.momentary is None else _up_to(0.95, self.momentary, "The momentary share"),
         )
         if self.last_hour <= self.first_hour:
             raise InputError("The last hour must come after the first, such as 8 and 22.")

@@ -109,7 +109,7 @@ def test_given_times_are_all_answered_in_scale_scores():
     plain, frame = (simulate(model, Design(persons=2), times=[0, 1, 2.5]) for model in (MODEL, scored))
     assert frame.time.tolist() == [0, 1, 2.5] * 2
     assert_allclose(frame[["A", "B"]], [4, 10] + [2, 1] * plain[["A", "B"]], equal_nan=False)
-    assert plain.attrs["notes"] == []
+    assert ["no momentary part" in note for note in plain.attrs["notes"]] == [True]
     assert "lie beyond" in frame.attrs["notes"][-1]
 
 
@@ -120,6 +120,32 @@ def test_what_the_model_lacks_is_assumed_and_said():
     assert series.time_unit == "hours"
     assert "no diffusion" in series.notes[0] and "per hour" in series.notes[1]
     assert simulate(bare).attrs["notes"] == list(series.notes)
+
+
+def test_the_momentary_part_adds_to_the_covariance_and_does_not_carry_over():
+    momentary = np.array([[1.0, -0.4], [-0.4, 0.5]])
+    frame = simulate(replace(MODEL, momentary=momentary), Design(persons=40_000), times=[0, 0.5])
+    carried = expm(0.5 * DRIFT) @ GAMMA
+    exact = np.block([[GAMMA + momentary, carried.T], [carried, GAMMA + momentary]])
+    assert_allclose(np.cov(frame[["A", "B"]].to_numpy().reshape(-1, 4).T), exact, atol=0.04)
+    low = 0.5 / (0.5 + GAMMA[1, 1])
+    assert f"{low:.0%} to 50%" in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("own", [None, [[9, 8], [8, 9]]])
+def test_a_stated_share_is_independent_and_replaces_the_models_own(own):
+    model, design = replace(MODEL, momentary=own), Design(days=3000)
+    clean, noisy = (simulate_series(model, replace(design, momentary=share)) for share in (0, 0.6))
+    assert_array_equal(clean.values, simulate_series(MODEL, design).values)
+    assert_allclose(np.cov((noisy.values - clean.values).T), np.diag(1.5 * np.diag(GAMMA)), atol=0.05)
+    assert "60%" in noisy.notes[0] and ("replaces" in noisy.notes[0]) == (own is not None)
+    assert "about 40%" in clean.notes[0]
+
+
+@pytest.mark.parametrize("share", [-0.1, 0.96, 40])
+def test_a_momentary_share_leaves_some_lasting_variance(share):
+    with pytest.raises(InputError, match=r"between 0 and 0\.95"):
+        Design(momentary=share)
 
 
 def test_variables_keep_names_that_the_export_also_uses():

@@ -26,6 +26,14 @@ def test_simulate_keeps_names_as_text_and_says_what_it_assumed(printed, tmp_path
     assert "no diffusion" in out and "per hour" in out
 
 
+def test_simulate_takes_a_momentary_share(printed, tmp_path):
+    path = tmp_path / "data.csv"
+    assert "about 40%" in printed("simulate", "example:stress", "--output", path)
+    clean = pd.read_csv(path).Stress.var()
+    assert "75%" in printed("simulate", "example:stress", "--output", path, "--momentary", "0,75")
+    assert pd.read_csv(path).Stress.var() / clean == pytest.approx(4, rel=0.25)
+
+
 def test_simulate_refuses_bad_requests(refusal, matrix_file, tmp_path):
     source, path = matrix_file([[-1, 0], [0, -1]]), tmp_path / "data.csv"
     assert "own file" in refusal("simulate", source, "--output", source)
