@@ -85,6 +85,11 @@ def dynamics(model: Model) -> Dynamics:
     return _KNOWN[model]
 
 
+def own_half_lives(drift: Array) -> Array:
+    """ln 2 / −Aᵢᵢ, in which a change in one variable halves by itself; inf if never: (..., p, p) → (..., p)."""
+    return _time_to(math.log(2), -np.diagonal(drift, axis1=-2, axis2=-1))
+
+
 def is_stable(drift: Array) -> NDArray[np.bool_]:
     """Whether every eigenvalue has a negative real part: (..., p, p) → (...)."""
     p = drift.shape[-1]
@@ -137,7 +142,7 @@ def _with_early_points(grid: Array, excess: Array, easing: Array) -> Array:
 
 def _time_to(amount: float, rates: Array) -> Array:
     with np.errstate(over="ignore"):
-        return np.divide(amount, rates, where=rates > 0, out=np.full(len(rates), np.inf))
+        return np.divide(amount, rates, where=rates > 0, out=np.full(rates.shape, np.inf))
 
 
 def _telling_time(model: Model) -> float:

@@ -10,11 +10,13 @@ from ctdash.model.scenario import Press, Pulse, Scenario
 
 
 def best_scenario(found: Targets, kind: str) -> Scenario:
-    """The "pulse" or "press" that its ranking puts first: one spread, in the direction that helps."""
+    """The "pulse" or "press" that its ranking advises: one spread, in the direction that helps."""
     ranking = found.rankings[kind]
-    if ranking.best is None:
-        raise InputError("No target helps, so there is none to try. Choose another horizon or goal.")
-    name, k = ranking.best, ranking.order[0]
+    if ranking.advised is None:
+        raise InputError(
+            "No target is known to help, so there is none to try. Choose another horizon or goal."
+        )
+    name, k = ranking.advised, ranking.order[0]
     size = float(ranking.direction[k] * found.spreads[k])
     if kind == "pulse":
         return Scenario((Pulse(name, size),), name=f"A brief push on {name}")

@@ -27,13 +27,23 @@ from ctdash.model.profile import Valence
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["CLEAR_SHARE", "KINDS", "Ranking", "Targets", "discrete_picks", "spreads_of", "targets"]
+__all__ = [
+    "CLEAR_SHARE",
+    "KINDS",
+    "Ranking",
+    "Targets",
+    "carries_advice",
+    "discrete_picks",
+    "spreads_of",
+    "targets",
+]
 
 Flags = NDArray[np.bool_]
 SpreadSource = Literal["model", "user", "assumed"]
 
 KINDS = ("pulse", "press", "hold")
 CLEAR_SHARE = 0.8
+_MOST_CONTENDERS = 3
 FIXED, IS_OUTCOME = "cannot be changed", "is the outcome itself"
 DESTABILISES, STAYS_UNSTABLE = "makes the system unstable", "leaves the system unstable"
 HARMS, NO_EFFECT, OVERFLOWS = "would do harm", "no effect", "too large to compute"
@@ -49,12 +59,16 @@ class Ranking:
         own_change: the target's own mean change, up (+) or down (−).
         improvement: [target, variable], the mean change for the better; 0 for valence "neither".
         reason: why a target is not `eligible`, else "".
-        best: the eligible target with the highest score; of `tied` ones, the first.
+        best: the eligible target with the highest score; of `tied` ones, the first. It is advice only
+            if the ranking is not `in_doubt`.
         order: positions, eligible targets first, by falling score.
         pair: the best two together; `pair_score` is their benefit to the remaining variables.
         probability: the share of draws in which each is best. In the rest, nothing helps.
         score_band: 95% of the draws' scores; NaN if too many overflow.
-        clear: whether `best` wins in 80% of the draws. False for a tie; otherwise None without draws.
+        clear: whether `best` wins in 80% of the draws. False for a tie, and for a model that carries no
+            advice; otherwise None without draws.
+        in_doubt: the evidence carries neither `best` nor, if there is none, that nothing helps.
+        contenders: where no target is clear, the few to which the evidence narrows the choice, if any.
     """
 
     kind: str
@@ -73,6 +87,13 @@ class Ranking:
     probability: Array | None = None
     score_band: Band | None = None
     clear: bool | None = None
+    in_doubt: bool = False
+    contenders: tuple[str, ...] = ()
+
+    @property
+    def advised(self) -> str | None:
+        """`best`, if the evidence carries it."""
+        return None if self.in_doubt else self.best
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +106,7 @@ class Targets:
         unconfirmed: the variables whose valence was not given, and counts as "worse".
         stable: whether the model is, before any intervention.
         picks: what each discrete-time measure ranks first at `dt`; None without `dt`.
+        chance_of_links, no_advice: the model's.
     """
 
     variables: tuple[str, ...]
@@ -105,6 +127,8 @@ class Targets:
     unstable_share: float | None
     dt: float | None
     picks: dict[str, tuple[str, ...]] | None
+    chance_of_links: float | None
+    no_advice: str
 
     @property
     def rankings(self) -> dict[str, Ranking]:
@@ -116,6 +140,7 @@ class Targets:
         fields += ["probability"] if self.n_draws else []
         columns: dict[str, Any] = {field: [getattr(each, field) for each in rankings] for field in fields}
         columns["best"] = [[name == each.best for name in self.variables] for each in rankings]
+        columns["advised"] = [[name == each.advised for name in self.variables] for each in rankings]
         if bands := [each.score_band for each in rankings if each.score_band]:
             columns["score_lower"] = [band.lower for band in bands]
             columns["score_upper"] = [band.upper for band in bands]
@@ -152,7 +177,9 @@ def targets(
     rankings = _rankings(model, goal, barred)
     draws = drift_draws(model)
     if draws is not None:
-        rankings = _with_doubt(rankings, goal.aligned(draws), goal, np.array(barred) == "")
+        rankings = _with_doubt(model, rankings, goal.aligned(draws), goal, np.array(barred) == "")
+    if not carries_advice(model):
+        rankings = [replace(ranking, clear=False, in_doubt=True, contenders=()) for ranking in rankings]
     unknown = [source != "model" and profile.spread is None for profile in model.profiles]
     return Targets(
         variables=model.variables,
@@ -173,7 +200,15 @@ def targets(
         unstable_share=None if draws is None else unstable_share(draws),
         dt=dt,
         picks=picks,
+        chance_of_links=model.chance_of_links,
+        no_advice=model.no_advice,
     )
+
+
+def carries_advice(source: Model | Targets) -> bool:
+    """False if the fit says so, or does not show that any variable acts on another."""
+    chance = source.chance_of_links
+    return not source.no_advice and (chance is None or chance >= CLEAR_SHARE or len(source.variables) == 1)
 
 
 def spreads_of(model: Model) -> tuple[Array, SpreadSource]:
@@ -266,6 +301,7 @@ def _ranking(model: Model, goal: Goal, kind: str, gains: Array, free: Array, bar
         pair_direction=tuple(map(int, lowering[list(pair.members)] * pair.pushes)) if pair else None,
         pair_score=pair.score if pair else None,
         clear=False if len(first) > 1 else None,
+        contenders=first if len(first) > 1 else (),
     )
 
 
@@ -273,7 +309,9 @@ def _flaw(score: float) -> str:
     return "" if score > 0 else HARMS if score < 0 else NO_EFFECT if score == 0 else OVERFLOWS
 
 
-def _with_doubt(rankings: list[Ranking], draws: Array, goal: Goal, allowed: Flags) -> list[Ranking]:
+def _with_doubt(
+    model: Model, rankings: list[Ranking], draws: Array, goal: Goal, allowed: Flags
+) -> list[Ranking]:
     """Every draw is scored with the estimate's spreads and directions: they are the advice being judged."""
     parts = chunks(len(draws), 4 * draws.shape[-1] ** 3)
     scores = np.concatenate([_scores(_gains(draws[part], goal), goal) for part in parts])
@@ -285,8 +323,30 @@ def _with_doubt(rankings: list[Ranking], draws: Array, goal: Goal, allowed: Flag
         won = leaders(score, helpful) if ranking.kind == "pulse" else _stable_leaders(score, helpful, draws)
         probability = (won / np.maximum(won.sum(axis=1, keepdims=True), 1)).mean(axis=0)
         clear = bool(ranking.best and not ranking.tied and probability[ranking.order[0]] >= CLEAR_SHARE)
-        doubted.append(replace(ranking, probability=probability, score_band=_score_band(score), clear=clear))
+        nothing_helps = ranking.best is None and np.mean(~won.any(axis=1)) >= CLEAR_SHARE
+        few = [] if clear else _contenders(ranking, probability, int(allowed.sum()))
+        doubted.append(
+            replace(
+                ranking,
+                probability=probability,
+                score_band=_score_band(score),
+                clear=clear,
+                in_doubt=not (clear or nothing_helps),
+                contenders=tuple(model.variables[k] for k in few),
+            )
+        )
     return doubted
+
+
+def _contenders(ranking: Ranking, probability: Array, candidates: int) -> list[int]:
+    """The estimate's best and its likeliest rivals, if they are few and together win in 80% of the draws."""
+    eligible = [k for k in ranking.order if ranking.eligible[k]]
+    likeliest = eligible[:1] + sorted(eligible[1:], key=lambda k: -probability[k])
+    # More than half of the candidates would win most draws by chance alone.
+    for count in range(2, min(_MOST_CONTENDERS, candidates // 2) + 1):
+        if probability[likeliest[:count]].sum() >= CLEAR_SHARE:
+            return sorted(likeliest[:count], key=lambda k: -probability[k])
+    return []
 
 
 def _stable_leaders(scores: Array, allowed: Flags, draws: Array) -> Flags:

@@ -82,6 +82,7 @@ def _description(model: Model) -> dict[str, Any]:
         "time_unit": model.time_unit,
         "variables": model.variables,
         "drift": model.drift.tolist(),
+        "chance_of_links": model.chance_of_links,
         "n_draws": 0 if model.draws is None else len(model.draws),
         "unstable_share": None if model.draws is None else unstable_share(model.draws),
     }

@@ -22,7 +22,14 @@ from ctdash.model.numbers import parse_number
 from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
-from ctdash.wording.scenarios import describe_step, off_scale_warnings, scenario_sentences
+from ctdash.wording.scenarios import (
+    describe_step,
+    fluctuation_sentence,
+    off_scale_warnings,
+    scenario_sentences,
+    scenario_warning,
+    start_sentence,
+)
 
 Document = dict[str, Any]
 
@@ -61,7 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
         "at": [at[row] for row in order],
         "summary": _summary(summary),
         "sentences": scenario_sentences(model, scenario, found, summary, bands),
-        "warnings": _warnings(model, scenario, end),
+        "warnings": list(filter(None, [scenario_warning(model), *_warnings(model, scenario, end)])),
+        "notes": list(filter(None, [start_sentence(model, [scenario]), fluctuation_sentence(model)])),
     }
     if arguments.json:
         print_json(document)
@@ -121,7 +129,7 @@ def _heading(model: Model, document: Document) -> str:
         *document["steps"],
         *document["sentences"],
         *(f"Warning: {warning}" for warning in document["warnings"]),
-        *(f"Note: {caveat}" for caveat in model.caveats),
+        *(f"Note: {note}" for note in (*document["notes"], *model.caveats)),
     ]
     if has_scores(model):
         lines.append("The sentences give scale scores; the options and tables are in the model's units.")

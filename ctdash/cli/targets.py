@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.analysis.targets import Ranking, Targets, targets
+from ctdash.analysis.targets import Ranking, Targets, carries_advice, targets
 from ctdash.cli import goal, options
 from ctdash.cli.output import finite_or_none, print_json, table
 from ctdash.model import Array, Model
 from ctdash.model.time_units import format_duration, parse_duration
 from ctdash.wording import targets as wording
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, percent
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence, percent
 
 _MOVES = {1: "raise", -1: "lower", 0: "hold"}
 
@@ -53,6 +53,8 @@ def _document(model: Model, found: Targets) -> dict[str, Any]:
         "stable": found.stable,
         "n_draws": found.n_draws,
         "unstable_share": found.unstable_share,
+        "chance_of_links": found.chance_of_links,
+        "no_advice": found.no_advice,
         **{kind: _ranking_document(ranking) for kind, ranking in found.rankings.items()},
         "discrete": {"dt": found.dt, **(found.picks or {})},
         "headline": wording.headline(found),
@@ -63,7 +65,8 @@ def _document(model: Model, found: Targets) -> dict[str, Any]:
 
 def _ranking_document(ranking: Ranking) -> dict[str, Any]:
     band = ranking.score_band
-    plain = ("best", "tied", "reason", "order", "pair", "pair_direction", "pair_score", "clear")
+    verdict = ("advised", "in_doubt", "contenders", "clear")
+    plain = ("best", "tied", "reason", "order", "pair", "pair_direction", "pair_score", *verdict)
     return {
         "score": _numbers(ranking.score),
         **{field: getattr(ranking, field) for field in plain},
@@ -88,14 +91,13 @@ def _sections(model: Model, found: Targets) -> Iterator[str]:
         yield _lines(_ranking_table(title, found, ranking), wording.ranking_sentences(found, kind))
     if why := wording.disagreement(found):
         yield _lines("Why the answers differ", [why])
-    picks = (
-        [wording.MEASURES[key], ", ".join(names) or "all tie"] for key, names in (found.picks or {}).items()
-    )
-    yield table(
-        f"What discrete-time measures would pick at Δt = {found.dt:.10g}", ["measure", "first"], picks
-    )
-    doubts = [*model.caveats, draws_sentence(found.n_draws, found.unstable_share), *cautions(model)]
-    yield _lines("Keep in mind", [*doubts, *ASSUMPTIONS])
+    if found.picks and carries_advice(found):
+        picks = ([wording.MEASURES[key], ", ".join(names) or "all tie"] for key, names in found.picks.items())
+        yield table(
+            f"What discrete-time measures would pick at Δt = {found.dt:.10g}", ["measure", "first"], picks
+        )
+    doubts = [links_sentence(found), draws_sentence(found.n_draws, found.unstable_share), *cautions(model)]
+    yield _lines("Keep in mind", [*model.caveats, *filter(None, doubts), *ASSUMPTIONS])
 
 
 def _ranking_table(title: str, found: Targets, ranking: Ranking) -> str:
@@ -109,7 +111,8 @@ def _ranking_table(title: str, found: Targets, ranking: Ranking) -> str:
             _numbers, (ranking.score_band.lower, ranking.score_band.upper)
         )
         columns["chance best"] = list(map(percent, ranking.probability))
-    columns |= {"own change": _numbers(ranking.own_change), "": ranking.reason}
+    reasons = [wording.reason(ranking, k) for k in range(len(found.variables))]
+    columns |= {"own change": _numbers(ranking.own_change), "": reasons}
     return table(title, list(columns), ([column[k] for column in columns.values()] for k in ranking.order))
 
 

@@ -20,7 +20,9 @@ from ctdash.exports.table_parts import add_note, has_bands, notes_of, try_bands
 from ctdash.model import Model, TooLargeError
 from ctdash.model.scales import has_scores, origins_and_units, to_scores
 from ctdash.model.scenario import Scenario
-from ctdash.wording.scenarios import off_scale_warnings
+from ctdash.wording.scenarios import off_scale_warnings, scenario_warning, start_sentence
+from ctdash.wording.targets import headline
+from ctdash.wording.uncertainty import why_no_advice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +32,9 @@ _MOVES = {1: "raise", -1: "lower", 0: "hold"}
 
 def targets_table(model: Model, question: Question) -> pd.DataFrame:
     assert question.horizon is not None
-    frame = targets(model, question.horizon, question.outcome).to_frame()
+    found = targets(model, question.horizon, question.outcome)
+    frame = found.to_frame()
+    add_note(frame, headline(found))
     frame["direction"] = frame["direction"].map(_MOVES)
     frame.insert(1, "horizon", question.horizon)
     first = [
@@ -56,7 +60,10 @@ def pairs_table(model: Model, question: Question) -> pd.DataFrame:
         if found.pair and found.pair_direction
     ]
     columns = ["kind", "horizon", "first", "second", "first_direction", "second_direction", "score"]
-    return pd.DataFrame(rows, columns=columns)
+    frame = pd.DataFrame(rows, columns=columns)
+    if why := why_no_advice(model):
+        add_note(frame, why)
+    return frame
 
 
 def estimated_targets(model: Model, question: Question) -> Targets:
@@ -94,7 +101,9 @@ def _for_each_scenario(
     if not frames:
         raise TooLargeError(notes[0])
     joined = pd.concat(frames, ignore_index=True)
-    joined.attrs = {"notes": notes}
+    joined.attrs = {
+        "notes": [*filter(None, [start_sentence(model, model.scenarios), scenario_warning(model)]), *notes]
+    }
     return joined
 
 

@@ -22,6 +22,7 @@ from ctdash.analysis.discrete import discrete_centrality, expected_influence_2
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.analysis.landmarks import landmarks
+from ctdash.analysis.stationary import momentary_share
 from ctdash.analysis.targets import spreads_of
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import lagged
@@ -56,6 +57,11 @@ def variables_table(model: Model, _: Question) -> pd.DataFrame:
     ]
     for field in ("mean", "sd", "minimum", "maximum"):
         frame[field] = np.array([getattr(profile, field) for profile in model.profiles], float)
+    if model.levels_at:
+        add_note(frame, f"mean is the latest level, {model.levels_at}.")
+    if model.momentary is not None and model.diffusion is not None:
+        frame["momentary_share"] = momentary_share(model.drift, model.diffusion, model.momentary)
+        add_note(frame, "momentary_share is the share of an answer's variance that does not carry over.")
     return frame
 
 

@@ -30,8 +30,15 @@ from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.wording import targets as target_words
 from ctdash.wording.dynamics import dynamics_sentence
-from ctdash.wording.scenarios import describe_step, off_scale_warnings, scenario_sentences
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, percent
+from ctdash.wording.scenarios import (
+    describe_step,
+    off_scale_warnings,
+    scenario_sentences,
+    scenario_warning,
+    start_sentence,
+)
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence, percent
+from ctdash.wording.variables import column_meanings, variable_columns
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -53,11 +60,11 @@ class _Story:
 def report(model: Model, horizon: float, outcome: str | int | None = None) -> str:
     """The network, the targets over `horizon`, the scenarios and the assumptions, as HTML. Save it as UTF-8.
 
-    A model without scenarios gets the best brief push and the best lasting change.
+    A model without scenarios gets the best brief push and the best lasting change, where these are clear.
     """
     found, intervals = targets(model, horizon, outcome), drift_intervals(model)
     scenarios = model.scenarios or [
-        best_scenario(found, kind) for kind in ("pulse", "press") if found.rankings[kind].best
+        best_scenario(found, kind) for kind in ("pulse", "press") if found.rankings[kind].advised
     ]
     stories = [_story(model, scenario, found) for scenario in scenarios]
     figures = iter(on_one_scale([story.figure for story in stories if story.figure]))
@@ -73,6 +80,12 @@ def report(model: Model, horizon: float, outcome: str | int | None = None) -> st
         has_loops=model.size <= MOST_NODES_WITH_LOOPS,
         has_intervals=intervals is not None,
         dynamics=dynamics_sentence(dynamics(model), model.time_unit),
+        links=links_sentence(model),
+        columns=variable_columns(model),
+        meanings=column_meanings(model),
+        colour=variable_colour,
+        start=start_sentence(model, scenarios),
+        warning=scenario_warning(model),
         rows={kind: _rows(found, ranking) for kind, ranking in found.rankings.items()},
         stories=[
             (story, story.figure and chart_svg(next(figures), 660 // abreast, 230)) for story in stories
@@ -101,7 +114,7 @@ def _rows(found: Targets, ranking: Ranking) -> list[dict[str, Any]]:
         {
             "name": found.variables[k],
             "colour": variable_colour(k),
-            "best": found.variables[k] == ranking.best and ranking.clear is not False,
+            "best": found.variables[k] == ranking.advised and not ranking.tied,
             "score": _number(ranking.score[k]),
             "interval": band and f"{_number(band.lower[k])} to {_number(band.upper[k])}",
             "chance": None if chance is None else percent(chance[k]),

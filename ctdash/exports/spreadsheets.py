@@ -22,7 +22,7 @@ from ctdash.readers.names import as_text_cell
 from ctdash.wording.dynamics import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
 from ctdash.wording.targets import assumed
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,6 +86,8 @@ def model_notes(model: Model, question: Question) -> list[str]:
         f"Model: {model.name}",
         model.origin and f"Origin: {model.origin}",
         *model.caveats,
+        model.no_advice,
+        links_sentence(model),
         "The effects were changed by hand." if model.edited else "",
         f"Times are in {model.time_unit}."
         if model.time_unit

@@ -66,13 +66,14 @@ TABLES = {
         "Targets",
         interventions.targets_table,
         "score is the mean benefit over the horizon, in usual spreads. probability is the share of draws "
-        "in which the target is best.",
+        "in which the target is best. best marks the estimate's highest score, and advised that the evidence "
+        "carries it.",
         "horizon",
     ),
     "pairs": Table(
         "Best pairs",
         interventions.pairs_table,
-        "The two targets that do most together, for the estimate. No row where no pair helps.",
+        "The two targets that do most together, for the estimate, however unsure it is. No row where no pair helps.",
         "horizon",
     ),
     "trajectories": Table(

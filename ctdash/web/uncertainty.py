@@ -11,7 +11,7 @@ from ctdash.analysis.bands import Band, drift_intervals, required_draws, unstabl
 from ctdash.model import Model
 from ctdash.web.cache import later
 from ctdash.web.tab import Tab, whole_model
-from ctdash.wording.uncertainty import draws_sentence
+from ctdash.wording.uncertainty import draws_sentence, links_sentence
 
 R = TypeVar("R")
 
@@ -47,7 +47,7 @@ def draws_note(tab: Tab) -> str:
 
 def chart_notes(tab: Tab) -> list[str]:
     grey = "Grey marks a Δt outside the intervals in the data." if tab.model.interval_range else ""
-    return [f"{draws_note(tab)} {grey}".strip()]
+    return [" ".join(filter(None, [links_sentence(tab.model), draws_note(tab), grey]))]
 
 
 def arrow_key(tab: Tab, marked: str) -> list[Component]:

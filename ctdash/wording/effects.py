@@ -32,7 +32,9 @@ def drift_sentence(model: Model, cause: int, outcome: int, intervals: Band | Non
     size = f"({size})"
     if cause == outcome:
         return f"By itself, a change in {source} {'fades' if rate < 0 else 'grows'} {size}."
-    return f"{source} {'raises' if rate > 0 else 'lowers'} {target} {size}."
+    verb = "raise" if rate > 0 else "lower"
+    unsure = intervals is not None and intervals.holds_zero[outcome, cause]
+    return f"{source} {f'may {verb}' if unsure else f'{verb}s'} {target} {size}."
 
 
 def strongest_effect_sentence(model: Model) -> str:

@@ -1,6 +1,7 @@
 """A scenario and what comes of it, in words; in scale scores where the model has them."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -15,8 +16,30 @@ from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_sco
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
+from ctdash.wording.uncertainty import why_no_advice
 
 _NAMED = 3
+
+
+def start_sentence(model: Model, scenarios: Iterable[Scenario]) -> str:
+    """Empty unless the levels changed over the data."""
+    if not model.levels_at:
+        return ""
+    typed = ", except where a present value is given" * any(scenario.present for scenario in scenarios)
+    return f"Scenarios start from the latest level, {model.levels_at}{typed}."
+
+
+def scenario_warning(model: Model) -> str:
+    """Empty if the model carries advice."""
+    why = why_no_advice(model)
+    return why and f"{why} A scenario only shows what would follow if the estimate were right."
+
+
+def fluctuation_sentence(model: Model) -> str:
+    """Empty unless the model has both a diffusion and a momentary part."""
+    if model.diffusion is None or model.momentary is None or not model.momentary.any():
+        return ""
+    return "Ordinary ups and downs leave out the momentary part, so single answers scatter more widely."
 
 
 def describe_step(model: Model, step: Pulse | Press) -> str:

@@ -2,11 +2,19 @@
 
 import numpy as np
 
-from ctdash.analysis.targets import DESTABILISES, HARMS, STAYS_UNSTABLE, Ranking, Targets
+from ctdash.analysis.targets import (
+    CLEAR_SHARE,
+    DESTABILISES,
+    HARMS,
+    STAYS_UNSTABLE,
+    Ranking,
+    Targets,
+    carries_advice,
+)
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import percent
+from ctdash.wording.uncertainty import percent, why_no_advice
 
 TITLES = {"pulse": "A brief push", "press": "Lower and hold", "hold": "Hold at its usual level"}
 MEANINGS = {
@@ -28,34 +36,49 @@ _PURPOSES = {
 
 
 def headline(targets: Targets) -> str:
-    """The answer to "what should we work on?"."""
-    helpful = [ranking for ranking in targets.rankings.values() if ranking.best]
-    if not helpful:
-        return f"No single target helps {_beneficiary(targets)} within {_horizon(targets)}."
+    """The answer to "what should we work on?". It names no target that the evidence does not carry."""
+    if why := why_no_advice(targets):
+        return why
+    rankings = targets.rankings.values()
+    unclear = [ranking for ranking in rankings if ranking.in_doubt or ranking.tied]
     purposes: dict[str, list[str]] = {}
-    for ranking in helpful:
-        if ranking.clear is not False:
+    for ranking in rankings:
+        if ranking.advised and not ranking.tied:
             purposes.setdefault(_best_action(targets, ranking), []).append(_PURPOSES[ranking.kind])
+    if not (purposes or unclear):
+        opening = "Probably no" if any(map(_helps_in_some_draws, rankings)) else "No"
+        return f"{opening} single target helps {_beneficiary(targets)} within {_horizon(targets)}."
     if not purposes:
-        names = list(dict.fromkeys(name for ranking in helpful for name in _contenders(targets, ranking)))
-        return f"No clear winner. {listed(names, 4)} {'are' if names[1:] else 'is'} worth a look."
+        return " ".join(["No clear winner.", *_narrowed(unclear)])
     sentences = [f"{_opening(' or '.join(why))}, {action}." for action, why in purposes.items()]
-    if unclear := [_PURPOSES[ranking.kind] for ranking in helpful if ranking.clear is False]:
-        sentences.append(f"{_opening(' or '.join(unclear))}, there is no clear winner.")
+    if unclear:
+        why = " or ".join(_PURPOSES[ranking.kind] for ranking in unclear)
+        sentences.append(f"{_opening(why)}, there is no clear winner.")
     return " ".join(sentences)
 
 
 def answer(targets: Targets, kind: str) -> str:
     ranking = targets.rankings[kind]
+    if targets.no_advice:
+        return "No advice"
+    if ranking.in_doubt or ranking.tied:
+        return "No clear winner"
     if ranking.best is None:
-        return "Nothing helps"
-    return "No clear winner" if ranking.clear is False else _opening(_best_action(targets, ranking))
+        return "Probably nothing helps" if _helps_in_some_draws(ranking) else "Nothing helps"
+    return _opening(_best_action(targets, ranking))
 
 
 def ranking_sentences(targets: Targets, kind: str) -> list[str]:
     ranking = targets.rankings[kind]
-    about_best = (_certainty, _own_change, _worsened) if ranking.best else ()
-    return list(filter(None, (say(targets, ranking) for say in (*about_best, _ruled_out, _pair))))
+    if not carries_advice(targets):
+        return []
+    if ranking.advised:
+        parts = [_certainty, _own_change, _worsened, _ruled_out, _pair]
+    elif ranking.in_doubt:
+        parts = [_doubt, _chance_of_nothing, _ruled_out]
+    else:
+        parts = [_chance_of_nothing, _ruled_out, _pair]
+    return list(filter(None, (say(targets, ranking) for say in parts)))
 
 
 def reason(ranking: Ranking, target: int) -> str:
@@ -63,20 +86,19 @@ def reason(ranking: Ranking, target: int) -> str:
     if ranking.reason[target] != HARMS:
         return ranking.reason[target]
     doing = {-1: "lowering", 0: "holding", 1: "raising"}[int(ranking.direction[target])]
-    unsure = ranking.score_band is not None and ranking.score_band.holds_zero[target]
+    unsure = ranking.in_doubt if ranking.score_band is None else ranking.score_band.holds_zero[target]
     return f"{doing} it {'may harm' if unsure else 'harms'}"
 
 
 def disagreement(targets: Targets) -> str:
-    """Why the three questions have different answers in this model, or "" if they do not."""
+    """Why the three questions have different answers in this model, or "" if they are not known to."""
     pulse, press, hold = targets.rankings.values()
-    push = press if press.best else pulse
+    push = press if press.advised else pulse
     sentences = []
-    if pulse.best and not _agree(pulse, press):
-        sentences.append(_pulse_against_press(targets))
-    elif press.best and not pulse.best:
-        sentences.append(f"No brief push helps, but keeping {press.best} improved does.")
-    if not _agree(push, hold):
+    if _differ(pulse, press):
+        lasting_only = f"No brief push helps, but keeping {press.best} improved does."
+        sentences.append(_pulse_against_press(targets) if pulse.best else lasting_only)
+    if _differ(push, hold):
         sentences += _push_against_hold(targets, push)
     return " ".join(sentences)
 
@@ -95,11 +117,24 @@ def _action(name: str, direction: int) -> str:
     return f"{_VERBS[direction]} {name}" if direction else f"keep {name} steady"
 
 
-def _contenders(targets: Targets, ranking: Ranking) -> list[str]:
-    if ranking.tied or ranking.probability is None:
-        return list(ranking.tied)
-    rivals = [k for k in ranking.order[1:] if ranking.eligible[k] and ranking.probability[k] >= 0.1]
-    return [targets.variables[k] for k in (ranking.order[0], *rivals)]
+def _narrowed(unclear: list[Ranking]) -> list[str]:
+    """A sentence for each set of contenders."""
+    groups: dict[frozenset[str], list[Ranking]] = {}
+    for ranking in unclear:
+        if ranking.contenders:
+            groups.setdefault(frozenset(ranking.contenders), []).append(ranking)
+    sentences = []
+    for group in groups.values():
+        why, names = " or ".join(_PURPOSES[each.kind] for each in group), list(group[0].contenders)
+        if group[0].in_doubt:
+            sentences.append(f"{_opening(why)}, the choice narrows to {listed(names)}.")
+        else:
+            sentences.append(f"{_opening(why)}, {listed(names, 4)} do equally well.")
+    return sentences or ["The evidence does not narrow the choice."]
+
+
+def _helps_in_some_draws(ranking: Ranking) -> bool:
+    return ranking.probability is not None and bool(ranking.probability.any())
 
 
 def _certainty(targets: Targets, ranking: Ranking) -> str:
@@ -107,10 +142,23 @@ def _certainty(targets: Targets, ranking: Ranking) -> str:
         return f"{listed(list(ranking.tied))} do equally well."
     if ranking.probability is None:
         return ""
-    chance = percent(ranking.probability[ranking.order[0]])
-    if ranking.clear:
-        return f"The chance that {ranking.best} is the best target is {chance}."
-    return f"{ranking.best} leads, but the chance that it is the best target is only {chance}."
+    return f"The chance that {ranking.best} is the best target is {percent(ranking.probability[ranking.order[0]])}."
+
+
+def _doubt(targets: Targets, ranking: Ranking) -> str:
+    assert ranking.probability is not None
+    if ranking.contenders:
+        chance = sum(ranking.probability[targets.variables.index(name)] for name in ranking.contenders)
+        names = listed(list(ranking.contenders))
+        return f"The chance that one of {names} is the best target is {percent(round(chance, 12))}."
+    if ranking.probability.max() >= CLEAR_SHARE:
+        return "The estimate and its draws disagree on the best target."
+    return f"No target has a chance of {CLEAR_SHARE:.0%} of being the best."
+
+
+def _chance_of_nothing(_: Targets, ranking: Ranking) -> str:
+    chance = 0.0 if ranking.probability is None else round(1 - ranking.probability.sum(), 12)
+    return f"The chance that nothing helps is {percent(chance)}." if 0.1 <= chance < 1 else ""
 
 
 def _own_change(targets: Targets, ranking: Ranking) -> str:
@@ -146,6 +194,10 @@ def _pair(targets: Targets, ranking: Ranking) -> str:
             if ranking.best and len(targets.variables) > 2
             else ""
         )
+    # A pair has no probability, so each of the two must be known to help by itself.
+    members = [targets.variables.index(name) for name in ranking.pair]
+    if ranking.score_band and not (ranking.score_band.lower[members] > 0).all():
+        return ""
     (first, second), (one, other) = ranking.pair, ranking.pair_direction
     both = (
         _action(f"{first} and {second}", one)
@@ -158,9 +210,11 @@ def _pair(targets: Targets, ranking: Ranking) -> str:
     return sentence
 
 
-def _agree(one: Ranking, other: Ranking) -> bool:
+def _differ(one: Ranking, other: Ranking) -> bool:
+    if any(each.in_doubt or (not each.best and _helps_in_some_draws(each)) for each in (one, other)):
+        return False
     first, second = (set(ranking.tied or [ranking.best]) for ranking in (one, other))
-    return not first.isdisjoint(second)
+    return first.isdisjoint(second)
 
 
 def _pulse_against_press(targets: Targets) -> str:

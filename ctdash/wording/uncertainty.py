@@ -1,6 +1,7 @@
 """How far a result can be trusted, in words."""
 
 from ctdash.analysis.dynamics import dynamics
+from ctdash.analysis.targets import Targets, carries_advice
 from ctdash.model import Model
 
 ASSUMPTIONS = (
@@ -24,6 +25,23 @@ def draws_sentence(n_draws: int, unstable_share: float | None) -> str:
     unstable = f"{percent(unstable_share).capitalize()} of them are" if unstable_share else "No draw is"
     return (
         f"The 95% bands come from {n_draws:,} plausible versions of the model (draws). {unstable} unstable."
+    )
+
+
+def links_sentence(source: Model | Targets) -> str:
+    """Empty if the model does not say, or has one variable."""
+    if source.chance_of_links is None or len(source.variables) == 1:
+        return ""
+    return f"The chance that any variable acts on another is {percent(source.chance_of_links)}."
+
+
+def why_no_advice(source: Model | Targets) -> str:
+    """Empty if the model carries advice."""
+    if source.chance_of_links is None or source.no_advice or carries_advice(source):
+        return source.no_advice
+    return (
+        "These data do not show that any variable acts on another, so they point to no target. "
+        f"The chance that any does is {percent(source.chance_of_links)}."
     )
 
 

@@ -96,3 +96,12 @@ def test_standardising_changes_no_score_or_ranking(model):
 def test_refusals(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_momentary_part_follows_the_scales_and_not_the_time_unit():
+    fitted = {"chance_of_links": 0.3, "no_advice": "It does not suit.", "levels_at": "on 1 May 2024"}
+    model = replace(MODEL, momentary=[[4, 2, 0], [2, 9, 0], [0, 0, 1]], **fitted)
+    days, halved = ctdash.convert_time(model, "days"), rescale(model, [2, 1, 0.5])
+    assert_allclose(days.momentary, model.momentary)
+    assert_allclose(halved.momentary, [[1, 1, 0], [1, 9, 0], [0, 0, 4]])
+    assert all(getattr(each, name) == fitted[name] for each in (days, halved) for name in fitted)

@@ -4,7 +4,7 @@ import pytest
 from scipy.linalg import solve_continuous_lyapunov
 
 from ctdash import InputError, TooLargeError
-from ctdash.analysis.stationary import standardized_drift, stationary_covariance
+from ctdash.analysis.stationary import momentary_share, standardized_drift, stationary_covariance
 from tests.analysis.cases import HARD, STRESS, chain, in_other_units, random_drift
 
 
@@ -54,3 +54,10 @@ def test_only_a_stable_system_has_one(name):
 def test_overflow_is_refused():
     with pytest.raises(TooLargeError):
         stationary_covariance(1e9 * np.eye(30, k=-1) - np.eye(30), np.eye(30))
+
+
+def test_the_momentary_share_of_a_stack_is_unknown_only_where_it_is_unstable():
+    diffusion, momentary = random_diffusion(4), np.diag([0, 1, 2, 3.0])
+    lasting = np.diag(solve_continuous_lyapunov(STRESS, -diffusion))
+    found = momentary_share(np.array([STRESS, -STRESS]), diffusion, momentary)
+    np.testing.assert_allclose(found, [np.arange(4) / (np.arange(4) + lasting), [np.nan] * 4])

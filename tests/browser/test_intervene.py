@@ -3,7 +3,9 @@ import pytest
 from scipy.linalg import expm
 
 import ctdash
+from ctdash.exports.model_file import model_json
 from ctdash.web.app import create_app
+from tests.analysis.cases import diary_model
 from tests.browser.driver import served
 from tests.browser.test_explore import STRESS
 
@@ -62,6 +64,43 @@ def test_a_fitted_model_gives_chances_and_its_caveat(clinician):
     assert "measurement error" in clinician.text("#answer")
     expected = ctdash.targets(DIARY, 8).pulse
     assert f"{expected.probability.max():.0%}" in clinician.text("#pulse-scores")
+
+
+def opening(user, model):
+    return user.upload(model_json(model).encode(), "diary.json").click("#accept")
+
+
+def test_a_diary_that_shows_no_links_names_no_target_and_starts_from_its_latest_level(clinician):
+    opening(clinician, diary_model(5, 0.35, link=0.3, levels_at="on 10 May 2024"))
+    assert "point to no target. The chance that any does is 35%." in clinician.text("#headline")
+    assert "35%" in clinician.text("#pulse-scores")
+    assert not any(map(clinician.has, ("#try-pulse", "#try-press", "#discrete")))
+    assert "Item" not in " ".join(clinician.page.locator("#answer > p, [id$=-ranking] > p").all_inner_texts())
+    said = clinician.press_button("Try a scenario").click("#add-scenario").text("#scenario-view")
+    assert "Scenarios start from the latest level, on 10 May 2024." in said
+    assert "leave out the momentary part" in said
+    arrows = clinician.press_button("Explore").arrows("ct-network")
+    assert all(data["doubtful"] == (cause != outcome) for (cause, outcome), data in arrows.items())
+
+
+def test_no_target_is_named_before_the_draws_are_weighed(clinician):
+    clinician.page.evaluate(
+        """() => {
+            window.said = new Set();
+            const note = () => said.add(document.getElementById("headline")?.textContent ?? "");
+            new MutationObserver(note).observe(document.body, {subtree: true, childList: true, characterData: true});
+        }"""
+    )
+    assert opening(clinician, diary_model(5, 1)).text("#headline").startswith("No clear winner.")
+    assert not any("Item" in headline for headline in clinician.page.evaluate("[...said]"))
+
+
+def test_a_fit_without_advice_says_why_until_it_becomes_a_what_if(clinician):
+    opening(clinician, diary_model(2, 1, link=0.3, n=50, no_advice="The model does not suit these data."))
+    assert clinician.reload().text("#headline") == "The model does not suit these data."
+    clinician.press_button("Explore").type_cell(1, 0, "0.5").press_button("Intervene")
+    assert "lower Item 01" in clinician.text("#headline")
+    assert "what-if" in clinician.text("#answer")
 
 
 def test_a_target_can_be_tried_as_a_scenario(clinician):

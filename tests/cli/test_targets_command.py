@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+import ctdash
+from tests.analysis.cases import diary_model
+
 STRESS = ("targets", "example:stress", "--horizon", "1.5")
 
 
@@ -75,3 +78,17 @@ def test_analyze_gives_bands_only_with_draws(analyzed, printed):
     assert at["bands"]["total"]["upper"] == pytest.approx(at["bands"]["lagged"]["upper"][1][3])
     assert "95% bands at Δt = 0.7, the chosen effect" in printed("analyze", *arguments)
     assert "bands" not in analyzed("example:stress")["at"][0]
+
+
+def test_names_stand_only_in_the_tables_where_no_links_are_shown(printed, tmp_path):
+    ctdash.save_model(diary_model(5, 0.3, link=0.3, n=100), path := tmp_path / "model.json")
+    found = json.loads(printed("targets", path, "--horizon", 8, "--json"))
+    assert (found["chance_of_links"], found["pulse"]["advised"], found["pulse"]["clear"]) == (
+        0.3,
+        None,
+        False,
+    )
+    text = printed("targets", path, "--horizon", 8)
+    assert found["headline"] in text and "point to no target" in text
+    lines = [line.strip() for line in text.splitlines() if "Item 01" in line]
+    assert [line.split()[0] for line in lines] == ["Usual", "Item", "Item", "Item"]

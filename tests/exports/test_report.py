@@ -7,6 +7,7 @@ import pytest
 
 from ctdash import Model, Press, Profile, Pulse, Scenario, example, report
 from ctdash.wording.uncertainty import ASSUMPTIONS
+from tests.analysis.cases import diary_model
 
 
 def section(page, name):
@@ -71,3 +72,24 @@ def test_a_suggested_scenario_moves_one_spread_the_better_way():
     shown = text(section(report(model, 2), "scenarios"))
     assert "Raise Y1 by 3 once" in shown
     assert "Y2 at −3" in shown
+
+
+def test_a_diary_without_links_gets_what_it_does_show_and_no_suggestion():
+    model = diary_model(2, 0, n=10, levels_at="on 10 May 2024")
+    page = report(replace(model, drift=np.diag([-np.log(2) / 3, -0.4])), 8)
+    # The stationary variance of the second is 0.8 / (2·0.4), beside a momentary one of 0.7.
+    assert "Item 01 3 1 to 7 3 h 29% ● Item 02 3.5 1 to 7 1.7 h 41%" in text(section(page, "variables"))
+    assert "the latest one, on 10 May 2024" in text(section(page, "variables"))
+    assert "acts on another is 0%" in text(section(page, "network"))
+    assert "Chance best" in text(section(page, "ranking"))
+
+
+def test_doubtful_targets_are_neither_marked_nor_tried():
+    model = diary_model(5, 0.4, link=0.3, n=100, levels_at="on 10 May 2024")
+    page = report(model, 8)
+    assert 'class="best"' not in page and 'id="scenarios"' not in page
+    shown = text(
+        section(report(replace(model, scenarios=[Scenario([Pulse("Item 01", -1)])]), 8), "scenarios")
+    )
+    assert "Scenarios start from the latest level, on 10 May 2024." in shown
+    assert "point to no target" in shown

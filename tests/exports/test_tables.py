@@ -18,6 +18,7 @@ from ctdash.exports import spreadsheets
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_notes, model_workbook, table_csv, workbook
 from ctdash.exports.tables import TABLES, Question, table, table_titles
+from tests.analysis.cases import diary_model
 
 NAMES = ["=1+1", "<b>x</b>", 'a"b\\', "<r>&</r>"]
 DRIFT = ctdash.example("stress").drift
@@ -202,3 +203,16 @@ def test_script_reproduces_every_table_exactly(model, tmp_path):
     assert (list(found), texts) == (list(TABLES), [model.name, model.origin])
     for key, frame in found.items():
         pd.testing.assert_frame_equal(frame, table(key, model, question), check_exact=True)
+
+
+def test_what_a_fit_adds_reaches_the_tables_and_the_script():
+    model = diary_model(2, 0, n=10, no_advice="It does not suit.", levels_at="on 10 May 2024")
+    question, script = Question([1], 8), {}
+    exec(python_script(model, question), script)
+    rebuilt, tables = script["build_model"](), script["build_tables"]()
+    assert (rebuilt.chance_of_links, rebuilt.no_advice) == (0, model.no_advice)
+    lasting = 0.4 / -np.diag(model.drift)
+    np.testing.assert_allclose(tables["variables"].momentary_share, 0.7 / (0.7 + lasting))
+    assert "mean is the latest level, on 10 May 2024." in tables["variables"].attrs["notes"]
+    assert all(model.no_advice in tables[key].attrs["notes"] for key in ("targets", "pairs"))
+    assert "The chance that any variable acts on another is 0%." in model_notes(model, question)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -47,3 +49,14 @@ def test_a_scenario_that_loses_a_step_says_so():
     scenarios = edits.without_variable(example("stress"), "Stress").scenarios
     assert [scenario.name.endswith("(Stress was removed)") for scenario in scenarios] == [False, False, True]
     assert [step.variable for step in scenarios[2].interventions] == ["Anxiety", "Self-Consciousness"]
+
+
+def test_what_a_fit_says_of_its_links_goes_with_the_drift_and_the_rest_stays():
+    fitted = replace(
+        MODEL, momentary=np.diag([4, 5, 6]), chance_of_links=0.2, no_advice="No.", levels_at="at the end"
+    )
+    renamed, smaller = edits.with_name(fitted, "a", "b"), edits.without_variable(fitted, "Y4")
+    assert (renamed.chance_of_links, renamed.no_advice) == (0.2, "No.")
+    assert (smaller.chance_of_links, smaller.no_advice, smaller.levels_at) == (None, "", "at the end")
+    assert smaller.momentary.tolist() == [[4, 0], [0, 6]]
+    assert edits.with_variable_added(fitted).momentary is None

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 
 import ctdash
 from ctdash.wording.targets import TITLES, answer, assumed, disagreement, headline, ranking_sentences
 from ctdash.wording.uncertainty import cautions, draws_sentence
-from tests.analysis.cases import drifts
+from tests.analysis.cases import diary_model, drifts
 
 
 def test_stress_discomfort():
@@ -35,8 +36,8 @@ def test_raising_and_who_gets_worse():
 
 def test_doubt_and_no_help():
     assert answer(ctdash.targets(ctdash.example("one-person"), 5), "hold") == "No clear winner"
-    assert headline(ctdash.targets(ctdash.Model([[-1, 0.3], [0.3, -1]]), 1)).startswith(
-        "No clear winner. Y1 and Y2"
+    assert headline(ctdash.targets(ctdash.Model([[-1, 0.3], [0.3, -1]]), 1)) == (
+        "No clear winner. For a brief push or for a lasting change, Y1 and Y2 do equally well."
     )
     alone = ctdash.targets(ctdash.Model([[-1]]), 1)
     assert (answer(alone, "pulse"), disagreement(alone)) == ("Nothing helps", "")
@@ -53,6 +54,88 @@ def test_any_model_gets_whole_sentences(drift):
     for line in filter(None, [*lines, disagreement(found)]):
         assert line.endswith(".")
         assert "None" not in line
+
+
+def everything_said(found):
+    parts = (line for kind in TITLES for line in (answer(found, kind), *ranking_sentences(found, kind)))
+    return " ".join([headline(found), disagreement(found), *parts])
+
+
+def with_winners(p, counts, link=0.5):
+    """In `counts[k]` of 100 draws, variable k alone acts on the others. In the rest, all links do harm."""
+    draws = np.tile(-np.eye(p), (100, 1, 1))
+    for draw, k in zip(draws, np.arange(len(counts)).repeat(counts), strict=False):
+        draw[np.arange(p) != k, k] = link
+    draws[sum(counts) :] -= 0.1 * (1 - np.eye(p))
+    return ctdash.Model(draws.mean(axis=0), draws=draws)
+
+
+@pytest.mark.parametrize("p", [2, 5, 21])
+@pytest.mark.parametrize("chance", [0, 0.35, 0.79])
+def test_data_that_show_no_links_point_to_no_target(p, chance):
+    found = ctdash.targets(diary_model(p, chance, link=0.3, n=100), 8)
+    assert headline(found) == (
+        "These data do not show that any variable acts on another, so they point to no target. "
+        f"The chance that any does is {chance:.0%}."
+    )
+    assert "Item" not in everything_said(found) and "othing helps" not in everything_said(found)
+    assert found.pulse.probability[0] == pytest.approx(chance, abs=0.03)
+    assert not found.to_frame().advised.any()
+
+
+@pytest.mark.parametrize("draws", [True, False])
+def test_a_fit_without_advice_gives_its_reason_and_no_name(draws):
+    model = diary_model(5, 1, link=0.3, n=100)
+    assert "lower Item 01" in headline(ctdash.targets(model, 8))
+    model = replace(
+        model, no_advice="The model does not suit these data.", draws=model.draws if draws else None
+    )
+    found = ctdash.targets(model, 8)
+    assert headline(found) == model.no_advice
+    assert "Item" not in everything_said(found)
+    assert [ranking.clear for ranking in found.rankings.values()] == [False] * 3
+    assert (found.pulse.best, found.pulse.advised) == ("Item 01", None)
+
+
+def test_one_variable_has_no_links_to_doubt():
+    assert headline(ctdash.targets(diary_model(1, 0), 8)).startswith("No single target helps")
+
+
+@pytest.mark.parametrize(
+    ("p", "counts", "contenders"),
+    [
+        (5, [35, 50, 5, 5, 5], ("Y2", "Y1")),
+        (5, [40, 35, 15, 5, 5], ()),
+        (6, [40, 35, 15, 5, 5], ("Y1", "Y2", "Y3")),
+        (5, [60, 10], ()),
+        (2, [55, 45], ()),
+    ],
+)
+def test_contenders_are_named_only_where_the_choice_narrows(p, counts, contenders):
+    found = ctdash.targets(with_winners(p, counts), 2)
+    assert found.pulse.contenders == contenders
+    said = everything_said(found)
+    assert {name for name in found.variables if name in said} == set(contenders)
+    assert headline(found).startswith("No clear winner.")
+    assert "lower" not in said.lower() and "pair" not in said
+
+
+def test_nothing_helps_is_a_fact_only_if_the_draws_agree():
+    none, few, many = (ctdash.targets(with_winners(3, [count], link=0.01), 2) for count in (0, 15, 40))
+    assert [found.pulse.best for found in (none, few, many)] == [None] * 3
+    assert [answer(found, "pulse") for found in (none, few, many)] == [
+        "Nothing helps",
+        "Probably nothing helps",
+        "No clear winner",
+    ]
+    assert "The chance that nothing helps is 60%." in ranking_sentences(many, "pulse")
+    assert "No single target helps" not in headline(many)
+
+
+def test_a_clear_winner_brings_no_doubtful_second_with_it():
+    found = ctdash.targets(diary_model(5, 0.95, link=0.3), 8)
+    assert found.pulse.pair is not None
+    assert [name for name in found.variables if name in everything_said(found)] == ["Item 01"]
 
 
 def test_cautions():

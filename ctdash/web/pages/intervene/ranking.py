@@ -1,5 +1,6 @@
 """The targets, ranked for each of the three interventions."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.scenario_defaults import best_scenario
-from ctdash.analysis.targets import Ranking, Targets, discrete_picks, targets
+from ctdash.analysis.targets import Ranking, Targets, carries_advice, discrete_picks, targets
 from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import format_number
@@ -22,7 +23,7 @@ from ctdash.web.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
 from ctdash.web.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
 from ctdash.wording import targets as words
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import cautions, draws_sentence, percent
+from ctdash.wording.uncertainty import cautions, draws_sentence, links_sentence, percent
 
 _KINDS = ("pulse", "press", "hold")
 _DT_MEASURES = {
@@ -34,11 +35,16 @@ _CONFIRM = (
     "Check what a higher score means for each variable: worse (a symptom), better (such as sleep quality), "
     "or neither. A wrong answer reverses the advice, so nothing is ranked until you confirm."
 )
+_WAITING = "Computing how sure this is…"
+_TOO_MANY = (
+    f"The page weighs the draws of up to {MOST_VARIABLES_WITH_BANDS} variables, so it names no target. "
+    "The printable report weighs them all."
+)
 
 
 @action(errors_at="report")
 def try_target(tab: Tab, kind: Literal["pulse", "press"]) -> Tab:
-    return with_new_scenario(tab, best_scenario(_estimate(tab), kind)).viewing(section="scenarios")
+    return with_new_scenario(tab, best_scenario(_estimate(tab, tab.model), kind)).viewing(section="scenarios")
 
 
 def panels(tab: Tab) -> list[Component]:
@@ -55,43 +61,46 @@ def panels(tab: Tab) -> list[Component]:
 
 
 def _results(tab: Tab) -> list[Component]:
-    estimate = _estimate(tab)
-    found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab))
-    # Until the draws are in, nobody knows whether the best target is a clear one.
-    waiting = found is None and tab.uncertainty is not None and tab.model.size <= MOST_VARIABLES_WITH_BANDS
-    found = found or estimate
+    model, advising = tab.model, carries_advice(tab.model)
+    if tab.uncertainty and advising:
+        # Until the draws are in, nobody knows whether the best target is a clear one.
+        model = replace(model, no_advice=_TOO_MANY if model.size > MOST_VARIABLES_WITH_BANDS else _WAITING)
+    estimate = _estimate(tab, model)
+    found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab)) or estimate
+    results = [_answer(tab, found), *(_ranking(found, kind) for kind in _KINDS)]
+    if not advising:  # The discrete-time picks would be the only names on the page, and be taken for advice.
+        return results
     times = timeline(tab.model, tab.view)
-    return [
-        _answer(tab.model, found, waiting),
-        *(_ranking(found, kind) for kind in _KINDS),
-        _discrete(tab, times),
-        interval.panel(tab, times),
-    ]
+    return [*results, _discrete(tab, times), interval.panel(tab, times)]
 
 
 def layout(panels: Panels) -> Component:
     if "unranked" in panels:
         return html.Div([panels["goal"], panels["unranked"]], className="split")
     rankings = html.Div([panels[f"{kind}-ranking"] for kind in _KINDS], className="columns")
-    results = html.Div([panels["answer"], rankings, panels["discrete"], panels["interval"]], className="page")
+    discrete = [panels[id] for id in ("discrete", "interval") if id in panels]
+    results = html.Div([panels["answer"], rankings, *discrete], className="page")
     return html.Div([panels["goal"], results], className="split")
 
 
-def _estimate(tab: Tab) -> Targets:
-    return cached(targets, tab.model, goal.horizon(tab), goal.outcome_name(tab))
+def _estimate(tab: Tab, model: Model) -> Targets:
+    return cached(targets, model, goal.horizon(tab), goal.outcome_name(tab))
 
 
-def _answer(model: Model, found: Targets, waiting: bool) -> Component:
-    doubts = ["Computing how sure this is…"] if waiting else cautions(model, bool(found.n_draws))
-    if found.n_draws:
-        doubts.insert(0, draws_sentence(found.n_draws, found.unstable_share))
+def _answer(tab: Tab, found: Targets) -> Component:
+    model = tab.model
+    doubts = [
+        links_sentence(found) if carries_advice(model) else "",
+        draws_sentence(found.n_draws, found.unstable_share) if found.n_draws else "",
+        *cautions(model, tab.uncertainty is not None),
+    ]
     return box(
         "answer",
         html.H2("What should we work on?"),
         html.P(words.headline(found), id="headline", className="headline"),
         *paragraphs([words.disagreement(found)]),
         *paragraphs(model.caveats, "caveat"),
-        html.P(" ".join(doubts), className="caption"),
+        html.P(" ".join(filter(None, doubts)), className="caption"),
         html.Details([html.Summary("What this assumes"), *paragraphs(words.assumed(found), "caption")]),
         className="card",
     )
@@ -108,12 +117,13 @@ def _ranking(found: Targets, kind: str) -> Component:
             [*row, percent(ranking.probability[k]).replace("under ", "<").replace("over ", ">")]
             for k, row in zip(ranking.order, rows, strict=True)
         ]
-    can_try = kind != "hold" and ranking.best is not None
+    can_try = kind != "hold" and ranking.advised is not None
+    answer = "…" if found.no_advice == _WAITING else words.answer(found, kind)
     return box(
         f"{kind}-ranking",
         html.H2(words.TITLES[kind]),
         html.P(words.MEANINGS[kind], className="caption meaning"),
-        html.P(words.answer(found, kind), id=f"{kind}-answer", className="lead answer"),
+        html.P(answer, id=f"{kind}-answer", className="lead answer" + " unsure" * ranking.in_doubt),
         table(
             ["", "Benefit, in spreads", "Chance best"][: 2 + sure],
             rows,
@@ -121,7 +131,7 @@ def _ranking(found: Targets, kind: str) -> Component:
             className="ranking",
         ),
         *paragraphs(words.ranking_sentences(found, kind)),
-        button(f"Try it on {ranking.best}", try_target(kind=kind), "last", id=f"try-{kind}")
+        button(f"Try it on {ranking.advised}", try_target(kind=kind), "last", id=f"try-{kind}")
         if can_try
         else None,
         className="card",
@@ -170,7 +180,8 @@ def _discrete(tab: Tab, times: Timeline) -> Component:
         at_dt(times.dts, interval.in_words(tab, times)),
     ]
     caption = (
-        "These usual measures change with the interval, and ignore the goal, the valences and the scales."
+        "These usual measures are no advice: they change with the interval, and ignore the goal, "
+        "the valences, the scales and the doubt."
     )
     return box(
         "discrete",

@@ -186,7 +186,7 @@ def _present_form(model: Model, scenario: Scenario) -> Component:
         ]
         for k, name in enumerate(model.variables)
     ]
-    start = "the typed present state" if present else "the usual levels"
+    start = "the typed present state" if present else f"the {'latest' if model.levels_at else 'usual'} levels"
     return html.Details(
         [html.Summary(f"Starts from {start}"), table(["", "Now"], rows, className="form")],
         id="present",

@@ -40,7 +40,14 @@ from ctdash.web.widgets import (
     paragraphs,
     table,
 )
-from ctdash.wording.scenarios import off_scale_warnings, scenario_sentences, summary_table
+from ctdash.wording.scenarios import (
+    fluctuation_sentence,
+    off_scale_warnings,
+    scenario_sentences,
+    scenario_warning,
+    start_sentence,
+    summary_table,
+)
 
 
 @dataclass(frozen=True)
@@ -172,6 +179,7 @@ def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
     hidden = f"Charts show the {MOST_VARIABLE_CURVES} variables that move most." * (
         model.size > MOST_VARIABLE_CURVES
     )
+    notes = [draws_note(tab), "" if fluctuating is None else fluctuation_sentence(model), hidden]
     return box(
         "scenario-view",
         html.Div(controls, className="tools"),
@@ -181,8 +189,9 @@ def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
             [html.Span(meaning, className=f"key {look}") for look, meaning in keys.items()],
             className="legend",
         ),
-        *paragraphs([f"{draws_note(tab)} {hidden}".strip()], "caption"),
-        *paragraphs(model.caveats, "caveat"),
+        *paragraphs([start_sentence(model, model.scenarios)]),
+        *paragraphs([" ".join(filter(None, notes))], "caption"),
+        *paragraphs([scenario_warning(model), *model.caveats], "caveat"),
         className="card",
     )
 
