@@ -34,6 +34,7 @@ __all__ = [
     "Targets",
     "carries_advice",
     "discrete_picks",
+    "doubts_links",
     "spreads_of",
     "targets",
 ]
@@ -134,6 +135,12 @@ class Targets:
     def rankings(self) -> dict[str, Ranking]:
         return {"pulse": self.pulse, "press": self.press, "hold": self.hold}
 
+    @property
+    def in_doubt(self) -> bool:
+        """Whether doubt leaves no ranking with a target to advise."""
+        rankings = self.rankings.values()
+        return any(each.in_doubt for each in rankings) and not any(each.advised for each in rankings)
+
     def to_frame(self) -> pd.DataFrame:
         rankings = self.rankings.values()
         fields = ["score", "direction", "own_change", "eligible", "reason"]
@@ -207,8 +214,12 @@ def targets(
 
 def carries_advice(source: Model | Targets) -> bool:
     """False if the fit says so, or does not show that any variable acts on another."""
+    return not (source.no_advice or doubts_links(source))
+
+
+def doubts_links(source: Model | Targets) -> bool:
     chance = source.chance_of_links
-    return not source.no_advice and (chance is None or chance >= CLEAR_SHARE or len(source.variables) == 1)
+    return chance is not None and chance < CLEAR_SHARE and len(source.variables) > 1
 
 
 def spreads_of(model: Model) -> tuple[Array, SpreadSource]:

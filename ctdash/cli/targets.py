@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.analysis.targets import Ranking, Targets, carries_advice, targets
+from ctdash.analysis.targets import Ranking, Targets, targets
 from ctdash.cli import goal, options
 from ctdash.cli.output import finite_or_none, print_json, table
 from ctdash.model import Array, Model
@@ -91,7 +91,7 @@ def _sections(model: Model, found: Targets) -> Iterator[str]:
         yield _lines(_ranking_table(title, found, ranking), wording.ranking_sentences(found, kind))
     if why := wording.disagreement(found):
         yield _lines("Why the answers differ", [why])
-    if found.picks and carries_advice(found):
+    if found.picks and not found.in_doubt:
         picks = ([wording.MEASURES[key], ", ".join(names) or "all tie"] for key, names in found.picks.items())
         yield table(
             f"What discrete-time measures would pick at Δt = {found.dt:.10g}", ["measure", "first"], picks

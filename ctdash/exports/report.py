@@ -115,7 +115,7 @@ def _rows(found: Targets, ranking: Ranking) -> list[dict[str, Any]]:
             "name": found.variables[k],
             "colour": variable_colour(k),
             "best": found.variables[k] == ranking.advised and not ranking.tied,
-            "score": _number(ranking.score[k]),
+            "score": target_words.shown_score(ranking, k),
             "interval": band and f"{_number(band.lower[k])} to {_number(band.upper[k])}",
             "chance": None if chance is None else percent(chance[k]),
             "reason": target_words.reason(ranking, k),

@@ -81,6 +81,14 @@ def ranking_sentences(targets: Targets, kind: str) -> list[str]:
     return list(filter(None, (say(targets, ranking) for say in parts)))
 
 
+def shown_score(ranking: Ranking, target: int) -> str:
+    """For a table. A score that is lost in its own band gets no digits, as they would be noise."""
+    score, band = ranking.score[target], ranking.score_band
+    if band and 0 < abs(score) < 0.02 * (band.upper[target] - band.lower[target]):
+        return "≈ 0"
+    return _score(ranking, target) if np.isfinite(score) else "–"
+
+
 def reason(ranking: Ranking, target: int) -> str:
     """Why a target is ruled out; empty if it is not."""
     if ranking.reason[target] != HARMS:

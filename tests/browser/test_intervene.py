@@ -92,6 +92,7 @@ def test_no_target_is_named_before_the_draws_are_weighed(clinician):
         }"""
     )
     assert opening(clinician, diary_model(5, 1)).text("#headline").startswith("No clear winner.")
+    assert "≈ 0" in clinician.text("#hold-scores") and not clinician.has("#discrete")
     assert not any("Item" in headline for headline in clinician.page.evaluate("[...said]"))
 
 

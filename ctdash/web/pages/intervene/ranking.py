@@ -11,7 +11,6 @@ from ctdash.analysis.scenario_defaults import best_scenario
 from ctdash.analysis.targets import Ranking, Targets, carries_advice, discrete_picks, targets
 from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import format_number
 from ctdash.web import interval
 from ctdash.web.actions import action
 from ctdash.web.cache import cached
@@ -61,14 +60,16 @@ def panels(tab: Tab) -> list[Component]:
 
 
 def _results(tab: Tab) -> list[Component]:
-    model, advising = tab.model, carries_advice(tab.model)
-    if tab.uncertainty and advising:
+    model = tab.model
+    if tab.uncertainty and carries_advice(model):
         # Until the draws are in, nobody knows whether the best target is a clear one.
         model = replace(model, no_advice=_TOO_MANY if model.size > MOST_VARIABLES_WITH_BANDS else _WAITING)
     estimate = _estimate(tab, model)
     found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab)) or estimate
     results = [_answer(tab, found), *(_ranking(found, kind) for kind in _KINDS)]
-    if not advising:  # The discrete-time picks would be the only names on the page, and be taken for advice.
+    if (
+        found.in_doubt
+    ):  # The discrete-time picks would be the only names on the page, and be taken for advice.
         return results
     times = timeline(tab.model, tab.view)
     return [*results, _discrete(tab, times), interval.panel(tab, times)]
@@ -154,7 +155,7 @@ def _bars(ranking: Ranking) -> list[Widget]:
             value=share(ends[0, k]),
             interval=share(ends[1:, k]) or None,
             colour=variable_colour(k),
-            text=format_number(ends[0, k], 2) if usable[0, k] else "",
+            text=words.shown_score(ranking, k) if usable[0, k] else "",
             note=words.reason(ranking, k),
         )
         for k in ranking.order
