@@ -16,7 +16,13 @@ from ctdash.model.scenario import Scenario
 def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
     if np.array_equal(drift, model.drift):
         return model
-    evidence = {"draws": None, "covariance": None, "drift_se": None, "chance_of_links": None, "no_advice": ""}
+    evidence: dict[str, Any] = {
+        "draws": None,
+        "covariance": None,
+        "drift_se": None,
+        "chance_of_links": None,
+        "no_advice": "",
+    }
     return replace(model, drift=drift, edited=True, **(evidence | changes))
 
 

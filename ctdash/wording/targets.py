@@ -164,7 +164,7 @@ def _doubt(targets: Targets, ranking: Ranking) -> str:
     return f"No target has a chance of {CLEAR_SHARE:.0%} of being the best."
 
 
-def _chance_of_nothing(_: Targets, ranking: Ranking) -> str:
+def _chance_of_nothing(targets: Targets, ranking: Ranking) -> str:
     chance = 0.0 if ranking.probability is None else round(1 - ranking.probability.sum(), 12)
     return f"The chance that nothing helps is {percent(chance)}." if 0.1 <= chance < 1 else ""
 

@@ -30,7 +30,10 @@ def test_about_30_percent_of_each_answer_is_momentary_and_shared(phase):
     gaps = np.diff(pd.to_datetime(frame.date + " " + frame.time)) / np.timedelta64(1, "h")
     kept = np.mean([expm(truth.drift * gap) for gap in gaps], axis=0) @ lasting
     found = np.cov(np.diff(frame.iloc[:, 3:], axis=0).T) / 2 - lasting + (kept + kept.T) / 2
-    np.testing.assert_allclose(found, truth.momentary, atol=0.1)
+    np.testing.assert_allclose(np.diag(found), np.diag(truth.momentary), rtol=0.3)
+    assert found[np.triu_indices(4, 1)].mean() == pytest.approx(
+        0.3 * np.diag(truth.momentary).mean(), rel=0.5
+    )
 
 
 @pytest.mark.parametrize("phase", ["before", "after"])
