@@ -6,7 +6,7 @@ from ctdash.analysis.parallel import Progress, part_of
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
-from ctdash.fitting.verdict import assess, with_verdict
+from ctdash.fitting.checks.verdict import assess, with_verdict
 from ctdash.model.series import Series
 
 # The second fit, with measurement error, is much the slower one.

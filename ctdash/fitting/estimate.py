@@ -8,7 +8,7 @@ import numpy as np
 
 from ctdash.analysis.parallel import Progress
 from ctdash.fitting.options import FitOptions
-from ctdash.fitting.problem import Problem
+from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.requirements import (
     candidate_options,
     check_data,
@@ -17,10 +17,11 @@ from ctdash.fitting.requirements import (
     persons_to_choose_start,
 )
 from ctdash.fitting.result import Fit
-from ctdash.fitting.search import Point, descend, finish
-from ctdash.fitting.starts import Starts
-from ctdash.fitting.transitions import Transition
-from ctdash.fitting.unscaling import as_fit
+from ctdash.fitting.engine.search import Point, descend, finish
+from ctdash.fitting.engine.starts import Starts
+from ctdash.fitting.engine.transitions import Transition
+from ctdash.fitting.engine.blocks.matrices import Drift
+from ctdash.fitting.unscaling import likelihood_fit
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
 
@@ -50,7 +51,8 @@ def fit_series(
             one. The estimates are then of that function's drift, diffusion and intercept.
         quick: search from one starting point only.
     """
-    check_size(series)
+    options = replace(options, method="ml")
+    check_size(series, options)
     candidates = candidate_options(series, options, transition is not None)
     check_data(series, candidates[0])
     _keep_freed_memory()
@@ -65,7 +67,7 @@ def fit_series(
         )
     chosen = min(searches, key=lambda search: search.bic)
     point = chosen.conclude(quick)
-    fit = as_fit(chosen.problem, point, chosen.several_optima, _start_note(options, chosen, searches))
+    fit = likelihood_fit(chosen.problem, point, chosen.several_optima, _start_note(options, chosen, searches))
     if progress:
         progress(1.0)
     return fit
@@ -106,7 +108,7 @@ class _Search:
         starts = Starts(problem)
         self._starts = iter(starts)
         # Elsewhere the rough curvature is good for a beginning only.
-        holds = problem.layout.stationary and not problem.options.measurement_error
+        holds = problem.options.start == "stationary" and not problem.options.measurement_error
         self._reseed = starts.inverse_curvature if holds else None
         self._optima: list[Point] = []
 
@@ -122,7 +124,7 @@ class _Search:
             self._explore(None if self.problem.layout.size <= _MANY_PARAMETERS else 1)
             if self._optima[0].value < best.value - _DISTINCT / 10:
                 best = self._optima[0] = finish(self._objective, self._optima[0])
-        size = np.abs(best.vector[self.problem.layout.places["drift"]]).max(initial=2)
+        size = np.abs(best.vector[self.problem.layout.places[Drift]]).max(initial=2)
         return replace(best, covariance=None) if self._largest_drift_error(best) > _LEVELLED * size else best
 
     @property
@@ -149,14 +151,14 @@ class _Search:
     def _largest_drift_error(self, point: Point) -> float:
         if point.covariance is None:
             return math.inf
-        return math.sqrt(np.diag(point.covariance)[self.problem.layout.places["drift"]].max(initial=0))
+        return math.sqrt(np.diag(point.covariance)[self.problem.layout.places[Drift]].max(initial=0))
 
 
 def _start_note(asked: FitOptions, chosen: _Search, searches: list[_Search]) -> str:
     problem = chosen.problem
     if len(problem.series.persons) == 1:
         return ""
-    stationary = problem.layout.stationary
+    stationary = problem.options.start == "stationary"
     what = (
         "Each person starts in their own stationary distribution"
         if stationary

@@ -15,7 +15,7 @@ from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
-from ctdash.fitting.transitions import Transition
+from ctdash.fitting.engine.transitions import Transition
 from ctdash.model import Array, InputError, Model
 from ctdash.model.arrays import as_finite, as_intervals
 from ctdash.model.design import as_seed

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.prediction import implied_covariance
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import centred
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
 
@@ -114,13 +115,6 @@ def row_pairs(series: Series, lag: int) -> tuple[Rows, Rows]:
     """The earlier and the later of all rows of one person that are `lag` rows apart."""
     earlier = np.flatnonzero(series.person[lag:] == series.person[:-lag])
     return earlier, earlier + lag
-
-
-def centred(values: Array, person: Rows) -> Array:
-    """[row, variable], less each person's mean. Missing values stay missing."""
-    firsts = np.flatnonzero(np.diff(person, prepend=-1))
-    counts = np.add.reduceat(np.isfinite(values), firsts, dtype=int)
-    return values - (np.add.reduceat(np.nan_to_num(values), firsts) / np.maximum(counts, 1))[person]
 
 
 def data_spreads(fit: Fit, series: Series) -> Array:

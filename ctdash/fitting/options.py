@@ -30,3 +30,5 @@ class FitOptions:
     zeros: tuple[tuple[str, str], ...] = ()
     trend: bool = False
     standardize: bool = False
+    method: Literal["bayes", "ml"] | None = None
+    seed: int = 0

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctdash.fitting.layout import Layout
+from ctdash.fitting.engine.models import likelihood_layout
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.model.arrays import as_finite
-from ctdash.model.limits import MAX_FIT_CELLS, MAX_FIT_VARIABLES, MAX_MAGNITUDE
+from ctdash.model.limits import MAX_FIT_CELLS, MAX_FIT_VARIABLES, MAX_LIKELIHOOD_VARIABLES, MAX_MAGNITUDE
 from ctdash.model.series import Series
 
 _FEWEST_VALUES = 5
@@ -79,8 +79,13 @@ def _check_options(series: Series, options: FitOptions, replaced: bool) -> None:
                 )
 
 
-def check_size(series: Series) -> None:
+def check_size(series: Series, options: FitOptions) -> None:
     n, p = series.values.shape
+    if options.method == "ml" and p > MAX_LIKELIHOOD_VARIABLES:
+        raise InputError(
+            f"A maximum-likelihood fit can have at most {MAX_LIKELIHOOD_VARIABLES} variables, not {p}. "
+            "Choose fewer, or the default method."
+        )
     if p > MAX_FIT_VARIABLES:
         raise InputError(f"A fit can have at most {MAX_FIT_VARIABLES} variables, not {p}. Choose fewer.")
     if n * p**2 > MAX_FIT_CELLS:
@@ -101,7 +106,7 @@ def check_data(series: Series, options: FitOptions) -> None:
 def _lack_of_rows(series: Series, options: FitOptions) -> str:
     """Each variable's own equation needs more steps than it has terms, and the model more values."""
     (n, p), n_persons = series.values.shape, len(series.persons)
-    size = Layout(series.variables, options).size
+    size = likelihood_layout(series, options).size
     needed = max(n_persons + 2 * p + 2, size // p + 2)
     if n >= needed and np.count_nonzero(~np.isnan(series.values)) > size:
         return ""

@@ -15,7 +15,8 @@ from ctdash.model import Array, Model
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ctdash.fitting.verdict import Verdict
+    from ctdash.fitting.checks.verdict import Verdict
+    from ctdash.fitting.engine.forecasts import Forecaster
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,7 @@ class Fit:
     identified: bool
     several_optima: bool
     parameters: Parameters
+    forecaster: Forecaster
     start_note: str = ""
     means: Array | None = None
     intercept: Array | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctdash.fitting.options import FitOptions
 from ctdash.model import Array
@@ -34,3 +35,10 @@ def standard_scale(series: Series, options: FitOptions) -> tuple[Array, Array]:
     if isinstance(options, CommonScale):
         return np.array(options.means), np.array(options.sds)
     return np.nanmean(series.values, axis=0), np.nanstd(series.values, axis=0, ddof=1)
+
+
+def centred(values: Array, person: NDArray[np.intp]) -> Array:
+    """[row, variable], less each person's mean. Missing values stay missing."""
+    firsts = np.flatnonzero(np.diff(person, prepend=-1))
+    counts = np.add.reduceat(np.isfinite(values), firsts, dtype=int)
+    return values - (np.add.reduceat(np.nan_to_num(values), firsts) / np.maximum(counts, 1))[person]

@@ -1,148 +1,149 @@
-"""From the optimum of a scaled problem to a `Fit` in the units of the data."""
+"""From the estimate of a scaled problem to a `Fit` in the units of the data."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ctdash.analysis.dynamics import is_stable
-from ctdash.fitting.problem import Problem
+from ctdash.fitting.engine.blocks.matrices import StationarySpread
+from ctdash.fitting.engine.forecasts import Forecaster
+from ctdash.fitting.engine.layout import Listed, Parts
+from ctdash.fitting.engine.models import trend_origin
+from ctdash.fitting.engine.posterior import Posterior
+from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.search import Point
 from ctdash.fitting.result import Fit, Parameters
-from ctdash.fitting.search import Point
 from ctdash.model import Array, InputError, Model, Profile
 from ctdash.model.limits import MAX_MAGNITUDE
 
-# Each part of the layout is reported as: a label and a field, and another pair if there is no equilibrium.
-_REPORTED = {
-    "drift": [("drift", "drift")],
-    "diffusion": [("diffusion", "diffusion")],
-    "level": [("mean", "means"), ("intercept", "intercept")],
-    "traits": [("trait covariance", "trait_covariance"), ("slope covariance", "slope_covariance")],
-    "initial": [("initial mean", "initial_means")],
-    "initial_spread": [("initial covariance", "initial_covariance")],
-    "initial_by_traits": [
-        ("initial by trait covariance", "initial_by_trait_covariance"),
-        ("initial by slope covariance", "initial_by_slope_covariance"),
-    ],
-    "errors": [("measurement variance", "measurement_variances")],
-    "trend": [("trend", "trend")],
-}
 _SINGULAR_DRIFT = 1e10
 _COMPLEX_STEP = 1e-30
+# Forecasts average over this many draws.
+_FORECAST_DRAWS = 40
 
 
-def as_fit(problem: Problem, point: Point, several_optima: bool, start_note: str) -> Fit:
-    drift, options = problem.layout.unpack(point.vector)["drift"], problem.options
-    invertible = problem.layout.stationary or np.linalg.matrix_rank(drift, rtol=1 / _SINGULAR_DRIFT) == len(
-        drift
-    )
-    settles = problem.layout.stationary or bool(
+def likelihood_fit(problem: Problem, point: Point, several_optima: bool, start_note: str) -> Fit:
+    """Standard errors come from the delta method."""
+    layout, options = problem.layout, problem.options
+    drift, stationary = layout.parts(point.vector)["drift"], options.start == "stationary"
+    invertible = stationary or bool(np.linalg.matrix_rank(drift, rtol=1 / _SINGULAR_DRIFT) == len(drift))
+    settles = stationary or bool(
         invertible and options.dynamic_error and problem.transition is None and is_stable(drift)
     )
-    fields = _fields(problem, point.vector, invertible)
-    parameters = _parameters(problem, point, settles)
-    return Fit(
-        model=_model(problem, fields.pop("drift"), fields.pop("diffusion"), fields.get("means"), parameters),
-        options=options,
+
+    def fields_at(vectors: Array) -> Parts:
+        parts = layout.parts(vectors, before=StationarySpread)
+        return layout.report(parts, replace(problem.units, invertible=invertible))
+
+    fields, listed = fields_at(point.vector), layout.listed(settles)
+    covariance, uncertainty = None, {}
+    if point.covariance is not None:
+        moved = fields_at(point.vector + 1j * _COMPLEX_STEP * np.eye(layout.size))
+        root = np.linalg.cholesky(point.covariance).T / _COMPLEX_STEP
+        slopes, of_drift = root @ _cells(moved, listed).imag, root @ moved["drift"].imag.reshape(len(root), -1)
+        covariance, errors = slopes.T @ slopes, np.linalg.norm(of_drift, axis=0).reshape(drift.shape)
+        uncertainty = {"covariance": of_drift.T @ of_drift, "drift_se": errors}
+    parameters = _parameters(problem, fields, listed, covariance)
+    return _fit(
+        problem,
+        fields,
+        _model(problem, fields, "by maximum likelihood", uncertainty),
         minus2ll=point.value + problem.offset,
-        n_rows=len(problem.values),
-        n_persons=len(problem.series.persons),
         converged=point.converged,
         identified=point.covariance is not None,
         several_optima=several_optima,
         parameters=parameters,
         start_note=start_note,
-        trend_origin=problem.trend_origin,
-        **fields,
+        forecaster=Forecaster.of(problem, point.vector[None]),
     )
 
 
-def _fields(problem: Problem, vector: Array, invertible: bool) -> dict[str, Any]:
-    """The model's arrays in the units of the data as fitted. The vector may be complex."""
-    layout, options, scales = problem.layout, problem.options, problem.scales
-    system, column = layout.system(vector, settle=False)[0], scales[:, None]
-    drift = system.drift * column / scales / problem.time_scale
-    trend = system.trend * scales / problem.clock_scale
-    centre = problem.centre + trend * (problem.trend_origin - problem.clock_zero)
-    intercept, initial = system.intercept * column / problem.time_scale, system.initial * column
-    slopes, starts = intercept[:, 1:], initial[:, 1:]
-    fields = {"drift": drift, "diffusion": system.diffusion * column * scales / problem.time_scale}
-    if options.intercept:
-        fields["intercept"] = intercept[:, 0] - drift @ centre
-    if invertible:
-        equilibria = -np.linalg.solve(system.drift, system.intercept) * column
-        fields["means"] = centre + equilibria[:, 0]
-    if options.traits:
-        fields["slope_covariance"] = slopes @ slopes.T
-        if invertible:
-            fields["trait_covariance"] = equilibria[:, 1:] @ equilibria[:, 1:].T
-    if not layout.stationary:
-        fields["initial_means"] = centre + initial[:, 0]
-        fields["initial_covariance"] = system.initial_covariance * column * scales + starts @ starts.T
-        if options.traits:
-            fields["initial_by_slope_covariance"] = starts @ slopes.T
-            if invertible:
-                fields["initial_by_trait_covariance"] = starts @ equilibria[:, 1:].T
-    if options.measurement_error:
-        fields["measurement_variances"] = system.errors * scales**2
-    if options.trend:
-        fields["trend"] = trend
-    return fields
+def bayes_fit(problem: Problem, posterior: Posterior, drawn: Parts, start_note: str) -> Fit:
+    """`drawn` are the parts of the posterior's draws."""
+    layout, units = problem.layout, problem.units
+    parts = layout.parts(posterior.estimate)
+    fields, listed = layout.report(parts, units), layout.listed(True)
+    draws = layout.report(drawn, units)
+    uncertainty = {"draws": draws["drift"], "drift_se": draws["drift"].std(axis=0, ddof=1)}
+    return _fit(
+        problem,
+        fields,
+        _model(problem, fields, "with priors and a momentary part", uncertainty),
+        minus2ll=problem(posterior.estimate)[0] - parts["strain"] @ parts["strain"] + problem.offset,
+        converged=posterior.converged,
+        identified=True,
+        several_optima=False,
+        parameters=_parameters(problem, fields, listed, np.cov(_cells(draws, listed).T)),
+        start_note=start_note,
+        forecaster=Forecaster.of(problem, posterior.estimate[None], posterior.draws[:_FORECAST_DRAWS]),
+    )
 
 
-def _parameters(problem: Problem, point: Point, settles: bool) -> Parameters:
-    layout, names = problem.layout, problem.series.variables
-    reported = {part: ways[0 if settles else -1] for part, ways in _REPORTED.items()}
-
-    def estimates(vector: Array) -> Array:
-        fields = _fields(problem, vector, settles)
-        return layout.pack({part: fields.get(field) for part, (_, field) in reported.items()})
-
-    def label(part: str, cell: Any) -> str:
-        variables = [names[k] for k in (cell if part == "initial_by_traits" else cell[::-1])]
-        return f"{reported[part][0]}: {(' → ' if part == 'drift' else ', ').join(variables)}"
-
-    covariance = None
-    if point.covariance is not None:
-        steps = 1j * _COMPLEX_STEP * np.eye(layout.size)
-        slopes = np.array([estimates(point.vector + step).imag for step in steps]) / _COMPLEX_STEP
-        root = slopes.T @ np.linalg.cholesky(point.covariance)
-        covariance = root @ root.T
-    labels = tuple(label(part, cell) for part, free in layout.free.items() for cell in np.argwhere(free))
-    return Parameters(labels, estimates(point.vector), covariance)
+def _fit(problem: Problem, fields: Parts, model: Model, **found: Any) -> Fit:
+    series = problem.series
+    return Fit(
+        model=model,
+        options=problem.options,
+        n_rows=len(series.times),
+        n_persons=len(series.persons),
+        trend_origin=trend_origin(series, problem.options),
+        **{name: value for name, value in fields.items() if name not in ("drift", "diffusion", "momentary")},
+        **found,
+    )
 
 
-def _model(
-    problem: Problem, drift: Array, diffusion: Array, means: Array | None, parameters: Parameters
-) -> Model:
-    series, p = problem.series, len(drift)
+def _cells(fields: Parts, listed: list[Listed]) -> Array:
+    return np.concatenate([fields[each.field][..., each.cells] for each in listed], axis=-1)
+
+
+def _parameters(problem: Problem, fields: Parts, listed: list[Listed], covariance: Array | None) -> Parameters:
+    def label(kind: str, cell: Any) -> str:
+        variables = [problem.series.variables[k] for k in (cell if " by " in kind else cell[::-1])]
+        return f"{kind}: {(' → ' if kind == 'drift' else ', ').join(variables)}"
+
+    labels = tuple(label(each.label, cell) for each in listed for cell in np.argwhere(each.cells))
+    return Parameters(labels, _cells(fields, listed), covariance)
+
+
+def _model(problem: Problem, fields: Parts, how: str, uncertainty: dict[str, Any]) -> Model:
+    series, drift, diffusion = problem.series, fields["drift"], fields["diffusion"]
     if np.abs(drift).max() > MAX_MAGNITUDE:
         raise InputError(
             "The estimated effects are too large to hold. Standardise, use a shorter time unit, or fit a simpler model."
         )
-    covariance = None
-    if parameters.covariance is not None:
-        free, place = np.flatnonzero(problem.layout.free["drift"]), problem.layout.places["drift"]
-        covariance = np.zeros((p * p, p * p))
-        covariance[np.ix_(free, free)] = parameters.covariance[place, place]
-    scores = np.full(p, np.inf) if means is None else problem.raw_means + problem.raw_sds * means
-    n_persons = len(series.persons)
+    means = fields.get("means", np.full(len(drift), np.inf))
+    if "trend" in fields:  # The model's levels are the latest, since that is where a scenario starts.
+        means = means + fields["trend"] * (series.times.max() - trend_origin(series, problem.options))
+    n_persons, scores = len(series.persons), problem.raw_means + problem.raw_sds * means
     return Model(
         drift,
         series.variables,
         (diffusion + diffusion.T) / 2,
-        covariance=covariance,
-        drift_se=None if covariance is None else np.sqrt(np.diag(covariance)).reshape(p, p),
+        momentary=fields.get("momentary"),
         name=series.name,
         time_unit=series.time_unit,
-        origin=f"Fitted by maximum likelihood to {len(series.times):,} measurements of "
+        origin=f"Fitted {how} to {len(series.times):,} measurements of "
         + ("one person." if n_persons == 1 else f"{n_persons:,} persons."),
         interval_range=(series.intervals.min(), series.intervals.max()),
         level="person" if n_persons == 1 else "group",
+        levels_at=latest(problem) if "trend" in fields else "",
         profiles=[
             Profile(
-                mean=float(score) if abs(score) <= MAX_MAGNITUDE else None,
-                sd=float(sd) if problem.options.standardize else None,
+                float(score) if abs(score) <= MAX_MAGNITUDE else None,
+                float(sd) if problem.options.standardize else None,
+                *ends or (None, None),
             )
-            for score, sd in zip(scores, problem.raw_sds, strict=True)
+            for score, sd, ends in zip(scores, problem.raw_sds, series.scale_ends, strict=True)
         ],
+        **uncertainty,
     )
+
+
+def latest(problem: Problem) -> str:
+    """When the last levels held, in words."""
+    series = problem.series
+    if series.dates is None or len(series.persons) > 1:
+        return "at the end of the data"
+    day = series.dates[-1].item()
+    return f"on {day.day} {day:%B %Y}"

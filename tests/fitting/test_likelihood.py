@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ctdash.fitting.banded import invert, solve_tridiagonal
+from ctdash.fitting.engine.banded import invert, solve_tridiagonal
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.prediction import residuals
-from ctdash.fitting.problem import Problem
-from ctdash.fitting.search import Point
-from ctdash.fitting.starts import Starts
-from ctdash.fitting.transitions import ExactIntervals, split
-from ctdash.fitting.unscaling import as_fit
+from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.search import Point
+from ctdash.fitting.engine.starts import Starts
+from ctdash.fitting.engine.transitions import ExactIntervals, split
+from ctdash.fitting.unscaling import likelihood_fit
 from tests.fitting.joint_gaussian import minus2ll_and_residuals, over
 from tests.fitting.made_up import definition_variables, diaries
 
@@ -35,7 +35,7 @@ def small_problem(model, missing=0.25, transition=None):
     values = np.where(rng.random(series.values.shape) < missing, np.nan, series.values * [1, 30, 0.1])
     kept = ~np.isnan(values).all(axis=1) & (rng.random(63) < 0.9) & (np.arange(63) <= 56)
     series = replace(series.rows(kept), values=values[kept])
-    problem = Problem(series, FitOptions(**model), transition)
+    problem = Problem(series, FitOptions(**model, method="ml"), transition)
     vector = next(iter(Starts(problem))).vector
     return problem, vector + rng.normal(0, 0.03, len(vector))
 
@@ -44,7 +44,7 @@ def small_problem(model, missing=0.25, transition=None):
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_likelihood_and_residuals_equal_the_joint_gaussian(model, missing):
     problem, vector = small_problem(model, missing)
-    fit = as_fit(problem, Point(vector, *problem(vector), np.eye(len(vector))), False, "")
+    fit = likelihood_fit(problem, Point(vector, *problem(vector), np.eye(len(vector))), False, "")
     minus2ll, errors = minus2ll_and_residuals(fit, problem.series)
     assert fit.minus2ll == pytest.approx(minus2ll, rel=1e-9)
     np.testing.assert_allclose(residuals(fit, problem.series), errors, atol=1e-6)

@@ -12,7 +12,7 @@ from ctdash.figures.series import correlation_figure
 from ctdash.fitting.assessed import assessed_fit
 from ctdash.fitting.lagged_data import lagged_correlations, var1
 from ctdash.fitting.result import Fit
-from ctdash.fitting.verdict import Verdict, assess, with_verdict
+from ctdash.fitting.checks.verdict import Verdict, assess, with_verdict
 from ctdash.model import InputError
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration, unit_name

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ctdash.fitting.check import Check, named
+from ctdash.fitting.checks.check import Check, named
 from ctdash.fitting.lagged_data import centred, row_pairs
 from ctdash.fitting.prediction import residuals
 from ctdash.fitting.result import Fit

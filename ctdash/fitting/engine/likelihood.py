@@ -15,9 +15,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.fitting.banded import invert, solve_tridiagonal
-from ctdash.fitting.steps import Steps
-from ctdash.fitting.transitions import transposed
+from ctdash.fitting.engine.banded import invert, solve_tridiagonal
+from ctdash.fitting.engine.steps import Steps
+from ctdash.fitting.engine.transitions import transposed
 from ctdash.model import Array
 
 
@@ -76,8 +76,8 @@ class _Chain:
         self._phi, self._errors, self._previous_border = phi, errors, _previous(border)
         diagonal, lower = np.zeros((2, n, p + extra, p + extra))
         right = np.zeros((n, p + extra, residual.shape[-1]))
-        carried = phi * errors
-        diagonal[:, :p, :p] = covariance + np.diag(errors) + carried @ transposed(phi)
+        carried = phi @ errors
+        diagonal[:, :p, :p] = covariance + errors + carried @ transposed(phi)
         diagonal[:, :p, p:], diagonal[:, p:, :p] = -border, -border.mT
         # A slot that a row does not use gets a pivot of −1, which changes nothing.
         np.einsum("nii->ni", diagonal)[:, p:] = np.einsum("nik->nk", border) - 1
@@ -88,16 +88,15 @@ class _Chain:
         self.log_determinant = solved.log_determinant
 
     def back(self, of_covariance: Array, pull: Array) -> tuple[Array, Array]:
-        """The gradients of Φ and of the error variances, through the bordered covariance."""
+        """The gradients of Φ and of the errors' covariance, through the bordered covariance."""
         p = len(self._errors)
         of_lower = self._solved.lower[:, :p] - pull @ transposed(_previous(self._solved.solution))
         of_link, turned = of_lower[..., :p], of_covariance @ self._phi
         of_phi = 2 * (
-            (turned - of_link) * self._errors + of_lower[..., p:] @ transposed(self._previous_border)
+            (turned - of_link) @ self._errors + of_lower[..., p:] @ transposed(self._previous_border)
         )
-        return of_phi, np.einsum("nii->i", of_covariance) + np.einsum(
-            "nij,nij->j", self._phi, turned - 2 * of_link
-        )
+        carried = self._phi.reshape(-1, p).T @ (turned - 2 * of_link).reshape(-1, p)
+        return of_phi, of_covariance.sum(axis=0) + (carried + carried.T) / 2
 
 
 def _border(missing: NDArray[np.bool_]) -> Array:

@@ -6,9 +6,9 @@ import numpy as np
 
 from ctdash.analysis.parallel import Progress
 from ctdash.analysis.transition import lagged
-from ctdash.fitting.check import Check
+from ctdash.fitting.checks.check import Check
 from ctdash.fitting.estimate import fit_series
-from ctdash.fitting.estimate_checks import estimate_checks
+from ctdash.fitting.checks.estimates import estimate_checks
 from ctdash.fitting.lagged_data import data_spreads
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError

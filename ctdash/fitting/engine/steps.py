@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.fitting.options import FitOptions
-from ctdash.fitting.transitions import Intervals, Selection, split, transposed
+from ctdash.fitting.engine.transitions import Intervals, Selection, split, transposed
 from ctdash.model import Array
-from ctdash.model.series import Series
 
 
 class System(NamedTuple):
@@ -19,7 +17,9 @@ class System(NamedTuple):
         intercept: (p, 1 + effects); a person's b is this times (1, ξ).
         initial: the same for the mean of their first state.
         initial_covariance: of the first state, given ξ.
-        errors: the variances of the measurement errors.
+        errors: the covariance of the momentary part, or of measurement error.
+        course: [term, variable], the coefficients of the terms that move the levels over time.
+        strain: z-scores under a prior that spans several blocks. Their squares add to −2LL.
     """
 
     drift: Array
@@ -28,7 +28,8 @@ class System(NamedTuple):
     initial: Array
     initial_covariance: Array
     errors: Array
-    trend: Array
+    course: Array
+    strain: Array
 
 
 class Steps(NamedTuple):
@@ -43,7 +44,7 @@ class Timeline:
     """Each row follows the one before it, or, if it is `fresh`, the first state."""
 
     def __init__(self, elapsed: Array, fresh: NDArray[np.bool_], bind: Callable[[Array], Intervals]) -> None:
-        self.elapsed, self.fresh = elapsed, fresh
+        self.elapsed, self.fresh, self.bind = elapsed, fresh, bind
         dts, index = np.unique(np.r_[0, elapsed], return_inverse=True)
         self._intervals, self._rows = bind(dts[1:]), Selection(index[1:], len(dts))
         self._fresh = np.flatnonzero(fresh)
@@ -70,18 +71,12 @@ class Timeline:
                 intercept=_summed(h, of.shift),
                 initial=_summed(opening, of_shift),
                 initial_covariance=_summed(opening, of_covariance @ opening),
-                errors=np.zeros(p),
-                trend=np.zeros(p),
+                errors=np.zeros_like(system.errors),
+                course=np.zeros_like(system.course),
+                strain=np.zeros_like(system.strain),
             )
 
         return Steps(phi, shift, covariance), back
-
-
-def elapsed_times(series: Series, options: FitOptions) -> tuple[Array, NDArray[np.bool_]]:
-    """For a `Timeline`: the time that leads up to each row, and which rows are fresh."""
-    first = series.is_first
-    since_start = 0 if options.origin is None else series.times - options.origin
-    return np.where(first, since_start, np.diff(series.times, prepend=0)), first
 
 
 def _times(stack: Array, matrix: Array) -> Array:

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from ctdash.analysis.parallel import Progress
-from ctdash.fitting.check import Check
-from ctdash.fitting.data_checks import data_checks
-from ctdash.fitting.error_check import measurement_error_check
-from ctdash.fitting.estimate_checks import estimate_checks
+from ctdash.fitting.checks.check import Check
+from ctdash.fitting.checks.data import data_checks
+from ctdash.fitting.checks.measurement_error import measurement_error_check
+from ctdash.fitting.checks.estimates import estimate_checks
 from ctdash.fitting.result import Fit
 from ctdash.model.series import Series
 

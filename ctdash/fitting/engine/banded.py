@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctdash.analysis.transition import chunks
-from ctdash.fitting.transitions import transposed
+from ctdash.fitting.engine.transitions import transposed
 from ctdash.model import Array
 
 # Up to this many matrices, LAPACK is quicker than a sweep.

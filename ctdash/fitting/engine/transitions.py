@@ -70,7 +70,7 @@ class ExactIntervals:
         self._plans: dict[float, tuple[Array, list[Selection], Selection]] = {}
 
     def __call__(self, drift: Array, diffusion: Array) -> tuple[Array, Pullback]:
-        longest, norm = float(self._dts[-1]), float(np.abs(drift).sum(axis=1).max())
+        longest, norm = float(self._dts.max(initial=0) or 1), float(np.abs(drift).sum(axis=1).max())
         if not norm * longest < _MOST_STEPS:
             raise FloatingPointError
         # A power of 2, so that one plan serves many drifts.
@@ -102,7 +102,7 @@ class ExactIntervals:
         steps, remainders = np.divmod(self._dts / step, 1)
         weights = np.cumprod(np.r_[0, 1, remainders][:, None] / np.arange(1, _TERMS + 1), axis=1)
         selections, wanted = [], steps
-        while wanted.max() > 1:
+        while wanted.max(initial=0) > 1:
             counts, index = np.unique(wanted, return_inverse=True)
             selections.append(Selection(index, len(counts)))
             wanted = np.r_[counts // 2, counts - counts // 2]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ctdash.analysis.dynamics import dynamics
-from ctdash.fitting.check import Check, Level
+from ctdash.fitting.checks.check import Check, Level
 from ctdash.fitting.lagged_data import data_spreads
 from ctdash.fitting.result import Fit
 from ctdash.model.numbers import format_number

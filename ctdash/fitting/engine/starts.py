@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ctdash.fitting.problem import Problem
-from ctdash.fitting.search import Point, positive_inverse
-from ctdash.fitting.steps import Steps, Timeline
+from ctdash.fitting.engine.blocks.course import FreeTrend
+from ctdash.fitting.engine.layout import Guess
+from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.search import Point, positive_inverse
+from ctdash.fitting.engine.steps import Steps, Timeline
 from ctdash.model import Array
 
 # (times the sample's rate, share of the variance that is measurement error, spread of a random drift)
@@ -21,7 +23,7 @@ class Starts:
     """Starting points, the most plausible one first. Those at which the model does not exist are left out."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, self._sample, self._typical = problem, _Sample(problem), _typical_rows(problem)
+        self._problem, self._sample, self._typical = problem, Sample(problem), _typical_rows(problem)
 
     def __iter__(self) -> Iterator[Point]:
         problem, sample, rng = self._problem, self._sample, np.random.default_rng(0)
@@ -42,7 +44,7 @@ class Starts:
             return None
 
 
-class _Sample:
+class Sample:
     """Rough moments of the scaled data, with missing cells at their mean."""
 
     def __init__(self, problem: Problem) -> None:
@@ -50,10 +52,12 @@ class _Sample:
         first, seen = series.is_first, ~np.isnan(problem.values)
         self.mean = np.nanmean(problem.values, axis=0)
         deviations = np.where(seen, problem.values - self.mean, 0)
-        clock = problem.clock - problem.clock.mean()
-        self._trend = clock @ deviations / (clock**2 @ seen + 1e-9) * options.trend
-        deviations -= np.outer(clock, self._trend) * seen
-        self.mean -= problem.clock.mean() * self._trend
+        self._trend = np.zeros(len(self.mean))
+        if options.trend and options.method == "ml":
+            clock = problem.terms[:, 0] - problem.terms.mean()
+            self._trend = clock @ deviations / (clock**2 @ seen + 1e-9)
+            deviations -= np.outer(clock, self._trend) * seen
+            self.mean -= problem.terms.mean() * self._trend
         self._initial = self.mean + deviations[first].mean(axis=0)
 
         firsts = np.flatnonzero(first)
@@ -67,10 +71,10 @@ class _Sample:
             _covariance(deviations[first] - deviations[first].mean(axis=0)) + 0.1 * self.within
         )
 
-        self._span = np.add.reduceat(problem.timeline.elapsed, firsts).max() / problem.time_scale
+        self._span = np.add.reduceat(problem.timeline.elapsed, firsts).max() / problem.units.time_scale
         later = np.flatnonzero(~first)
         later = later[:: 1 + len(later) // _ROWS_FOR_RATE]
-        self._gaps = (series.times[later] - series.times[later - 1]) / problem.time_scale
+        self._gaps = (series.times[later] - series.times[later - 1]) / problem.units.time_scale
         self._products = (deviations[later] * deviations[later - 1]).sum(axis=1)
         self._squares = (deviations[later - 1] ** 2 * seen[later]).sum(axis=1)
 
@@ -80,43 +84,24 @@ class _Sample:
         return float(_RATES[np.argmin(kept**2 @ self._squares - 2 * kept @ self._products)])
 
     def vector(self, rate: float, share: float, twist: Array) -> Array:
-        layout, options = self._problem.layout, self._problem.options
-        if not options.dynamic_error:  # The first state must still matter at the last row.
+        if not self._problem.options.dynamic_error:  # The first state must still matter at the last row.
             rate = max(rate, 0.5) / self._span
-        free = layout.free["drift"]
-        drift = rate * (twist - np.eye(len(twist))) * free
-        if layout.stationary:
-            # Without an auto-effect, a variable is stable only in a loop with another.
-            loops = np.outer(~np.diag(free), np.diag(free)) & free & free.T
-            drift += rate / 2 * (1.0 * loops - loops.T)
-        to_level = np.eye(len(drift)) if layout.stationary else -drift
-        return layout.pack(
-            {
-                "drift": drift,
-                "diffusion": np.linalg.cholesky(2 * rate * (1 - share) * self.within),
-                "level": to_level @ self.mean,
-                "traits": self.between * (1 if layout.stationary else rate),
-                "initial": self._initial,
-                "initial_spread": self._initial_spread * np.sqrt(1 - share),
-                "initial_by_traits": self.between,
-                "errors": np.sqrt(share * np.minimum(np.diag(self.within), 1.5)),
-                "trend": self._trend,
-            }
-        )
+        moments = self.mean, self._trend, self.within, self.between, self._initial, self._initial_spread
+        return self._problem.layout.start(Guess(rate, share, twist, *moments))
 
 
 def _covariance(deviations: Array) -> Array:
     return deviations.T @ deviations / len(deviations) + 1e-4 * np.eye(deviations.shape[1])
 
 
-def _curvature(problem: Problem, sample: _Sample, vector: Array, timeline: Timeline, counts: Array) -> Array:
+def _curvature(problem: Problem, sample: Sample, vector: Array, timeline: Timeline, counts: Array) -> Array:
     """Roughly the expected Hessian: that of a few typical rows, as if their states were known."""
     layout, n_persons = problem.layout, len(problem.series.persons)
 
     def steps_at(at: Array) -> Steps:
         system = layout.system(at)[0]
         steps = timeline.steps(system)[0]
-        return steps._replace(covariance=steps.covariance + np.diag(system.errors))
+        return steps._replace(covariance=steps.covariance + system.errors)
 
     base = steps_at(vector)
     moved = [steps_at(vector + step) for step in _DIFFERENCE * np.eye(len(vector))]
@@ -138,10 +123,9 @@ def _curvature(problem: Problem, sample: _Sample, vector: Array, timeline: Timel
         weigh @ covariance @ whiten.mT
     )
 
-    steady = weigh @ (np.eye(len(sample.mean)) - base.phi)
-    trend = layout.places["trend"]
-    if problem.options.trend:
-        curvature[trend, trend] += 2 * np.mean(problem.clock**2) * (steady.mT @ steady).sum(axis=0)
+    if trend := layout.places.get(FreeTrend):
+        steady = weigh @ (np.eye(len(sample.mean)) - base.phi)
+        curvature[trend, trend] += 2 * np.mean(problem.terms**2) * (steady.mT @ steady).sum(axis=0)
     return curvature + 1e-2 * np.eye(len(vector))
 
 
@@ -153,7 +137,7 @@ def _typical_rows(problem: Problem) -> tuple[Timeline, Array]:
         groups = np.array_split(elapsed, _TYPICAL_INTERVALS)
         rows += [(group[len(group) // 2], fresh, len(group)) for group in groups if len(group)]
     elapsed, are_fresh, counts = map(np.array, zip(*rows, strict=True))
-    return Timeline(elapsed, are_fresh, problem.bind), counts
+    return Timeline(elapsed, are_fresh, timeline.bind), counts
 
 
 def _gram(slopes: Array) -> Array:

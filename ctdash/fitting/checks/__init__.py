@@ -1,0 +1,1 @@
+"""Whether a fit suits its data, and how much those data say."""

@@ -1,0 +1,85 @@
+"""How the levels move with time, apart from the process: each block adds terms, and their coefficients."""
+
+import math
+
+import numpy as np
+
+from ctdash.fitting.engine.clock import Moments
+from ctdash.fitting.engine.layout import Back, Block, Guess, Listed, Parts, Units
+from ctdash.model import Array
+
+
+class Course(Block):
+    """`count` terms. Beforehand, a term's coefficients have the correlations `alike`·`alike`ᵀ."""
+
+    def __init__(self, count: int, alike: Array) -> None:
+        self.count, self.alike, self.size = count, alike, count * len(alike)
+
+    def terms(self, moments: Moments) -> Array:
+        """[row, term]"""
+        raise NotImplementedError
+
+    def build(self, values: Array, parts: Parts) -> Back:
+        first = parts["course"].shape[-2]
+        coefficients = values.reshape(*values.shape[:-1], self.count, -1) @ self.alike.T
+        parts["course"] = np.concatenate([parts["course"], coefficients], axis=-2)
+        return lambda of: (of["course"][first : first + self.count] @ self.alike).ravel()
+
+
+class FreeTrend(Course):
+    """A straight line without a prior, in (time − zero) / scale. It is the only term of its model."""
+
+    def __init__(self, p: int, zero: float, scale: float) -> None:
+        super().__init__(1, np.eye(p))
+        self._zero, self._scale = zero, scale
+
+    def terms(self, moments: Moments) -> Array:
+        return (moments.times[:, None] - self._zero) / self._scale
+
+    def start(self, guess: Guess) -> Array:
+        return guess.trend
+
+    def report(self, parts: Parts, units: Units) -> Parts:
+        return {"trend": parts["course"][..., 0, :] * units.scales / self._scale}
+
+    def listed(self, settles: bool) -> list[Listed]:
+        return [Listed("trend", "trend", np.ones(self.size, bool))]
+
+
+class Trend(Course):
+    """A straight line over the diary. Past its ends, the level stays where it got to."""
+
+    def __init__(self, alike: Array, certain: bool) -> None:
+        super().__init__(1, alike)
+        self.prior = ((0.0, 0.4), (0.15, 0.35), (0.45, 0.25))[certain:]
+
+    def terms(self, moments: Moments) -> Array:
+        return math.sqrt(12) * (moments.progress.clip(0, 1)[:, None] - 0.5)
+
+
+class Wandering(Course):
+    """The bends in a slow change: a random walk's cosines after the first, which the trend stands in for."""
+
+    prior = ((0.0, 0.4), (0.2, 0.35), (0.6, 0.25))
+
+    def terms(self, moments: Moments) -> Array:
+        orders = np.arange(2, 2 + self.count)
+        return math.sqrt(2) * np.cos(np.pi * np.outer(moments.progress.clip(0, 1), orders)) / orders
+
+
+class Rhythm(Course):
+    """Waves of 24 and of 12 hours, less their mean over the fitted rows."""
+
+    prior = ((0.0, 0.4), (0.12, 0.35), (0.4, 0.25))
+
+    def __init__(self, alike: Array, fitted: Moments) -> None:
+        super().__init__(4, alike)
+        self._mean = _waves(fitted.phase).mean(axis=0)
+
+    def terms(self, moments: Moments) -> Array:
+        return _waves(moments.phase) - self._mean
+
+
+def _waves(phase: Array) -> Array:
+    angle = 2 * np.pi * phase
+    return np.column_stack([np.cos(angle), np.sin(angle), np.cos(2 * angle) / 2, np.sin(2 * angle) / 2])

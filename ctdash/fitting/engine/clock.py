@@ -1,0 +1,86 @@
+"""Where a row lies in its diary, and in its day."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ctdash.model import Array
+from ctdash.model.series import Series
+from ctdash.model.time_units import SECONDS_IN
+
+# Times are binned this finely, in median intervals, to look for a day in them.
+_BIN, _MOST_BINS, _PADDING = 1 / 8, 2**19, 8
+# A day holds at least this many median intervals, and a diary this many days.
+_SHORTEST_DAY, _FEWEST_DAYS = 2.5, 4
+# The mean resultant length of the times of day that shows nights, and its least z² against chance.
+_NIGHTS, _BEYOND_CHANCE = 0.2, 15
+
+
+class Moments(NamedTuple):
+    """For each row: the time; the share of the fitted diary that has passed; and of the day."""
+
+    times: Array
+    progress: Array
+    phase: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Of the fitted series. It also places the rows of a later export.
+
+    Attributes:
+        beginnings: the first time of each person.
+        span: the longest time that anyone was observed.
+        day: its length, if there is more than one report a day and the length is known or shows in the times.
+    """
+
+    zero: float
+    beginnings: dict[str, float]
+    span: float
+    day: float | None
+
+    @classmethod
+    def of(cls, series: Series) -> Self:
+        firsts = series.times[series.is_first]
+        span = float((series.times - firsts[series.person]).max())
+        return cls(series.zero, dict(zip(series.persons, firsts.tolist(), strict=True)), span, _day(series))
+
+    def read(self, series: Series) -> Moments:
+        times = series.times + (series.zero - self.zero)
+        beginnings = np.array([self.beginnings[person] for person in series.persons])
+        if series.dates is not None:  # People live by the local clock, also when it changes.
+            days = series.dates.astype(np.int64) / SECONDS_IN["days"]
+        else:
+            days = (times + self.zero) / (self.day or np.inf)
+        return Moments(times, (times - beginnings[series.person]) / self.span, days % 1)
+
+
+def _day(series: Series) -> float | None:
+    typical = float(np.median(series.intervals))
+    if series.time_unit is not None:
+        day = SECONDS_IN["days"] / SECONDS_IN[series.time_unit]
+        return day if typical < 0.9 * day else None
+    cycle = _cycle((series.times - series.times.min()) / typical)
+    return cycle and cycle * typical
+
+
+def _cycle(times: Array) -> float | None:
+    """Times without a unit still show their nights: the period at which they bunch together most."""
+    if not _FEWEST_DAYS * _SHORTEST_DAY < times.max() < _MOST_BINS * _BIN:
+        return None
+    # Each time is shared between two bins, so that rounding cannot move the result.
+    bins, rest = np.divmod(times / _BIN, 1)
+    counts = np.bincount(np.r_[bins, bins + 1].astype(np.intp), np.r_[1 - rest, rest])
+    length = _PADDING << len(counts).bit_length()
+    bunching, frequencies = np.abs(np.fft.rfft(counts, length)) / len(times), np.fft.rfftfreq(length, _BIN)
+    # Breaks between bursts of reports bunch them too, at far longer periods than a night does.
+    longest = min(times.max() / _FEWEST_DAYS, 4 * np.quantile(np.diff(np.unique(times)), 0.99))
+    possible = np.flatnonzero((frequencies > 1 / longest) & (frequencies < 1 / _SHORTEST_DAY))
+    if not len(possible):
+        return None
+    peak = possible[bunching[possible].argmax()]
+    before, top, after = bunching[peak - 1 : peak + 2]
+    if top < max(_NIGHTS, np.sqrt(_BEYOND_CHANCE / len(times)), before, after):
+        return None
+    return float(1 / (frequencies[peak] + frequencies[1] * (before - after) / (before - 2 * top + after) / 2))

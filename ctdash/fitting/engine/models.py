@@ -1,0 +1,80 @@
+"""Which blocks each method's model is made of."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctdash.analysis.sampling import covariance_root
+from ctdash.fitting.engine.blocks import course, levels, matrices, process
+from ctdash.fitting.engine.clock import Clock
+from ctdash.fitting.engine.layout import Block, Layout
+from ctdash.fitting.options import FitOptions
+from ctdash.model import Array
+from ctdash.model.series import Series
+
+# A slow change gets one bend for this many of a person's rows.
+_ROWS_FOR_A_BEND, _MOST_BENDS = 30, 16
+_ROWS_FOR_A_TREND = 10
+# How much of the items' correlation their rhythms and slow changes are expected to share.
+_ALIKE = 0.6
+_LEVEL_SD, _TRAIT_SD, _START_SD = 1.0, 1.5, 0.7
+
+
+def likelihood_layout(series: Series, options: FitOptions) -> Layout:
+    p, stationary = len(series.variables), options.start == "stationary"
+    each, lower = np.ones(p, bool), np.tri(p, dtype=bool)
+    blocks: list[Block] = [
+        matrices.Drift(_free_drift(series, options), stationary),
+        matrices.Diffusion(lower & options.dynamic_error),
+        levels.Level(each & options.intercept, stationary),
+        *[levels.Traits(p, stationary)] * bool(options.traits),
+    ]
+    if stationary:
+        blocks.append(levels.StartAtEquilibrium())
+    else:
+        blocks += [levels.StartAtZero(), levels.InitialMean(each), levels.InitialSpread(lower)]
+        blocks += [levels.InitialByTraits(np.ones((p, p), bool))] * bool(options.traits)
+    blocks += [matrices.MeasurementError(each)] * bool(options.measurement_error)
+    if options.trend:
+        zero = series.times.mean() if options.intercept else trend_origin(series, options)
+        blocks.append(course.FreeTrend(p, float(zero), float(series.times.std())))
+    return Layout(blocks + [matrices.StationarySpread()] * stationary, p)
+
+
+def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: Array) -> Layout:
+    """`deviations` are the scaled values within persons, with 0 where one is missing."""
+    p = len(series.variables)
+    each, rows = np.ones(p, bool), int(np.median(np.bincount(series.person)))
+    blocks: list[Block] = [
+        process.Rates(p),
+        process.Links(_free_drift(series, options)),
+        process.Correlations(p),
+        process.Shares(p),
+        process.Spreads(p),
+        levels.Level(each, True, _LEVEL_SD),
+        *[levels.Traits(p, True, _TRAIT_SD)] * bool(options.traits),
+        levels.StartAtEquilibrium(),
+    ]
+    if options.start == "free":
+        blocks += [levels.InitialMean(each, _START_SD), levels.InitialStretch(p)]
+        blocks += [levels.InitialByTraits(np.ones((p, p), bool), _START_SD)] * bool(options.traits)
+    unit = deviations / np.linalg.norm(deviations, axis=0)
+    alike = covariance_root(_ALIKE * unit.T @ unit + (1 - _ALIKE) * np.eye(p))
+    if options.trend or rows >= _ROWS_FOR_A_TREND:
+        blocks.append(course.Trend(alike, bool(options.trend)))
+    if bends := min(rows // _ROWS_FOR_A_BEND, _MOST_BENDS):
+        blocks.append(course.Wandering(bends, alike))
+    if clock.day:
+        blocks.append(course.Rhythm(alike, clock.read(series)))
+    return Layout(blocks, p)
+
+
+def trend_origin(series: Series, options: FitOptions) -> float:
+    return float(series.times.min() if options.origin is None else options.origin)
+
+
+def _free_drift(series: Series, options: FitOptions) -> NDArray[np.bool_]:
+    names = series.variables
+    free = np.ones((len(names), len(names)), bool)
+    for cause, outcome in options.zeros:
+        free[names.index(outcome), names.index(cause)] = False
+    return free

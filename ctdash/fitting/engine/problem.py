@@ -1,0 +1,105 @@
+"""One model and one data set, as a function to minimise in units of their own."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ctdash.fitting.engine.blocks.course import Course
+from ctdash.fitting.engine.clock import Clock, Moments
+from ctdash.fitting.engine.layout import Layout, Units
+from ctdash.fitting.engine.likelihood import Likelihood
+from ctdash.fitting.engine.models import bayes_layout, likelihood_layout, trend_origin
+from ctdash.fitting.engine.steps import Timeline
+from ctdash.fitting.engine.transitions import ExactIntervals, Intervals, ReplacedIntervals, Transition
+from ctdash.fitting.options import FitOptions
+from ctdash.fitting.scales import centred, standard_scale
+from ctdash.model import Array
+from ctdash.model.series import Series
+
+
+class Problem:
+    """Time counts in median intervals. Each variable counts in its SD within persons, or, for maximum
+    likelihood, in the size of its typical step.
+
+    Attributes:
+        values: (as fitted − centre) / scales, NaN where missing.
+        terms: [row, term], of the course of the levels.
+    """
+
+    def __init__(self, series: Series, options: FitOptions, transition: Transition | None = None) -> None:
+        self.series, self.options, self.transition = series, options, transition
+        self.raw_means, self.raw_sds = standard_scale(series, options)
+        fitted = (series.values - self.raw_means) / self.raw_sds
+        missing, self.clock = np.isnan(fitted), Clock.of(series)
+        # Only a free intercept of the exact model is sure to absorb a shift.
+        centre = np.nanmean(fitted, axis=0) * (options.intercept and transition is None)
+        if options.method == "bayes":
+            deviations = np.nan_to_num(centred(fitted, series.person) if options.traits else fitted - centre)
+            scales = np.sqrt(np.square(deviations).sum(axis=0) / (~missing).sum(axis=0))
+            self.layout = bayes_layout(series, options, self.clock, deviations)
+            reported = Moments(series.times[-1:], np.ones(1), np.full(1, np.nan))
+        else:
+            scales = np.array([_typical_step(column, series.person) for column in fitted.T])
+            self.layout = likelihood_layout(series, options)
+            reported = Moments(np.array([trend_origin(series, options)]), np.zeros(1), np.zeros(1))
+        # Levels are reported on average over the day, where the terms of a rhythm are 0.
+        reference = np.nan_to_num(course_terms(self.layout, reported)[0])
+        self.units = Units(centre, scales, float(np.median(series.intervals)), reference)
+        self.values = (fitted - centre) / scales
+        self.terms = course_terms(self.layout, self.clock.read(series))
+
+        self._filled = np.where(missing, 0, self.values)
+        noisy = options.measurement_error or options.method == "bayes"
+        self._likelihood = Likelihood(missing, series.person, noisy)
+        self.timeline = timeline_of(series, series.times, options, self.units, transition)
+        # What the scaling takes from −2LL.
+        self.offset = 2 * float((~missing).sum(axis=0) @ np.log(scales))
+
+    def __call__(self, vector: Array) -> tuple[float, Array]:
+        """−2LL of the scaled data and its gradient; infinite where the model does not exist or overflows."""
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise", under="ignore"):
+                value, gradient = self._evaluate(vector)
+                slope = gradient()
+        except (np.linalg.LinAlgError, FloatingPointError):
+            return math.inf, np.zeros_like(vector)
+        return (value, slope) if np.isfinite(slope).all() and math.isfinite(value) else (math.inf, 0 * vector)
+
+    def _evaluate(self, vector: Array) -> tuple[float, Callable[[], Array]]:
+        system, system_back = self.layout.system(vector)
+        steps, steps_back = self.timeline.steps(system)
+        values = self._filled - self.terms @ system.course
+        value, likelihood_back = self._likelihood(values, steps, system.errors)
+
+        def gradient() -> Array:
+            of_values, of_steps, of_errors = likelihood_back()
+            of = steps_back(of_steps)._replace(strain=2 * system.strain)
+            return system_back(of._replace(errors=of_errors, course=-self.terms.T @ of_values))
+
+        return value + system.strain @ system.strain, gradient
+
+
+def timeline_of(
+    series: Series, times: Array, options: FitOptions, units: Units, transition: Transition | None
+) -> Timeline:
+    """`times` are those of the series, counted from the same zero as the fitted ones."""
+
+    def bind(dts: Array) -> Intervals:
+        if transition is None:
+            return ExactIntervals(dts / units.time_scale)
+        return ReplacedIntervals(transition, dts, units.scales, units.time_scale)
+
+    since_start = 0 if options.origin is None else times - options.origin
+    return Timeline(np.where(series.is_first, since_start, np.diff(times, prepend=0)), series.is_first, bind)
+
+
+def course_terms(layout: Layout, moments: Moments) -> Array:
+    terms = [block.terms(moments) for block in layout.blocks if isinstance(block, Course)]
+    return np.hstack([np.zeros((len(moments.times), 0)), *terms])
+
+
+def _typical_step(column: Array, person: np.ndarray) -> float:
+    seen = ~np.isnan(column)
+    changes = np.diff(column[seen])[np.diff(person[seen]) == 0]
+    return math.sqrt(np.mean(changes**2) / 2)
