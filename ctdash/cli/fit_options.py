@@ -7,6 +7,7 @@ from typing import Any
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
+from ctdash.readers.data import DataChoices
 
 _AS_TYPED = (
     *("id", "dates", "time_unit", "missing", "since", "until", "where", "keep"),
@@ -29,6 +30,16 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--until", metavar="TIME", help="the last date or number to keep")
     add("--where", metavar="COL", help="keep only rows with a --keep value in this column")
     add("--keep", metavar="VALUE", help="a value of --where to keep; repeats", **repeated)
+    add("--scale", metavar="NAME=0:100", help="a variable's lowest and highest score; repeats", **repeated)
+    add("--merge", metavar="NAME=A,B,-C", help="a mean of items; a minus reverses one; repeats", **repeated)
+    add(
+        "--keep-odd",
+        metavar="ROW",
+        nargs="?",
+        const="",
+        help="use repeated answers, stray dates and mistyped scores: all, or this row's; repeats",
+        **repeated,
+    )
 
     add = parser.add_argument_group("the model").add_argument
     add("--standardize", action="store_true", help="fit z-scores")
@@ -43,11 +54,16 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 
 def keywords_from(arguments: argparse.Namespace, columns: Sequence[str]) -> dict[str, Any]:
-    variables = _names(arguments.variables, columns)
+    merge = [_merge(text, columns) for text in arguments.merge]
+    typed = _names(arguments.variables, [*columns, *dict(merge)])
+    variables = list(DataChoices(variables=tuple(typed), merge=tuple(merge)).variables)
     return {
         **{name: getattr(arguments, name) for name in _AS_TYPED},
         "time": _names(arguments.time, columns),
         "variables": variables,
+        "merge": merge,
+        "scales": [_scale(text) for text in arguments.scale],
+        "keep_odd": _kept_rows(arguments.keep_odd),
         "beep_hours": _number(arguments.beep_hours, "--beep-hours"),
         "origin": _number(arguments.origin, "--origin"),
         "zeros": tuple(_pair(text, variables) for text in arguments.zero),
@@ -58,6 +74,29 @@ def _names(lists: list[str], columns: Sequence[str]) -> list[str]:
     """A name that holds a comma is given by itself."""
     parts = ([text] if text in columns else text.split(",") for text in lists)
     return [name.strip() for part in parts for name in part if name.strip()]
+
+
+def _merge(text: str, columns: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    name, _, items = text.partition("=")
+    if not name.strip() or not items.strip():
+        raise InputError(
+            f"--merge takes NAME=ITEM,ITEM, such as “Low mood=down,-cheerful”; not “{text[:60]}”."
+        )
+    return name.strip(), tuple(_names([items], columns))
+
+
+def _scale(text: str) -> tuple[str, str]:
+    name, _, ends = text.rpartition("=")
+    if not name.strip():
+        raise InputError(f"--scale takes NAME=LOWEST:HIGHEST, such as worry=0:100; not “{text[:60]}”.")
+    return name, ends
+
+
+def _kept_rows(texts: list[str]) -> bool | list[str]:
+    rows = _names(texts, ())
+    if wrong := [row for row in rows if not row.isdecimal()]:
+        raise InputError(f"--keep-odd takes a row's number, or nothing for all rows; not “{wrong[0][:60]}”.")
+    return "" in texts or rows
 
 
 def _number(text: str | None, option: str) -> float | None:

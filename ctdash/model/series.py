@@ -1,6 +1,6 @@
 """Repeated measurements of one person or several, ready to be fitted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 from ctdash.model.arrays import Array, as_array
 from ctdash.model.errors import InputError
 from ctdash.model.model import as_names
+from ctdash.model.numbers import format_number
 from ctdash.model.time_units import as_time_unit
 
 Ends = tuple[float, float]
+OddKind = Literal["repeat", "date", "score"]
+MOST_ODD_NAMED = 20
+
+
+def format_ends(ends: Ends | None) -> str:
+    return " to ".join(format_number(end, 6) for end in ends) if ends else "none"
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Odd:
         person: the id of the person whose row it is.
     """
 
-    kind: Literal["repeat", "date", "score"]
+    kind: OddKind
     row: int | str
     finding: str
     kept: bool = False
@@ -36,6 +43,14 @@ class Odd:
     def note(self) -> str:
         what = "score" if self.kind == "score" else "row"
         return f"{self.finding} The {what} was {'kept, as asked' if self.kept else 'left out'}."
+
+
+def odd_notes(odd: Sequence[Odd]) -> tuple[str, ...]:
+    notes, rest = tuple(one.note for one in odd[:MOST_ODD_NAMED]), odd[MOST_ODD_NAMED:]
+    if not rest:
+        return notes
+    kept = sum(one.kept for one in rest)
+    return (*notes, f"Further odd rows or scores: {len(rest) - kept:,} left out, and {kept:,} kept.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +69,7 @@ class Series:
         dates: [row], the local date and clock time, where the file has dates.
         scale_ends: [variable], the lowest and highest possible score; None where it is no rating.
         odd: the odd rows that were found, whether left out or kept. `notes` names them too.
+        item_ends: (name, ends) of the columns that were read only to be merged into a variable.
     """
 
     variables: tuple[str, ...]
@@ -69,6 +85,7 @@ class Series:
     dates: NDArray[np.datetime64] | None = None
     scale_ends: tuple[Ends | None, ...] = ()
     odd: tuple[Odd, ...] = ()
+    item_ends: tuple[tuple[str, Ends | None], ...] = ()
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")
@@ -101,6 +118,12 @@ class Series:
         """Between each person's successive rows."""
         return np.diff(self.times)[~self.is_first[1:]]
 
+    @property
+    def other_notes(self) -> tuple[str, ...]:
+        """Those that are not about odd rows."""
+        on_odd = odd_notes(self.odd)
+        return tuple(note for note in self.notes if note not in on_odd)
+
     def rows(self, kept: Any, **changes: Any) -> "Series":
         """The rows that a mask or a slice selects."""
         present, person = np.unique(self.person[kept], return_inverse=True)
@@ -112,7 +135,7 @@ class Series:
     def each_person(self) -> Iterable["Series"]:
         """Each with the notes on their own odd rows only."""
         bounds = [*np.flatnonzero(self.is_first), len(self.times)]
-        owners = {odd.note: odd.person for odd in self.odd}
+        notes = self.other_notes
         odd_of: dict[str, list[Odd]] = {}
         for odd in self.odd:
             odd_of.setdefault(odd.person, []).append(odd)
@@ -121,6 +144,6 @@ class Series:
                 slice(*bounds[k : k + 2]),
                 left_out=(),
                 name=id or self.name,
-                notes=tuple(note for note in self.notes if owners.get(note, id) == id),
+                notes=(*odd_notes(odd_of.get(id, ())), *notes),
                 odd=tuple(odd_of.get(id, ())),
             )

@@ -1,9 +1,17 @@
 """What the user says about a data table."""
 
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from ctdash.model import InputError
+from ctdash.model.numbers import parse_number, to_number
+from ctdash.model.series import Ends
+from ctdash.readers.data.frames import quoted
+from ctdash.readers.table import one_line
 
 DateOrder = Literal["day-first", "month-first"]
 
@@ -28,6 +36,9 @@ class DataChoices:
         since, until: the first and last date or number to keep.
         where, keep: a column, and the values in it whose rows are kept.
         keep_odd: True uses every repeated answer, stray date and mistyped score; row numbers use those.
+        scales: (name, (lowest, highest)), or a dict of these. None says that a variable is no rating.
+        merge: (name, items), or a dict of these: scores that are the mean of items. "-item" is reversed.
+            A name that is not among `variables` is added to them.
     """
 
     time: tuple[str, ...] = ()
@@ -42,6 +53,8 @@ class DataChoices:
     where: str | None = None
     keep: tuple[str, ...] = ()
     keep_odd: bool | tuple[str, ...] = False
+    scales: tuple[tuple[str, Ends | None], ...] = ()
+    merge: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     def __post_init__(self) -> None:
         for field in ("time", "variables", "missing", "keep"):
@@ -49,10 +62,61 @@ class DataChoices:
         for field in ("id", "dates", "time_unit", "since", "until", "where"):
             value = getattr(self, field)
             vars(self)[field] = None if value is None else str(value).strip() or None
-        if not isinstance(self.keep_odd, bool):
-            vars(self)["keep_odd"] = _texts(self.keep_odd) or False
+        is_all_or_none = isinstance(self.keep_odd, bool | np.bool_)
+        vars(self)["keep_odd"] = bool(self.keep_odd) if is_all_or_none else _texts(self.keep_odd) or False
+        scales = _named(self.scales, 'scales={"worry": (0, 100)}')
+        merge = _named(self.merge, 'merge={"Low mood": ["down", "-cheerful"]}')
+        listed = {name.strip().casefold() for name in self.variables}
+        vars(self).update(
+            scales=tuple((name, as_ends(ends, name)) for name, ends in scales),
+            merge=tuple((name, _texts(items)) for name, items in merge),
+            variables=(*self.variables, *(name for name, _ in merge if name.casefold() not in listed)),
+        )
         if self.dates not in (None, "day-first", "month-first"):
             raise InputError("The order of dates must be “day-first” or “month-first”.")
+
+    def keeps(self, row: str) -> bool:
+        """Whether this row is used even if it is odd."""
+        return self.keep_odd if isinstance(self.keep_odd, bool) else row in self.keep_odd
+
+
+def as_ends(ends: Any, name: str) -> Ends | None:
+    """From two numbers, or from text such as "0:100", "-3 to 3", "1-7" or "none"."""
+    if ends is None or (isinstance(ends, str) and ends.strip().lower() == "none"):
+        return None
+    what, pair = f"The scale of {quoted(name)}", _texts(ends)
+    if isinstance(ends, str):
+        pair = tuple(re.split(r":|\.{2,}|…|to|(?<=\d) ?[-–]", ends[:100], maxsplit=1))
+    if len(pair) != 2 or None in map(to_number, pair):
+        raise InputError(f"{what} needs its lowest and its highest score, such as 0 to 100, or “none”.")
+    low, high = (parse_number(end, what) for end in pair)
+    if low >= high:
+        raise InputError(f"{what} must go up. Give the lowest score first, and then the highest.")
+    return low, high
+
+
+def signed_item(text: str, columns: Iterable[str]) -> tuple[str, bool]:
+    """The column that an item of a merged score names, and whether it is reversed."""
+    text = text.strip()
+    if text.startswith(("-", "−")) and text.casefold() not in map(str.casefold, columns):
+        return text[1:].strip(), True
+    return text, False
+
+
+def _named(given: Any, example: str) -> list[tuple[str, Any]]:
+    entries = given.items() if isinstance(given, Mapping) else given or ()
+    entries = list(entries) if isinstance(entries, Iterable) else [entries]
+    if not all(isinstance(entry, tuple | list) and len(entry) == 2 for entry in entries):
+        raise InputError(f"Give a dict by name, such as {example}.")
+    pairs = [(one_line(str(name)), value) for name, value in entries]
+    seen: set[str] = set()
+    for name, _ in pairs:
+        if not name:
+            raise InputError("A merged score or a scale has no name. Give it one.")
+        if name.casefold() in seen:
+            raise InputError(f"The name {quoted(name)} is given twice. Use each name once.")
+        seen.add(name.casefold())
+    return pairs
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -22,8 +22,22 @@ _CODES = np.array([*_SINGLE_DIGITS, *(sign * code for code in _USUAL + _RARER fo
 _LARGEST_RATING = 10
 
 
-def without_codes(column: pd.Series, values: Array, used: Mask, are_stated: bool, notes: list[str]) -> Array:
-    """Plain codes become NaN. A doubtful one is an error, or only a note once the user has stated codes."""
+def is_large_code(values: Array) -> Mask:
+    return np.isin(values, _CODES) & (np.abs(values) > _LARGEST_RATING)
+
+
+def without_codes(
+    column: pd.Series,
+    values: Array,
+    used: Mask,
+    are_stated: bool,
+    notes: list[str],
+    slips: Mask | None = None,
+) -> Array:
+    """Plain codes become NaN. A doubtful one is an error, or only a note once the user has stated codes.
+
+    A doubtful one among the `slips` is left as it is, to be named as a mistyped score.
+    """
     is_code = np.isin(values, _CODES)
     rest = values[~is_code & ~np.isnan(values)]
     if not is_code.any() or not len(rest):
@@ -39,6 +53,8 @@ def without_codes(column: pd.Series, values: Array, used: Mask, are_stated: bool
         if _is_plain(code, low, high):
             values = np.where(found, np.nan, values)
             notes.append(f"{what} is far from {others} and was read as missing.")
+        elif slips is not None and slips[found].any():
+            continue
         elif are_stated:
             notes.append(f"{what} is far from {others}, but is not a listed code and was kept.")
         else:

@@ -13,6 +13,7 @@ from ctdash.readers.containers import open_container
 from ctdash.readers.data.frames import listed, quoted
 from ctdash.readers.data.header import NoRowsError
 from ctdash.readers.data.packages import frame_from_package_file, is_package_file
+from ctdash.readers.data.proposal import has_time
 from ctdash.readers.data.r_frames import r_frames
 from ctdash.readers.data.text import frame_from_table
 from ctdash.readers.files import load
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 def read_data(
     source: str | os.PathLike[str] | bytes, filename: str = "", sheet: str | None = None
 ) -> pd.DataFrame:
-    """The table in a file, given by its path or its content. Without `sheet`, the largest one.
+    """The table in a file, given by its path or its content.
+
+    Without `sheet` it is the largest one, unless that has no time column and one of like size does.
 
     The index is the file's own row number. `attrs` has the data's "name", the "sheets" or R objects to choose
     from, the "sheet" that was read, and "notes" on the reading.
@@ -42,11 +45,15 @@ def read_data(
     if sheet is not None and one_line(sheet) not in parts:
         raise InputError(f"There is no sheet or object {quoted(sheet)}. Choose from: {listed(sheets)}.")
     frames = _built(parts if sheet is None else {one_line(sheet): parts[one_line(sheet)]})
-    chosen = max(frames, key=lambda name: frames[name].size)
+    by_size = sorted(frames, key=lambda name: -frames[name].size)
+    large = [name for name in by_size if 2 * frames[name].size >= frames[by_size[0]].size]
+    # An R workspace also holds tables that were derived from the reports, such as a wider one with lags.
+    chosen = next((name for name in large if len(large) > 1 and has_time(frames[name])), large[0])
     frame = frames[chosen]
     notes = frame.attrs.get("notes", ())
     if len(frames) > 1:
-        notes = (f"Of the tables {listed(list(frames))}, the largest was read: {quoted(chosen)}.", *notes)
+        which = "the largest" if chosen == large[0] else "the largest with a time column"
+        notes = (f"Of the tables {listed(list(frames))}, {which} was read: {quoted(chosen)}.", *notes)
     name = one_line(PureWindowsPath(filename).stem) or "Data"
     frame.attrs = {"name": name, "sheets": sheets, "sheet": chosen or None, "notes": notes}
     return frame

@@ -79,7 +79,13 @@ def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
     return frame[matches[0]]
 
 
+def row_name(table: pd.DataFrame | pd.Series, position: int) -> str:
+    return one_line(str(table.index[position]))[:40]
+
+
 def place(column: pd.Series, position: int) -> str:
     """How a message about one cell starts."""
-    row = one_line(str(column.index[position]))[:40]
-    return f"Column {quoted(column.name)}, row {row}: {quoted(column.iloc[position])}"
+    cell = column.iloc[position]
+    # A column with blanks holds its whole numbers as floats, which the file does not show.
+    text = str(cell).removesuffix(".0") if isinstance(cell, float) else cell
+    return f"Column {quoted(column.name)}, row {row_name(column, position)}: {quoted(text)}"

@@ -13,6 +13,7 @@ from ctdash.readers.data import roles
 from ctdash.readers.data.cells import has_number_type, in_order, is_numeric, labels, numbers
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import with_names
+from ctdash.readers.data.scales import ordinary_scores
 from ctdash.readers.data.times import Kind, time_kind
 from ctdash.readers.data.wide import as_long
 
@@ -69,6 +70,23 @@ def propose(frame: pd.DataFrame) -> DataChoices:
     return DataChoices(time, _variables(frame, items, person), person, time_unit=unit)
 
 
+def has_time(frame: pd.DataFrame) -> bool:
+    frame = _long(frame)
+    return bool(_time(frame, {str(name): _kind(column) for name, column in frame.items()}))
+
+
+def all_items(frame: pd.DataFrame, choices: DataChoices) -> tuple[str, ...]:
+    """The columns that look like the diary's items: they vary, are often answered, and are ratings if most are."""
+    frame = _long(frame)
+    taken = (*choices.time, choices.id)
+    names = [str(name) for name, column in frame.items() if name not in taken and _kind(column) == "number"]
+    usable = _usable(frame, names, choices.id if choices.id in frame.columns else None)[0]
+    ratings = [
+        name for name in usable if (item := ordinary_scores(numbers(frame[name]).values)) and item.scale
+    ]
+    return tuple(ratings if 2 * len(ratings) > len(usable) else usable)
+
+
 def _kind(column: pd.Series) -> Kind:
     if has_number_type(column) and not (np.abs(numbers(column).values) > 1e7).any():
         return "number"
@@ -118,7 +136,10 @@ def _time(frame: pd.DataFrame, kinds: dict[str, Kind]) -> tuple[str, ...]:
     return next((tuple(filter(None, option)) for option in options if all(option)), ())
 
 
-def _variables(frame: pd.DataFrame, names: list[str], person: str | None) -> tuple[str, ...]:
+def _usable(
+    frame: pd.DataFrame, names: list[str], person: str | None
+) -> tuple[dict[str, int], dict[str, bool]]:
+    """How many values each possible item has, and whether they are graded."""
     persons = np.zeros(len(frame)) if person is None else labels(frame[person]).codes
     order = np.argsort(persons, kind="stable")
     filled, is_graded = {}, {}
@@ -138,8 +159,14 @@ def _variables(frame: pd.DataFrame, names: list[str], person: str | None) -> tup
             counts = np.unique(values, return_counts=True)[1]
             is_graded[name] = len(counts) > 2 and counts.max() < 0.7 * len(values)
     most = max(filled.values(), default=0)
-    usable = [name for name in filled if filled[name] >= most / 2]
-    if len(usable) <= _N_TAKEN_WHOLE:
-        return tuple(usable)
-    best = sorted(usable, key=lambda name: (filled[name] < 0.9 * most, not is_graded[name]))[:_N_PROPOSED]
-    return tuple(name for name in usable if name in best)
+    return {name: count for name, count in filled.items() if count >= most / 2}, is_graded
+
+
+def _variables(frame: pd.DataFrame, names: list[str], person: str | None) -> tuple[str, ...]:
+    filled, is_graded = _usable(frame, names, person)
+    if len(filled) <= _N_TAKEN_WHOLE:
+        return tuple(filled)
+    # Not the fullest column: one that was computed from the times is filled for skipped prompts too.
+    usual = np.median(list(filled.values()))
+    best = sorted(filled, key=lambda name: (filled[name] < 0.9 * usual, not is_graded[name]))[:_N_PROPOSED]
+    return tuple(name for name in filled if name in best)

@@ -7,23 +7,24 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ctdash.model import Array, InputError
-from ctdash.model.limits import MAX_MAGNITUDE, MAX_VARIABLES
 from ctdash.model.numbers import to_number
-from ctdash.model.series import Series
-from ctdash.readers.data.cells import Labels, Mask, in_order, labels, numbers, require_numbers
+from ctdash.model.series import Odd, OddKind, Series, odd_notes
+from ctdash.model.time_units import format_duration
+from ctdash.readers.data.cells import Labels, Mask, as_label, in_order, labels
 from ctdash.readers.data.choices import DataChoices
-from ctdash.readers.data.codes import without_codes
-from ctdash.readers.data.frames import find_column, listed, place, quoted, require_size, with_names
+from ctdash.readers.data.frames import find_column, listed, quoted, row_name, with_names
+from ctdash.readers.data.odd_times import Positions, are_rare, repeated_answers, stray_dates
 from ctdash.readers.data.times import Times, in_range, read_times
+from ctdash.readers.data.variables import Variables, read_variables, select
 from ctdash.readers.data.wide import as_long
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_GROUPS = 30
+_STRAY, _MISTYPED = "a stray date", "a mistyped score and no other"
 
 
 def to_series(frame: pd.DataFrame, choices: DataChoices) -> Series:
@@ -52,60 +53,126 @@ class _Rows:
 
     frame: pd.DataFrame
     choices: DataChoices
-    variables: tuple[str, ...]
-    values: Array
+    variables: Variables
     times: Times
     persons: Labels
     unused: dict[str, Mask]
+    is_stray: Mask
     notes: list[str]
 
     @property
     def name(self) -> str:
         return str(self.frame.attrs.get("name", "Data"))
 
+    @property
+    def values(self) -> Array:
+        return self.variables.values
+
     def series(self, name: str, unwanted: dict[str, Mask]) -> Series:
         used, left_out = np.ones(len(self.values), dtype=bool), Counter[str]()
+        concerns = used.copy()
         for reason, marked in [*unwanted.items(), *self.unused.items()]:
             left_out[reason] += int((used & marked).sum())
             used &= ~marked
+            if reason not in (_STRAY, _MISTYPED):
+                concerns &= ~marked
         if not used.any():
             counts = "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items() if count)
             raise InputError(f"No row is left to use ({counts}). Check the columns and the selection.")
-        rows = np.flatnonzero(used)
-        rows = self._without_repeats(rows[np.lexsort((self.times.values[rows], self.persons.codes[rows]))])
+        rows = self._without_copies(_in_order(used, self.times, self.persons))
         left_out["a repeat of another row"] = int(used.sum()) - len(rows)
+        repeats = self._repeats(rows)
+        dropped = [k for k, odd in repeats.items() if not odd.kept]
+        rows, left_out["a repeated answer"] = rows[~np.isin(rows, dropped)], len(dropped)
+        names, ends = self.variables.names, self.variables.ends
         if (is_empty := np.isnan(self.values[rows]).all(axis=0)).any():
             within = f" where {name}" if unwanted else ""
             raise InputError(
-                f"Column {quoted(self.variables[is_empty.argmax()])} has no values in the rows used{within}. "
+                f"Column {quoted(names[is_empty.argmax()])} has no values in the rows used{within}. "
                 "Leave it out."
             )
+        found = sorted([*repeats.items(), *self._slips(concerns)], key=lambda entry: entry[0])
+        odd = tuple(one for _, one in found)
         present, person = np.unique(self.persons.codes[rows], return_inverse=True)
+        notes = [*odd_notes(odd), *self.notes]
         return Series(
-            self.variables,
-            self.times.values[rows],
+            names,
+            _apart(self.times.values[rows], person, notes),
             self.values[rows],
             person,
             tuple(self.persons.texts[k] for k in present),
             self.times.unit,
             tuple((reason, count) for reason, count in left_out.items() if count),
-            tuple(self.notes),
+            tuple(notes),
             name,
-            float(self.times.zero),
-            self.times.dates(rows),
+            zero=float(self.times.zero),
+            dates=self.times.dates(rows),
+            scale_ends=tuple(ends[name] for name in names),
+            odd=odd,
+            item_ends=tuple(entry for entry in ends.items() if entry[0] not in names),
         )
 
-    def _without_repeats(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        is_tied = (np.diff(self.times.values[rows]) == 0) & (np.diff(self.persons.codes[rows]) == 0)
-        earlier, later = rows[:-1][is_tied], rows[1:][is_tied]
-        a, b = self.values[earlier], self.values[later]
-        if (differs := ((a != b) & ~(np.isnan(a) & np.isnan(b))).any(axis=1)).any():
-            raise self._same_time(earlier[differs.argmax()], later[differs.argmax()])
-        return rows[np.append(True, ~is_tied)]
+    def _is_tied(self, rows: Positions) -> Mask:
+        """Which rows have the person and the time of the one before."""
+        times, person = self.times.values[rows], self.persons.codes[rows]
+        return np.append(False, (np.diff(times) == 0) & (np.diff(person) == 0))
+
+    def _without_copies(self, rows: Positions) -> Positions:
+        is_copy = self._is_tied(rows)
+        tied = np.flatnonzero(is_copy)
+        a, b = self.values[rows[tied - 1]], self.values[rows[tied]]
+        is_copy[tied] = ((a == b) | (np.isnan(a) & np.isnan(b))).all(axis=1)
+        return rows[~is_copy]
+
+    def _repeats(self, rows: Positions) -> dict[int, Odd]:
+        """By position in the frame."""
+        is_tied, times, person = self._is_tied(rows), self.times.values, self.persons.codes
+        if not are_rare(is_tied, person[rows]):
+            raise self._same_time(rows[is_tied.argmax() - 1], rows[is_tied.argmax()])
+        is_repeat = is_tied.copy()
+        is_repeat[~is_tied] = repeated_answers(times[rows[~is_tied]], person[rows[~is_tied]])
+        found = {}
+        for k in np.flatnonzero(is_repeat):
+            first, second = rows[k - 1 : k + 1].tolist()
+            # Two questionnaires, one after the other, share no item.
+            if is_tied[k] or not np.isnan(self.values[first] + self.values[second]).all():
+                gap = format_duration(times[second] - times[first], self.times.unit, 2)
+                when = "has the same time as" if is_tied[k] else f"comes only {gap} after"
+                text = f"{self._row(second)} {when} row {row_name(self.frame, first)}, and looks like a repeated answer."
+                found[second] = self._odd("repeat", second, text)
+        return found
+
+    def _slips(self, concerns: Mask) -> list[tuple[int, Odd]]:
+        """The stray dates and mistyped scores among these rows."""
+        whose = "this person’s" if self.choices.id else "the"
+        dates = [
+            (
+                k,
+                self._odd(
+                    "date", k, f"{self._row(k)} is far from {whose} other times, and looks like a stray date."
+                ),
+            )
+            for k in np.flatnonzero(self.is_stray & concerns).tolist()
+        ]
+        return dates + [
+            (k, self._odd("score", k, text)) for k, text in self.variables.mistyped if concerns[k]
+        ]
+
+    def _odd(self, kind: OddKind, position: int, finding: str) -> Odd:
+        row, person = row_name(self.frame, position), self.persons.texts[self.persons.codes[position]]
+        return Odd(kind, int(row) if row.isdecimal() else row, finding, self.choices.keeps(row), person)
+
+    def _when(self, position: int) -> str:
+        return quoted(
+            " ".join(as_label(find_column(self.frame, name).iloc[position]) for name in self.choices.time)
+        )
+
+    def _row(self, position: int) -> str:
+        who = f", person {quoted(self.persons.texts[self.persons.codes[position]])}" * bool(self.choices.id)
+        return f"Row {row_name(self.frame, position)} ({self._when(position)}{who})"
 
     def _same_time(self, first: int, second: int) -> InputError:
         columns = [find_column(self.frame, name) for name in self.choices.time]
-        when = " ".join(str(column.iloc[second]) for column in columns)
         if self.choices.id is None:
             who, fix = (
                 "",
@@ -115,17 +182,42 @@ class _Rows:
             who, fix = f" for person {quoted(self.persons.texts[self.persons.codes[first]])}", "Remove"
         return InputError(
             f"Rows {self.frame.index[first]} and {self.frame.index[second]} have different values at the same "
-            f"time{who}: {quoted(when)} in {listed([str(column.name) for column in columns])}. "
+            f"time{who}: {self._when(second)} in {listed([str(column.name) for column in columns])}. "
             f"{fix} one, or choose a more exact time."
         )
+
+
+def _in_order(marked: Mask, times: Times, persons: Labels) -> Positions:
+    rows = np.flatnonzero(marked)
+    return rows[np.lexsort((times.values[rows], persons.codes[rows]))]
+
+
+def _apart(times: Array, person: Positions, notes: list[str]) -> Array:
+    """A series has one row at a time, so an answer that is kept at another's time moves a little later."""
+    gaps, is_within = np.diff(times), np.diff(person) == 0
+    is_tied = np.append(False, is_within & (gaps == 0))
+    if not is_tied.any():
+        return times
+    position = np.arange(len(times))
+    rank = position - np.maximum.accumulate(np.where(is_tied, 0, position))
+    notes.append("An answer that was kept at the very time of another was placed just after it.")
+    return times + rank / rank.max() * gaps[is_within & (gaps > 0)].min(initial=np.ptp(times) or 1) / 100
+
+
+def _stray(times: Times, persons: Labels) -> Mask:
+    """Judged on all rows, so that no selection makes a row stray, and no empty row sets the origin."""
+    rows = _in_order(~np.isnan(times.values) & (persons.codes >= 0), times, persons)
+    moments = times.shown if times.has_dates else times.values
+    is_stray = np.zeros(len(moments), dtype=bool)
+    is_stray[rows] = stray_dates(moments[rows], persons.codes[rows], rows, times.has_dates)
+    return is_stray
 
 
 def _read_rows(frame: pd.DataFrame, choices: DataChoices) -> _Rows:
     frame = with_names(as_long(frame))
     if frame.empty:
         raise InputError("The table has no rows. Give one row for each measurement.")
-    columns = _variable_columns(frame, choices)
-    require_size(len(frame), len(columns))
+    chosen = select(frame, choices)
     notes = list(frame.attrs.get("notes", ()))
     times = read_times(frame, choices, notes)
     persons = Labels(np.zeros(len(frame), dtype=np.intp), [""])
@@ -137,39 +229,20 @@ def _read_rows(frame: pd.DataFrame, choices: DataChoices) -> _Rows:
         "outside the range of times": ~in_range(times, choices),
         "no person": persons.codes < 0,
     }
-    wanted = ~np.logical_or.reduce(list(unused.values()))
-    values = np.column_stack([_values(column, wanted, choices, notes) for column in columns])
+    is_stray = _stray(times, persons)
+    is_dropped = is_stray.copy()
+    is_dropped[is_stray] = [not choices.keeps(row_name(frame, k)) for k in np.flatnonzero(is_stray).tolist()]
+    wanted = ~np.logical_or.reduce([*unused.values(), is_dropped])
+    variables = read_variables(frame, chosen, choices, wanted, persons.codes, notes)
     # A skipped prompt often has no time either, and is best counted as what it is.
-    is_empty = np.asarray(np.isnan(values).all(axis=1))
+    is_empty = np.asarray(np.isnan(variables.values).all(axis=1))
+    is_emptied = is_empty & np.isin(np.arange(len(frame)), [k for k, _ in variables.mistyped])
     unused["no time"] &= ~is_empty
     unused["outside the range of times"] &= ~np.isnan(times.values)
-    unused["no values"] = is_empty
-    return _Rows(frame, choices, tuple(str(c.name) for c in columns), values, times, persons, unused, notes)
-
-
-def _variable_columns(frame: pd.DataFrame, choices: DataChoices) -> list[pd.Series]:
-    if not 0 < len(choices.variables) <= MAX_VARIABLES:
-        raise InputError(f"Choose 1 to {MAX_VARIABLES} variables (--variables; in Python, variables=).")
-    columns = [find_column(frame, name) for name in choices.variables]
-    taken = {find_column(frame, name).name for name in (*choices.time, choices.id) if name is not None}
-    for column in columns:
-        if column.name in taken:
-            raise InputError(
-                f"Column {quoted(column.name)} is chosen twice. Use it once: as the time, the person or a variable."
-            )
-        taken.add(column.name)
-    return columns
-
-
-def _values(column: pd.Series, wanted: Mask, choices: DataChoices, notes: list[str]) -> Array:
-    values, faulty = numbers(column, choices.missing)
-    require_numbers(column, faulty & wanted)
-    values = without_codes(column, values, wanted, bool(choices.missing), notes)
-    if (is_huge := (np.abs(values) > MAX_MAGNITUDE) & wanted).any():
-        raise InputError(
-            f"{place(column, int(is_huge.argmax()))} is too large. Keep within ±{MAX_MAGNITUDE:g}, or change the units."
-        )
-    return values
+    unused |= {"no values": is_empty & ~is_emptied, _STRAY: is_dropped, _MISTYPED: is_emptied}
+    return _Rows(
+        frame, choices, variables, times.counted_without(is_dropped), persons, unused, is_stray, notes
+    )
 
 
 def _sorted_labels(column: pd.Series, choices: DataChoices) -> Labels:

@@ -17,6 +17,7 @@ from ctdash.readers.data.codes import without_codes
 from ctdash.readers.data.frames import find_column, place, quoted
 from ctdash.readers.data.moments import DAY, moments
 from ctdash.readers.data.roles import is_beep_name, is_date_name, is_day_name
+from ctdash.readers.data.scales import at_most_odd
 from ctdash.readers.data.stamps import read_stamps
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ class Times:
     """`values` are NaN for a row without a time.
 
     `shown` is what a range of times refers to: if `has_dates`, seconds from 1970 by the local clock, and
-    otherwise the plain numbers or the day numbers. `zero` is where time 0 lies, in `unit`.
+    otherwise the plain numbers or the day numbers. `zero` is where time 0 lies, in `unit`. `seconds` are the
+    moments themselves, where `values` count from the first of them.
     """
 
     values: Array
@@ -43,6 +45,14 @@ class Times:
     has_dates: bool = False
     order: DateOrder | None = None
     zero: float = 0.0
+    seconds: Array | None = None
+
+    def counted_without(self, stray: Mask) -> Times:
+        """From the first of the other rows."""
+        if self.seconds is None or self.unit is None or not stray.any():
+            return self
+        start, per_unit = np.fmin.reduce(self.seconds[~stray]), SECONDS_IN[self.unit]
+        return replace(self, values=(self.seconds - start) / per_unit, zero=start / per_unit)
 
     def dates(self, rows: NDArray[np.intp]) -> NDArray[np.datetime64] | None:
         return np.round(self.shown[rows]).astype(np.int64).astype("datetime64[s]") if self.has_dates else None
@@ -171,7 +181,10 @@ def _epoch_seconds(column: pd.Series, choices: DataChoices, notes: list[str]) ->
     tick = (_epoch_tick(float(np.median(filled))) if len(filled) else None) or "seconds"
     seconds = values / _EPOCH_TICKS[tick]
     problem = f"is not in {tick} since 1970, as the other rows are. Correct it, or list it as a missing code."
-    _require(column, (seconds < _EARLIEST_EPOCH) | (seconds > _LATEST_EPOCH), problem)
+    is_off = (seconds < _EARLIEST_EPOCH) | (seconds > _LATEST_EPOCH)
+    # A rare 0, from a clock that was never set, is a stray date.
+    is_unset = (np.abs(seconds) < DAY) & (is_off.sum() <= at_most_odd(len(filled)))
+    _require(column, is_off & ~is_unset, problem)
     notes.append(f"{quoted(column.name)} was read as {tick} since 1970 (UTC).")
     return seconds
 
@@ -211,7 +224,8 @@ def _elapsed(
 ) -> Times:
     unit = as_time_unit(choices.time_unit) or "hours"
     start = np.fmin.reduce(seconds) if origin is None else origin
-    return Times((seconds - start) / SECONDS_IN[unit], unit, shown, has_dates, zero=start / SECONDS_IN[unit])
+    values, zero = (seconds - start) / SECONDS_IN[unit], start / SECONDS_IN[unit]
+    return Times(values, unit, shown, has_dates, zero=zero, seconds=seconds if origin is None else None)
 
 
 def in_range(times: Times, choices: DataChoices) -> Mask:

@@ -1,0 +1,210 @@
+"""The chosen variables' values and scales: without codes and mistyped scores, and with items merged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctdash.model import Array, InputError
+from ctdash.model.limits import MAX_MAGNITUDE, MAX_VARIABLES
+from ctdash.model.numbers import format_number
+from ctdash.model.series import Ends, format_ends
+from ctdash.readers.data.cells import Mask, numbers, require_numbers
+from ctdash.readers.data.choices import DataChoices, signed_item
+from ctdash.readers.data.codes import is_large_code, without_codes
+from ctdash.readers.data.frames import find_column, place, quoted, require_size, row_name
+from ctdash.readers.data.merging import Part, merged
+from ctdash.readers.data.mistyped import far_off
+from ctdash.readers.data.scales import (
+    LONGEST_LIKERT,
+    Scores,
+    ordinary_scores,
+    other_items,
+    proposed_ends,
+    scores,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Finding(NamedTuple):
+    """What is odd about the row at a position of the frame."""
+
+    position: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """`values` is [row of the frame, variable]. `ends` also has those of the items of merged scores."""
+
+    names: tuple[str, ...]
+    values: Array
+    ends: dict[str, Ends | None]
+    mistyped: list[Finding]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The variables' names, the columns behind them, and each merged score's (column, is reversed)."""
+
+    names: tuple[str, ...]
+    columns: tuple[str, ...]
+    merges: dict[str, list[tuple[str, bool]]]
+
+
+def select(frame: pd.DataFrame, choices: DataChoices) -> Selection:
+    if not 0 < len(choices.variables) <= MAX_VARIABLES:
+        raise InputError(f"Choose 1 to {MAX_VARIABLES} variables (--variables; in Python, variables=).")
+    merges = {name: _items(frame, name, items) for name, items in choices.merge}
+    names = tuple(_name(frame, merges, name) for name in choices.variables)
+    taken = [str(find_column(frame, name).name) for name in (*choices.time, choices.id) if name is not None]
+    items = [item for parts in merges.values() for item, _ in parts]
+    for k, name in enumerate((*names, *items)):
+        if name in taken or (k < len(names) and name in names[:k]):
+            raise InputError(
+                f"Column {quoted(name)} is chosen twice. Use it once: as the time, the person or a variable."
+            )
+    columns = tuple(dict.fromkeys([*(name for name in names if name not in merges), *items]))
+    require_size(len(frame), len(columns))
+    return Selection(names, columns, merges)
+
+
+def _name(frame: pd.DataFrame, merges: dict[str, list[tuple[str, bool]]], typed: str) -> str:
+    found = (name for name in merges if name.casefold() == typed.strip().casefold())
+    return next(found, None) or str(find_column(frame, typed).name)
+
+
+def _items(frame: pd.DataFrame, name: str, typed: Sequence[str]) -> list[tuple[str, bool]]:
+    columns = frame.columns.tolist()
+    if name.casefold() in map(str.casefold, columns):
+        raise InputError(f"The merged score {quoted(name)} has the name of a column. Give it another name.")
+    signed = (signed_item(text, columns) for text in typed)
+    items = [(str(find_column(frame, item).name), is_reversed) for item, is_reversed in signed]
+    if not items:
+        raise InputError(f"The merged score {quoted(name)} has no items. Choose them, or remove the score.")
+    if len(dict(items)) < len(items):
+        raise InputError(f"The merged score {quoted(name)} has an item twice. List each once.")
+    return items
+
+
+def read_variables(
+    frame: pd.DataFrame,
+    chosen: Selection,
+    choices: DataChoices,
+    wanted: Mask,
+    person: NDArray[np.intp],
+    notes: list[str],
+) -> Variables:
+    """Rows that are not `wanted` are not checked, and have no say in any scale."""
+    stated = _stated_ends(frame, chosen, choices)
+    values = {name: _numbers(frame[name], wanted, choices) for name in chosen.columns}
+    usual = {name: ordinary_scores(column[wanted]) for name, column in values.items()}
+    used = [find_column(frame, name).name for name in (*choices.time, choices.id) if name is not None]
+    unchosen = other_items(frame, {*chosen.columns, *used})
+    ends: dict[str, Ends | None] = {}
+    mistyped: list[Finding] = []
+    for name in chosen.columns:
+        others = [*(item for other, item in usual.items() if item and other != name), *unchosen]
+        item = _Item(frame[name], usual[name], others, stated.get(name), name in stated)
+        values[name], found = item.cleaned(values[name], wanted, choices, notes)
+        mistyped += found
+        final = scores(values[name][wanted])
+        ends[name] = item.stated if item.is_stated or final is None else proposed_ends(final, others)
+    for name, items in chosen.merges.items():
+        parts = [Part(item, np.where(wanted, values[item], np.nan), ends[item], flip) for item, flip in items]
+        if wanted.any():
+            _require_values(name, parts)
+            score, ends[name] = merged(name, parts, stated.get(name), person, notes)
+        else:
+            score, ends[name] = parts[0].values, None
+        # An unwanted row is counted by its own reason, for which it must not look empty.
+        values[name] = np.where(wanted, score, np.fmax.reduce([values[item] for item, _ in items]))
+    return Variables(chosen.names, np.column_stack([values[name] for name in chosen.names]), ends, mistyped)
+
+
+def _require_values(name: str, parts: Sequence[Part]) -> None:
+    for part in parts:
+        if np.isnan(part.values).all():
+            raise InputError(
+                f"Column {quoted(part.name)} has no values in the rows used. Take it out of {quoted(name)}."
+            )
+
+
+def _stated_ends(frame: pd.DataFrame, chosen: Selection, choices: DataChoices) -> dict[str, Ends | None]:
+    """The scale of a merged score also holds for its items, unless they have their own."""
+    stated = {_name(frame, chosen.merges, name): ends for name, ends in choices.scales}
+    passed_on = {
+        item: stated[name] for name in chosen.merges if name in stated for item, _ in chosen.merges[name]
+    }
+    return {**passed_on, **stated}
+
+
+def _numbers(column: pd.Series, wanted: Mask, choices: DataChoices) -> Array:
+    values, faulty = numbers(column, choices.missing)
+    require_numbers(column, faulty & wanted)
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class _Item:
+    """A column, with what is known of its scale. `stated` is None also for one that is stated to have none."""
+
+    column: pd.Series
+    usual: Scores | None
+    others: Sequence[Scores]
+    stated: Ends | None
+    is_stated: bool
+
+    def cleaned(
+        self, values: Array, wanted: Mask, choices: DataChoices, notes: list[str]
+    ) -> tuple[Array, list[Finding]]:
+        is_odd = self._odd(np.where(wanted, values, np.nan))
+        most = max(3, (wanted & ~np.isnan(values)).sum() // 10)
+        is_slip = is_odd & (is_odd.sum() <= most)
+        # A typo would hide a code by widening the range.
+        is_aside = is_slip & ~is_large_code(values)
+        rest, asked = np.where(is_aside, np.nan, values), wanted & ~self._is_surely_a_score(values)
+        rest = without_codes(self.column, rest, asked, bool(choices.missing), notes, slips=is_slip)
+        values = np.where(is_aside, values, rest)
+        positions = np.flatnonzero(is_odd & ~np.isnan(values))
+        if len(positions) > most:
+            raise InputError(
+                f"{place(self.column, int(positions[0]))} and {len(positions) - 1:,} more values are "
+                f"{self._why()}. Correct the scale (--scale; in Python, scales=)."
+            )
+        found = [Finding(k, f"{place(self.column, k)} is {self._why()}.") for k in positions.tolist()]
+        values[[k for k, _ in found if not choices.keeps(row_name(self.column, k))]] = np.nan
+        if (is_huge := (np.abs(values) > MAX_MAGNITUDE) & wanted).any():
+            raise InputError(
+                f"{place(self.column, int(is_huge.argmax()))} is too large. Keep within ±{MAX_MAGNITUDE:g}, "
+                "or change the units."
+            )
+        return values, found
+
+    def _odd(self, values: Array) -> Mask:
+        if self.stated:
+            return (values < self.stated[0]) | (values > self.stated[1])
+        if self.is_stated or self.usual is None:
+            return np.zeros(len(values), dtype=bool)
+        return far_off(values, self.usual, self.others)
+
+    def _is_surely_a_score(self, values: Array) -> Mask:
+        """99 is no code on a slider, also where this one item is mostly left low."""
+        ends = self.stated
+        if not self.is_stated and self.usual and (shared := proposed_ends(self.usual, self.others)):
+            is_slider = shared[1] > LONGEST_LIKERT and any(other.scale == shared for other in self.others)
+            ends = shared if is_slider else None
+        low, high = ends or (np.inf, -np.inf)
+        return (values >= low) & (values <= high)
+
+    def _why(self) -> str:
+        if self.stated or self.usual is None:
+            return f"outside the scale of {format_ends(self.stated)}"
+        low, high = format_number(self.usual.low), format_number(self.usual.high)
+        return f"far from the usual values ({low} to {high}), and looks mistyped"
