@@ -14,6 +14,13 @@ def rows_sentence(series: Series) -> str:
     return f"{used:,} of {total:,} rows are used{whose}." + (f" Left out: {reasons}." if reasons else "")
 
 
+def odd_sentence(series: Series) -> str:
+    kept = sum(odd.kept for odd in series.odd)
+    if kept:
+        return f"One slip can change a whole fit. You chose to keep {kept:,} of {len(series.odd):,}."
+    return "One slip can change a whole fit, so what looks like one is left out. Untick it if it is real."
+
+
 def intervals_sentence(series: Series) -> str:
     if not series.intervals.size:
         return "Nobody has two reports, so there is no interval."

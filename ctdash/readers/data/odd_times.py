@@ -84,7 +84,7 @@ def _n_too_short(gaps: Array) -> int:
     count = int(apart[-1]) + 1
     shortness = max(-np.log(2 - 2 ** (1 - gaps[count:half] / gaps[half])).mean(), 1e-6)
     log_chance = (half - count) * (1 - shortness + np.log(shortness))
-    return count if shortness < 1 and log_chance < np.log(1e-3) else 0
+    return count if shortness < 1 and log_chance < np.log(2e-5) else 0
 
 
 def are_rare(marked: Mask, person: Positions) -> bool:

@@ -114,7 +114,7 @@ def proposed_ends(item: Scores, others: Sequence[Scores]) -> Ends | None:
         if other.scale
         and item.fit(other.scale)
         and (item.are_whole or not other.are_whole)
-        and not (other.rests_at_zero and other.scale[1] <= LONGEST_LIKERT)
+        and not (other.are_whole and other.rests_at_zero and other.scale[1] <= LONGEST_LIKERT)
     )
     most = max(votes.values(), default=0)
     if own is None:

@@ -105,12 +105,13 @@ def read_variables(
     stated = _stated_ends(frame, chosen, choices)
     values = {name: _numbers(frame[name], wanted, choices) for name in chosen.columns}
     usual = {name: ordinary_scores(column[wanted]) for name, column in values.items()}
+    varying = {name: item for name, item in usual.items() if item and item.low < item.high}
     used = [find_column(frame, name).name for name in (*choices.time, choices.id) if name is not None]
     unchosen = other_items(frame, {*chosen.columns, *used})
     ends: dict[str, Ends | None] = {}
     mistyped: list[Finding] = []
     for name in chosen.columns:
-        others = [*(item for other, item in usual.items() if item and other != name), *unchosen]
+        others = [*(item for other, item in varying.items() if other != name), *unchosen]
         item = _Item(frame[name], usual[name], others, stated.get(name), name in stated)
         values[name], found = item.cleaned(values[name], wanted, choices, notes)
         mistyped += found

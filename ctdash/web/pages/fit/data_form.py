@@ -11,9 +11,11 @@ from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data import Column, DataChoices, propose
+from ctdash.readers.data.proposal import all_items
 from ctdash.web.actions import action, uploaded_part
 from ctdash.web.cache import digest, keep_part
-from ctdash.web.pages.fit.work import changing, choosing, columns_of, frame_of
+from ctdash.web.pages.fit import odd_rows, scores_form
+from ctdash.web.pages.fit.work import changing, choosing, choosing_data, columns_of, frame_of
 from ctdash.web.tab import Tab
 from ctdash.web.view import DataFile
 from ctdash.web.widgets import (
@@ -57,30 +59,43 @@ def set_data_sheet(tab: Tab, value: str) -> Tab:
 def set_time_column(tab: Tab, position: Literal[0, 1], value: str) -> Tab:
     time = [*tab.view.fit.choices.time, "", ""][:2]
     time[position] = value
-    return _choosing(tab, time=tuple(dict.fromkeys(filter(None, time))))
+    return choosing_data(tab, time=tuple(dict.fromkeys(filter(None, time))))
 
 
 @action(errors_at="data")
 def set_data_choice(tab: Tab, name: TextChoice, value: str) -> Tab:
-    return _choosing(
+    return choosing_data(
         tab, **{name: value if value.strip() else None}, **({"keep": ()} if name == "where" else {})
     )
 
 
 @action(errors_at="data")
 def set_beep_hours(tab: Tab, value: str) -> Tab:
-    return _choosing(tab, beep_hours=parse_number(value, "The time between beeps") if value.strip() else None)
+    return choosing_data(
+        tab, beep_hours=parse_number(value, "The time between beeps") if value.strip() else None
+    )
 
 
 @action(errors_at="data")
 def set_missing_codes(tab: Tab, value: str) -> Tab:
-    return _choosing(tab, missing=typed_codes(value))
+    return choosing_data(tab, missing=typed_codes(value))
 
 
 @action(errors_at="data")
 def tick_data_choice(tab: Tab, name: Literal["variables", "keep"], item: str, value: bool) -> Tab:
     others = tuple(other for other in getattr(tab.view.fit.choices, name) if other != item)
-    return _choosing(tab, **{name: (*others, item) if value else others})
+    return choosing_data(tab, **{name: (*others, item) if value else others})
+
+
+@action(errors_at="data")
+def tick_all_variables(tab: Tab, ticked: bool) -> Tab:
+    """Merged scores stay, and their items are not added beside them."""
+    file, choices = tab.view.fit.file, tab.view.fit.choices
+    if file is None or not ticked:
+        return choosing_data(tab, variables=())
+    merged = scores_form.merged_items(tab)
+    items = [name for name in all_items(frame_of(file), choices) if name not in merged]
+    return choosing_data(tab, variables=tuple(dict.fromkeys([*choices.variables, *items])))
 
 
 def cards(tab: Tab) -> list[Component]:
@@ -105,7 +120,7 @@ def cards(tab: Tab) -> list[Component]:
     sheet = menu(
         "Sheet",
         {name: name for name in sheets},
-        file.sheet or next(iter(sheets), ""),
+        frame_of(file).attrs.get("sheet") or "",
         set_data_sheet(),
         id="data-sheet",
     )
@@ -116,6 +131,7 @@ def cards(tab: Tab) -> list[Component]:
             message("data"),
             labelled("Sheet", sheet) if len(sheets) > 1 else None,
             *_column_choices(found, choices),
+            *scores_form.sections(tab, found),
             folded("Dates, schedule and missing values", *_reading_choices(choices), id="reading-choices"),
             folded(
                 "Use only some rows" + " (in use)" * bool(choices.since or choices.until or choices.keep),
@@ -189,8 +205,16 @@ def _column_choices(found: list[Column], choices: DataChoices) -> list[Component
         ),
         labelled(
             "Variables",
-            html.B(", ".join(choices.variables) or "none yet", id="chosen-variables", disable_n_clicks=True),
+            html.Span(f"{len(choices.variables)} chosen", id="variable-count", disable_n_clicks=True),
+            button(
+                "All",
+                tick_all_variables(ticked=True),
+                title="Every column that looks like an item",
+                id="all-variables",
+            ),
+            button("None", tick_all_variables(ticked=False), id="no-variables"),
         ),
+        html.B(", ".join(choices.variables) or "none yet", id="chosen-variables", disable_n_clicks=True),
         Widget("Checks", id="variables", label="Variables", checks=items),
         *paragraphs(
             [f"Cannot be fitted, because they never vary: {listed(constant)}." * bool(constant)], "caption"
@@ -252,10 +276,10 @@ def _row_choices(found: list[Column], choices: DataChoices) -> list[Any]:
 
 
 def _opening(tab: Tab, file: DataFile) -> Tab:
-    """A file with the same columns, such as a corrected one, keeps the choices."""
+    """A file with the same columns, such as a corrected one, keeps the choices, except those about its rows."""
     names = tuple(column.name for column in columns_of(file)[0])
     if tab.view.fit.columns == digest(repr(names).encode()):
-        return choosing(tab, file=file, section="data")
+        return choosing(tab, file=file, choices=replace(tab.view.fit.choices, keep_odd=False), section="data")
     tab = changing(tab, columns=digest(repr(names).encode()))
     options = replace(tab.view.fit.options, zeros=(), origin=None, traits=None, start=None)
     return choosing(
@@ -269,21 +293,6 @@ def _opening(tab: Tab, file: DataFile) -> Tab:
     )
 
 
-def _choosing(tab: Tab, **changes: Any) -> Tab:
-    work = tab.view.fit
-    choices = replace(work.choices, **changes)
-    zeros = tuple(pair for pair in work.options.zeros if set(pair) <= set(choices.variables))
-    options = replace(work.options, zeros=zeros)
-    if not choices.id:
-        options = replace(options, traits=None, start=None, origin=None)
-    return choosing(
-        tab,
-        choices=choices,
-        options=options,
-        mode="one" if work.mode == "each" and not choices.id else work.mode,
-    )
-
-
 ACTIONS = (
     open_data,
     open_example_data,
@@ -293,4 +302,7 @@ ACTIONS = (
     set_beep_hours,
     set_missing_codes,
     tick_data_choice,
+    tick_all_variables,
+    *scores_form.ACTIONS,
+    *odd_rows.ACTIONS,
 )

@@ -8,6 +8,7 @@ from ctdash.model import InputError
 from ctdash.readers.data import AmbiguousDatesError
 from ctdash.web.cache import cached
 from ctdash.web.faults import for_page
+from ctdash.web.pages.fit import odd_rows
 from ctdash.web.pages.fit.data_form import beeps_field, codes_field, dates_menu
 from ctdash.web.pages.fit.work import series_of
 from ctdash.web.tab import Tab
@@ -77,6 +78,6 @@ def cards(tab: Tab) -> list[Component]:
         "What was read",
         None,
         html.P(rows_sentence(series), id="rows-used"),
-        *paragraphs(series.notes, "caption"),
+        *paragraphs(series.other_notes, "caption"),
     )
-    return [used, html.Div(pictures, className="columns")]
+    return [*odd_rows.cards(series), used, html.Div(pictures, className="columns")]

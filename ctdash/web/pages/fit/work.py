@@ -1,6 +1,7 @@
 """The data and the choices of a tab's Fit page, and what the library makes of them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -24,6 +25,21 @@ def choosing(tab: Tab, **changes: Any) -> Tab:
     """A changed choice takes the last fit off the screen, since it no longer answers the form."""
     jobs.cancel("fit", "verdict")
     return changing(tab, fitting=False, **changes)
+
+
+def choosing_data(tab: Tab, **changes: Any) -> Tab:
+    work = tab.view.fit
+    choices = replace(work.choices, **changes)
+    zeros = tuple(pair for pair in work.options.zeros if set(pair) <= set(choices.variables))
+    options = replace(work.options, zeros=zeros)
+    if not choices.id:
+        options = replace(options, traits=None, start=None, origin=None)
+    return choosing(
+        tab,
+        choices=choices,
+        options=options,
+        mode="one" if work.mode == "each" and not choices.id else work.mode,
+    )
 
 
 def frame_of(file: DataFile) -> pd.DataFrame:

@@ -1,0 +1,54 @@
+"""Repeated answers, stray dates and mistyped scores, each with the choice to leave it out."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.model.series import MOST_ODD_NAMED, Series
+from ctdash.web.actions import action
+from ctdash.web.pages.fit.work import choosing_data, series_of
+from ctdash.web.tab import Tab
+from ctdash.web.widgets import button, card, check, paragraphs
+from ctdash.wording.series import odd_sentence
+
+
+@action(errors_at="page")
+def leave_odd_row_out(tab: Tab, row: str, value: bool) -> Tab:
+    kept = tab.view.fit.choices.keep_odd
+    if isinstance(kept, bool):
+        kept = tuple(str(odd.row) for odd in series_of(tab).odd) if kept else ()
+    others = tuple(other for other in kept if other != row)
+    return choosing_data(tab, keep_odd=others if value else (*others, row))
+
+
+@action(errors_at="page")
+def keep_odd_rows(tab: Tab, keep: bool) -> Tab:
+    return choosing_data(tab, keep_odd=keep)
+
+
+def cards(series: Series) -> list[Component]:
+    if not series.odd:
+        return []
+    lines = [
+        html.Li(
+            [
+                html.Span(odd.finding),
+                check("Leave it out", not odd.kept, leave_odd_row_out(row=str(odd.row)), showLabel=True),
+            ]
+        )
+        for odd in series.odd[:MOST_ODD_NAMED]
+    ]
+    tools = [button("Leave all out", keep_odd_rows(keep=False)), button("Keep all", keep_odd_rows(keep=True))]
+    n_more = len(series.odd) - len(lines)
+    return [
+        card(
+            "Check these rows" if len(lines) > 1 else "Check this row",
+            odd_sentence(series),
+            html.Ul(lines, id="odd-rows"),
+            *paragraphs([f"And {n_more:,} more." * bool(n_more)], "caption"),
+            tools=tools if len(lines) > 1 else (),
+            className="odd-rows",
+        )
+    ]
+
+
+ACTIONS = (leave_odd_row_out, keep_odd_rows)

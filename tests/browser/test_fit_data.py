@@ -1,0 +1,62 @@
+"""The Fit page's odd rows, scales and merged scores."""
+
+from pathlib import Path
+
+import pytest
+
+DIARIES = Path(__file__).parents[1] / "readers" / "data" / "diaries"
+PATIENT = Path(__file__).parents[3] / "shared" / "data" / "raw" / "fisher_P010.RData"
+BOX = '#odd-rows [aria-label="Leave it out"]'
+
+
+@pytest.fixture
+def analyst(new_person):
+    return new_person().visit("?page=fit")
+
+
+def open_diary(user, kind):
+    return user.upload(DIARIES / f"diary_{kind}.csv", id="open-data")
+
+
+def test_an_odd_row_can_be_kept_in_one_file_only(analyst):
+    assert "Row 72 (“1970-01-01 01:00:00”)" in open_diary(analyst, "1970").text("#odd-rows")
+    assert analyst.page.is_checked(BOX) and "158 of 159" in analyst.text("#rows-used")
+    assert "159 of 159" in analyst.click(BOX).text("#rows-used")
+    assert not analyst.reload().page.is_checked(BOX)
+    assert "row 72: “555”" in open_diary(analyst, "typo_555").text("#odd-rows")
+    assert analyst.page.is_checked(BOX)
+    assert not open_diary(analyst, "clean").has("#odd-rows")
+
+
+def test_a_scale_is_proposed_and_can_be_changed(analyst):
+    worry = '[aria-label="Scale of worry"]'
+    assert open_diary(analyst, "clean").click("#scale-choices summary").page.input_value(worry) == "0 to 100"
+    assert "must go up" in analyst.enter(worry, "7 to 1").text("#scales-error")
+    assert "Correct the scale" in analyst.enter(worry, "1-7").text("#data-problem")
+    assert "outside the scale of 0 to 70" in analyst.enter(worry, "0:70").text("#odd-rows")
+    analyst.press_button("Keep all").click(f"{BOX} >> nth=0")
+    assert [box.is_checked() for box in analyst.page.locator(BOX).all()][:2] == [True, False]
+    assert analyst.enter(worry, "").page.input_value(worry) == "0 to 100"
+    analyst.enter('[aria-label="Scale of all variables"]', "0 to 120")
+    assert analyst.page.input_value('[aria-label="Scale of tension"]') == "0 to 120"
+
+
+def test_items_are_merged_into_a_named_score(analyst):
+    name = '[aria-label="Name of the score"]'
+    open_diary(analyst, "clean").click("#merge-choices summary").choose("#add-score", "worry")
+    analyst.choose('[aria-label="Add an item…"]', "cheerful").enter(name, "<b>Low</b> mood")
+    assert analyst.text("#chosen-variables") == "tension, <b>Low</b> mood"
+    assert "“cheerful”, on a scale" in analyst.text("#results")
+    analyst.click('.score [aria-label="cheerful"] input')
+    assert "“cheerful” (reversed on 0 to 100)" in analyst.text("#results")
+    assert "no column has" in analyst.enter(name, "Tension").text("#merge-error")
+    assert analyst.click("#no-variables").text("#chosen-variables") == "<b>Low</b> mood"
+    assert analyst.click('.score [title^="Remove"]').text("#chosen-variables") == "none yet"
+    assert analyst.click("#all-variables").text("#chosen-variables") == "worry, tension, cheerful"
+
+
+@pytest.mark.skipif(not PATIENT.exists(), reason="the public data sets are not beside the checkout")
+def test_a_workspace_opens_at_its_reports(analyst):
+    assert analyst.upload(PATIENT, id="open-data").page.input_value("#data-sheet") == "data"
+    assert len(analyst.click("#all-variables").text("#chosen-variables").split(", ")) == 23
+    assert "108 of 127 rows" in analyst.text("#rows-used")
