@@ -37,7 +37,7 @@
 
   function edgeData(network, { cells, values, doubtful }, frame, place) {
     const { node } = place;
-    const { nodes, selection, scale, widest, numbers, marked, lit } = network;
+    const { nodes, selection, scale, widest, numbers, marked, lit, undirected = false } = network;
     const edges = [];
     for (let k = frame.start; k < frame.end; k++) {
       const weight = values[k];
@@ -52,10 +52,11 @@
         target: `n${outcome}`,
         cause,
         outcome,
-        name: `${nodes[cause].name} → ${nodes[outcome].name}: ${ctdash.format(weight, 3)}`,
+        name: `${nodes[cause].name} ${undirected ? "–" : "→"} ${nodes[outcome].name}: ${ctdash.format(weight, 3)}`,
         weight,
         width,
         selected,
+        undirected,
         label: numbers || selected ? ctdash.format(weight) : "",
         bow: nodes.length > 6 && cause !== outcome ? bow(from, to, place.centre) : 0,
         offset: Math.max(14, 0.27 * (Math.hypot(to.x - from.x, to.y - from.y) - 60)),
@@ -124,7 +125,7 @@
     }, [network, size, start]);
 
     const table = () => ({
-      head: ["From", "To", "Value", "Note"],
+      head: [...(network.undirected ? ["Between", "And"] : ["From", "To"]), "Value", "Note"],
       rows: instance().edges().map((edge) => {
         const { weight, marked, doubtful } = edge.data();
         const note = [marked && "marked", doubtful && "could be zero"].filter(Boolean).join(", ");

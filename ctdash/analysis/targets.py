@@ -326,15 +326,16 @@ def _with_doubt(
     """Every draw is scored with the estimate's spreads and directions: they are the advice being judged."""
     parts = chunks(len(draws), 4 * draws.shape[-1] ** 3)
     scores = np.concatenate([_scores(_gains(draws[part], goal), goal) for part in parts])
-    doubted = []
+    # The draws take for granted that there are links. Without any, no target helps.
+    doubted, linked = [], 1.0 if model.chance_of_links is None else model.chance_of_links
     for ranking, score in zip(rankings, scores.swapaxes(0, 1), strict=True):
         if ranking.kind != "hold":
             score = score * -ranking.direction * np.sign(goal.scale)
         helpful = allowed & (score > 0)
         won = leaders(score, helpful) if ranking.kind == "pulse" else _stable_leaders(score, helpful, draws)
-        probability = (won / np.maximum(won.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+        probability = linked * (won / np.maximum(won.sum(axis=1, keepdims=True), 1)).mean(axis=0)
         clear = bool(ranking.best and not ranking.tied and probability[ranking.order[0]] >= CLEAR_SHARE)
-        nothing_helps = ranking.best is None and np.mean(~won.any(axis=1)) >= CLEAR_SHARE
+        nothing_helps = ranking.best is None and 1 - probability.sum() >= CLEAR_SHARE - 1e-9
         few = [] if clear else _contenders(ranking, probability, int(allowed.sum()))
         doubted.append(
             replace(

@@ -37,7 +37,7 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     several.add_argument("--each", action="store_true", help="one model for each person")
     several.add_argument("--split", metavar="COL", help="one model for each value of this column")
     add = parser.add_argument_group("results").add_argument
-    add("--check-error", action="store_true", help="fit again, to see whether measurement error matters")
+    add("--check-error", action="store_true", help="with --method ml: fit again with measurement error")
     add("--output", metavar="MODEL", type=Path, help="the model file; a folder with --each or --split")
     add("--json", action="store_true", help="print one JSON object")
     return parser

@@ -12,6 +12,7 @@ from ctdash.readers.data import DataChoices
 _AS_TYPED = (
     *("id", "dates", "time_unit", "missing", "since", "until", "where", "keep"),
     *("traits", "start", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"),
+    *("method", "seed"),
 )
 
 
@@ -42,10 +43,20 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("the model").add_argument
+    add(
+        "--method",
+        choices=("bayes", "ml"),
+        help="priors and a momentary part (default), or maximum likelihood",
+    )
+    add("--seed", type=int, default=0, help="the same seed gives the same draws (default: 0)")
     add("--standardize", action="store_true", help="fit z-scores")
     add("--traits", action=argparse.BooleanOptionalAction, help="persons differ in level; on with --id")
-    add("--start", choices=("stationary", "free"), help="each person's first state; by default chosen by BIC")
-    add("--measurement-error", action="store_true", help="each variable is measured with error")
+    add(
+        "--start",
+        choices=("stationary", "free"),
+        help="each person's first state; by default as the data suggest",
+    )
+    add("--measurement-error", action="store_true", help="with --method ml: independent errors")
     add("--no-dynamic-error", action="store_false", dest="dynamic_error", help="fix the diffusion at 0")
     add("--origin", metavar="TIME", help="a time, such as an age, at which everyone's first state is defined")
     add("--no-intercept", action="store_false", dest="intercept", help="fix the intercept at 0")

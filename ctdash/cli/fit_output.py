@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ctdash.cli.output import finite_or_none, matrix_table, table
 from ctdash.model.time_units import unit_name
+from ctdash.wording.findings import KEY, findings_columns, findings_sentences, together_sentence
 
 if TYPE_CHECKING:
+    from ctdash.fitting.checks.verdict import Verdict
+    from ctdash.fitting.findings import Findings
     from ctdash.fitting.groups import Fits
     from ctdash.fitting.result import Fit
 
@@ -19,9 +23,12 @@ _LINE = 100
 def fit_document(fit: Fit) -> dict[str, Any]:
     model = fit.model
     matrices = {"drift": model.drift, "drift_se": model.drift_se, "diffusion": model.diffusion}
+    matrices["momentary"] = model.momentary
     return {
         "name": model.name,
         "variables": model.variables,
+        "method": fit.method,
+        "chance_of_links": fit.chance_of_links,
         **{name: None if matrix is None else matrix.tolist() for name, matrix in matrices.items()},
         **{name: finite_or_none(getattr(fit, name)) for name in ("minus2ll", "aic", "bic")},
         "converged": bool(fit.converged),
@@ -33,7 +40,10 @@ def fit_document(fit: Fit) -> dict[str, Any]:
         "options": asdict(fit.options),
         "start_note": fit.start_note,
         "parameters": [dict(zip(("name", "estimate", "se"), row, strict=True)) for row in _estimates(fit)],
-        "verdict": fit.verdict and asdict(fit.verdict),
+        "findings": fit.findings and fit.findings.to_frame().to_dict("records"),
+        "held_out": fit.held_out and fit.held_out.to_frame().to_dict("records"),
+        "no_advice": model.no_advice,
+        "verdict": fit.verdict and _verdict_document(fit.verdict),
     }
 
 
@@ -46,14 +56,34 @@ def fit_text(fit: Fit) -> str:
     model, persons = fit.model, f" of {fit.n_persons:,} persons" * (fit.n_persons > 1)
     used = [f"{model.name}: {fit.n_rows:,} rows{persons} used.", *_reading(fit), fit.start_note]
     scale = ", standardised" * fit.options.standardize
-    parts = (
-        "\n".join(filter(None, used)),
-        matrix_table(f"Drift per {unit_name(model.time_unit)[:-1]}{scale}", model.variables, model.drift),
-        table("Estimates", ["parameter", "estimate", "SE"], _estimates(fit)),
-        f"−2LL {fit.minus2ll:.3f}   AIC {fit.aic:.3f}   BIC {fit.bic:.3f}   {fit.n_parameters} parameters",
-        _verdict(fit),
-    )
-    return "\n\n".join(parts)
+    drift = matrix_table(f"Drift per {unit_name(model.time_unit)[:-1]}{scale}", model.variables, model.drift)
+    if fit.findings and model.drift_se is not None:
+        parts = [
+            *_findings(fit, fit.findings),
+            drift,
+            matrix_table("Its SE", model.variables, model.drift_se),
+        ]
+    else:
+        criteria = (
+            f"−2LL {fit.minus2ll:.3f}   AIC {fit.aic:.3f}   BIC {fit.bic:.3f}   {fit.n_parameters} parameters"
+        )
+        parts = [drift, table("Estimates", ["parameter", "estimate", "SE"], _estimates(fit)), criteria]
+    return "\n\n".join(["\n".join(filter(None, used)), *parts, _verdict(fit)])
+
+
+def _findings(fit: Fit, found: Findings) -> list[str]:
+    unit = fit.model.time_unit
+    sentences = [*findings_sentences(found, unit), *[together_sentence(found)] * (fit.model.size > 1)]
+    columns = findings_columns(found, unit)
+    rows = zip(found.variables, *columns.values(), strict=True)
+    shown = table("What these data show", ["variable", *map(str.lower, columns)], rows)
+    return [textwrap.fill(" ".join(sentences), _LINE), f"{shown}\n{textwrap.fill(KEY, _LINE)}"]
+
+
+def _verdict_document(verdict: Verdict) -> dict[str, Any]:
+    days = verdict.more_days
+    helps = {"more_would_help": days != math.inf if verdict.says_little else None}
+    return asdict(verdict) | {"more_days": days and finite_or_none(days), **helps}
 
 
 def overview_text(fits: Fits) -> str:

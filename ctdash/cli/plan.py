@@ -15,7 +15,7 @@ from ctdash.wording.planning import plan_sentences
 
 _PLAIN_FIELDS = (
     *("variables", "time_unit", "refits", "n_failed", "rows", "horizon", "outcome"),
-    *("true_best", "true_tied", "hit_rate", "notes"),
+    *("true_best", "true_tied", "hit_rate", "clear_rate", "wrong_rate", "links_rate", "notes"),
 )
 
 
@@ -26,6 +26,9 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     design.add_design_options(parser)
     parser.add_argument(
         "--refits", metavar="N", type=int, default=100, help="studies to simulate (default: 100)"
+    )
+    parser.add_argument(
+        "--method", choices=("bayes", "ml"), default="bayes", help="of the refits (default: bayes)"
     )
     goal.add_goal_options(parser, required=False)
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
@@ -38,7 +41,14 @@ def run(arguments: argparse.Namespace) -> None:
     horizon = None if typed is None else parse_duration(typed, "--horizon", model.time_unit or "hours")
     with progress_bar("Refitting") as progress:
         plan = plan_study(
-            model, study, arguments.refits, horizon, arguments.outcome, arguments.seed, progress
+            model,
+            study,
+            arguments.refits,
+            horizon,
+            arguments.outcome,
+            arguments.seed,
+            progress,
+            method=arguments.method,
         )
     if arguments.json:
         print_json(_document(model, plan))

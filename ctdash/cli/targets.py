@@ -10,9 +10,10 @@ from ctdash.analysis.targets import Ranking, Targets, targets
 from ctdash.cli import goal, options
 from ctdash.cli.output import finite_or_none, print_json, table
 from ctdash.model import Array, Model
+from ctdash.model.numbers import percent
 from ctdash.model.time_units import format_duration, parse_duration
 from ctdash.wording import targets as wording
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence, percent
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence
 
 _MOVES = {1: "raise", -1: "lower", 0: "hold"}
 

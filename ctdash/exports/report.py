@@ -25,7 +25,7 @@ from ctdash.figures.networks import MOST_NODES_WITH_LOOPS, ct_network
 from ctdash.figures.theme import variable_colour
 from ctdash.figures.trajectories import trajectory_figure
 from ctdash.model import Model, TooLargeError
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, percent
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.wording import targets as target_words
@@ -37,7 +37,7 @@ from ctdash.wording.scenarios import (
     scenario_warning,
     start_sentence,
 )
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence, percent
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence
 from ctdash.wording.variables import column_meanings, variable_columns
 
 if TYPE_CHECKING:

@@ -33,7 +33,8 @@ class _Layout:
 def network_svg(network: Network, dt: float = 0.0, width: int = 520, height: int = 420) -> str:
     """The frame nearest `dt`. The note, and a key to names too long for their nodes, add to `height`."""
     layout = _layout(network, width, height)
-    root = drawing("A network: each arrow points from a cause to its outcome")
+    directed = not network.get("undirected")
+    root = drawing("A network" + ": each arrow points from a cause to its outcome" * directed)
     arrows, numbers = add(root, "g"), add(root, "g", text_anchor="middle")
     p = len(network["nodes"])
     for cell, weight, doubtful in _frame(network, dt):
@@ -43,7 +44,7 @@ def network_svg(network: Network, dt: float = 0.0, width: int = 520, height: int
         if len(curve) < 2:  # One node was dragged over the other.
             continue
         thickness = 1 + (network["widest"] - 1) * abs(weight) / network["scale"]
-        _draw_arrow(arrows, curve, weight, thickness, doubtful, cell in network["marked"])
+        _draw_arrow(arrows, curve, weight, thickness, doubtful, cell in network["marked"], directed)
         if network["numbers"]:
             _draw_number(numbers, weight, _number_place(layout, curve, cause, outcome))
     key = [
@@ -101,10 +102,16 @@ def _number_place(layout: _Layout, curve: np.ndarray, cause: int, outcome: int) 
 
 
 def _draw_arrow(
-    parent: Element, curve: np.ndarray, weight: float, thickness: float, doubtful: bool, marked: bool
+    parent: Element,
+    curve: np.ndarray,
+    weight: float,
+    thickness: float,
+    doubtful: bool,
+    marked: bool,
+    directed: bool,
 ) -> None:
     colour, tip = POSITIVE if weight > 0 else NEGATIVE, curve[-1]
-    long_enough = np.flatnonzero(np.abs(curve - tip) >= 7 + 1.1 * thickness)
+    long_enough = np.flatnonzero(np.abs(curve - tip) >= (7 + 1.1 * thickness) * directed)
     neck = long_enough[-1] if len(long_enough) else 0
     wing = 0.55j * (tip - curve[neck])
     shaft = as_points(curve[np.linspace(0, neck, 24).astype(int)])
@@ -122,8 +129,9 @@ def _draw_arrow(
         stroke_width=thickness,
         stroke_dasharray="7 4" if weight < 0 else None,
     )
-    head = as_points([tip, curve[neck] + wing, curve[neck] - wing])
-    add(arrow, "polygon", points=head, fill="white" if doubtful else colour, stroke_width=1.3)
+    if directed:
+        head = as_points([tip, curve[neck] + wing, curve[neck] - wing])
+        add(arrow, "polygon", points=head, fill="white" if doubtful else colour, stroke_width=1.3)
 
 
 def _draw_number(parent: Element, weight: float, at: complex) -> None:

@@ -64,6 +64,7 @@ _RULES: dict[str, dict[str, Any]] = {
         "font-style": "italic",
         "color": "var(--muted)",
     },
+    "edge[?undirected]": {"target-arrow-shape": "none"},
     "edge[?marked]": {
         "underlay-color": HIGHLIGHT,
         "underlay-opacity": 0.38,

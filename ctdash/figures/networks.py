@@ -111,7 +111,8 @@ def network(
         "cells": typed(cells, "u2"),
         "values": typed(values),
         "doubtful": typed(doubtful, "u1"),
-        "scale": float(np.abs(values).max()) or 1.0,
+        # Where all arrows could be zero, the hidden self-loops keep them from being drawn at full width.
+        "scale": float(np.abs(weights if doubtful.all(where=values != 0) else values).max()) or 1.0,
         "widest": 7 if p <= 6 else 4.5,
         "numbers": p <= MOST_NODES_WITH_NUMBERS,
         "loops": p <= MOST_NODES_WITH_LOOPS,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ctdash.analysis.parallel import Progress
 from ctdash.fitting.options import FitOptions
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ctdash.fitting.groups import Fits
     from ctdash.fitting.result import Fit
+    from ctdash.model.series import Series
     from ctdash.readers.data import DataChoices
 
     Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
@@ -34,20 +35,25 @@ def fit(
     traits: bool | None = None,
     standardize: bool = False,
     *,
+    method: Literal["bayes", "ml"] | None = None,
     progress: Progress | None = None,
     thorough: bool = False,
     **more: Any,
 ) -> Fit:
-    """The maximum-likelihood model of a data frame or a data file, with its verdict.
+    """The model of a data frame or a data file, with its verdict.
 
-    `more` takes `sheet` and any field of `DataChoices` and `FitOptions`. If `thorough`, the verdict also
-    tells whether measurement error changes the picture, which takes a second fit.
+    The method is "bayes" unless an option needs "ml", which is maximum likelihood. `more` takes `sheet` and
+    any field of `DataChoices` and `FitOptions`. If `thorough`, the verdict on a model without measurement
+    error tells whether that changes the picture, which takes a second fit.
     """
     from ctdash.fitting.assessed import assessed_fit
     from ctdash.readers.data import to_series
 
-    table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
-    return assessed_fit(to_series(table, choices), options, progress, thorough)
+    table, choices, options = _prepared(
+        frame, time, variables, id, traits, standardize, {**more, "method": method}
+    )
+    series = to_series(table, choices)
+    return _knowing_columns(assessed_fit(series, options, progress, thorough), choices, series)
 
 
 def fit_each(
@@ -71,7 +77,7 @@ def fit_each(
     series = to_series(table, choices)
     if series.persons == ("",):
         raise InputError("A model for each person needs the column that tells persons apart. Give it as id.")
-    return groups.fit_each(series, options, progress, thorough)
+    return _all_knowing_columns(groups.fit_each(series, options, progress, thorough), choices, series)
 
 
 def fit_split(
@@ -92,7 +98,22 @@ def fit_split(
     from ctdash.readers.data import split_series
 
     table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)
-    return fit_groups(split_series(table, choices, by), options, progress, thorough)
+    groups = split_series(table, choices, by)
+    fits = fit_groups(groups, options, progress, thorough)
+    return _all_knowing_columns(fits, choices, next(iter(groups.values())))
+
+
+def _knowing_columns(fit: Fit, choices: DataChoices, series: Series) -> Fit:
+    """For `predict`, which takes every row that it is given, and scores it as the fitted ones were."""
+    scales = (*zip(series.variables, series.scale_ends, strict=True), *series.item_ends)
+    unfiltered: dict[str, Any] = {"since": None, "until": None, "where": None, "keep": (), "keep_odd": True}
+    return replace(fit, choices=replace(choices, scales=scales, dates=series.date_order, **unfiltered))
+
+
+def _all_knowing_columns(fits: Fits, choices: DataChoices, series: Series) -> Fits:
+    return replace(
+        fits, fits={name: _knowing_columns(fit, choices, series) for name, fit in fits.fits.items()}
+    )
 
 
 def _prepared(

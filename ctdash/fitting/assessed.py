@@ -1,24 +1,30 @@
-"""A fit together with its verdict."""
+"""A fit by either method, together with its verdict."""
 
 from dataclasses import replace
 
 from ctdash.analysis.parallel import Progress, part_of
+from ctdash.fitting.bayes import fit_bayes
+from ctdash.fitting.checks.held_out import held_out
+from ctdash.fitting.checks.verdict import assess, with_verdict
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
-from ctdash.fitting.checks.verdict import assess, with_verdict
 from ctdash.model.series import Series
 
-# The second fit, with measurement error, is much the slower one.
-_FIRST_SHARE = 0.15
+# Of the work, before the fit of three quarters of the rows, and before the far slower one with error.
+_BEFORE_HELD_OUT, _BEFORE_ERROR = 0.55, 0.15
 
 
 def assessed_fit(
     series: Series, options: FitOptions, progress: Progress | None = None, thorough: bool = False
 ) -> Fit:
     """It also says which rows of the file were left out, and how the file was read."""
-    share = _FIRST_SHARE if thorough and not options.measurement_error else 1.0
-    fit = fit_series(series, options, part_of(progress, 0, share))
+    if options.chosen_method == "bayes":
+        share, fit = 1.0, fit_bayes(series, options, part_of(progress, 0, _BEFORE_HELD_OUT))
+        fit = replace(fit, held_out=held_out(series, fit.options, part_of(progress, _BEFORE_HELD_OUT, 1)))
+    else:
+        share = _BEFORE_ERROR if thorough and not options.measurement_error else 1.0
+        fit = fit_series(series, options, part_of(progress, 0, share))
     verdict = assess(fit, series, part_of(progress, share, 1), thorough)
     if progress:
         progress(1.0)

@@ -1,14 +1,19 @@
 """Fitting one series: which starts are tried, and which optimum is kept."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from ctdash.analysis.parallel import Progress
-from ctdash.fitting.options import FitOptions
+from ctdash.fitting.engine.blocks.matrices import Drift
+from ctdash.fitting.engine.meter import Meter
 from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.search import Point, descend, finish
+from ctdash.fitting.engine.starts import Starts
+from ctdash.fitting.engine.transitions import Transition
+from ctdash.fitting.options import FitOptions
 from ctdash.fitting.requirements import (
     candidate_options,
     check_data,
@@ -17,10 +22,6 @@ from ctdash.fitting.requirements import (
     persons_to_choose_start,
 )
 from ctdash.fitting.result import Fit
-from ctdash.fitting.engine.search import Point, descend, finish
-from ctdash.fitting.engine.starts import Starts
-from ctdash.fitting.engine.transitions import Transition
-from ctdash.fitting.engine.blocks.matrices import Drift
 from ctdash.fitting.unscaling import likelihood_fit
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
@@ -55,9 +56,8 @@ def fit_series(
     check_size(series, options)
     candidates = candidate_options(series, options, transition is not None)
     check_data(series, candidates[0])
-    _keep_freed_memory()
     problems = [Problem(series, candidate, transition) for candidate in candidates]
-    meter = _Meter(progress, sum(_expected_evaluations(problem, quick) for problem in problems))
+    meter = Meter(progress, sum(_expected_evaluations(problem, quick) for problem in problems))
     searches = [search for problem in problems if (search := _Search(problem, meter)).begin(quick)]
     if not searches:
         raise InputError(
@@ -73,28 +73,6 @@ def fit_series(
     return fit
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands freed memory back to the system unless it has seen a block this large freed.
-
-    Each evaluation would then fault all its arrays in again, which takes as long as the arithmetic.
-    """
-    np.empty(31 * 2**20, np.uint8)
-
-
-@dataclass
-class _Meter:
-    """The number of evaluations is not known beforehand, so the share only ever approaches 1."""
-
-    progress: Progress | None
-    expected: int
-    done: int = 0
-
-    def tick(self) -> None:
-        self.done += 1
-        if self.progress:
-            self.progress(self.done / math.hypot(self.done, 0.7 * self.expected))
-
-
 def _expected_evaluations(problem: Problem, quick: bool) -> int:
     thorough = problem.options.measurement_error and not quick
     return (30 + problem.layout.size) * (8 if thorough else 1)
@@ -103,7 +81,7 @@ def _expected_evaluations(problem: Problem, quick: bool) -> int:
 class _Search:
     """The optima of one problem that have been found so far."""
 
-    def __init__(self, problem: Problem, meter: _Meter) -> None:
+    def __init__(self, problem: Problem, meter: Meter) -> None:
         self.problem, self._meter = problem, meter
         starts = Starts(problem)
         self._starts = iter(starts)

@@ -12,10 +12,10 @@ from ctdash.analysis.carrying import continuous_steps, repeated_steps
 from ctdash.analysis.change_scores import as_per_variable, as_variances, change_score_steps
 from ctdash.analysis.sampling import require_simulable, sample_at
 from ctdash.analysis.tidy import tidy_frame
+from ctdash.fitting.engine.transitions import Transition
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
-from ctdash.fitting.engine.transitions import Transition
 from ctdash.model import Array, InputError, Model
 from ctdash.model.arrays import as_finite, as_intervals
 from ctdash.model.design import as_seed

@@ -18,7 +18,18 @@ from ctdash.model.series import Series
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS = ("name", "rows", "persons", "minus2ll", "aic", "bic", "converged", "verdict", "summary")
+_COLUMNS = (
+    "name",
+    "rows",
+    "persons",
+    "minus2ll",
+    "aic",
+    "bic",
+    "converged",
+    "verdict",
+    "summary",
+    "chance_of_links",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,4 +99,6 @@ def _attempt(series: Series, options: FitOptions, thorough: bool) -> Fit | str:
 def _overview(name: str, fit: Fit) -> dict[str, Any]:
     assert fit.verdict
     values = (name, fit.n_rows, fit.n_persons, fit.minus2ll, fit.aic, fit.bic, fit.converged)
-    return dict(zip(_COLUMNS, (*values, fit.verdict.level, fit.verdict.summary), strict=True))
+    return dict(
+        zip(_COLUMNS, (*values, fit.verdict.level, fit.verdict.summary, fit.chance_of_links), strict=True)
+    )

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ctdash.model import InputError
+from ctdash.model.design import as_seed
+
 
 @dataclass(frozen=True)
 class FitOptions:
@@ -19,6 +22,9 @@ class FitOptions:
         zeros: (cause, outcome) pairs whose drift is fixed at 0.
         trend: each variable's level also changes linearly with time.
         standardize: by each variable's sample mean and SD, over all rows.
+        method: "bayes" has priors and a momentary part, and weighs a rhythm and a slow change by their
+            evidence. "ml" is maximum likelihood. None: "bayes", unless another option needs "ml".
+        seed: of the posterior's draws.
     """
 
     traits: bool | None = None
@@ -32,3 +38,23 @@ class FitOptions:
     standardize: bool = False
     method: Literal["bayes", "ml"] | None = None
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in (None, "bayes", "ml"):
+            raise InputError(f"The method is “bayes” or “ml”, not “{str(self.method)[:30]}”.")
+        vars(self)["seed"] = as_seed(self.seed)
+
+    @property
+    def likelihood_only(self) -> str:
+        """What is asked for that only maximum likelihood has, if anything."""
+        asked = {
+            "A time origin": self.origin is not None,
+            "A model without dynamic error": not self.dynamic_error,
+            "A model without an intercept": not self.intercept,
+            "An auto-effect fixed at 0": any(len(set(pair)) == 1 for pair in self.zeros),
+        }
+        return next((what for what, is_asked in asked.items() if is_asked), "")
+
+    @property
+    def chosen_method(self) -> Literal["bayes", "ml"]:
+        return self.method or ("ml" if self.likelihood_only else "bayes")

@@ -11,7 +11,7 @@ from ctdash.model.arrays import as_finite
 from ctdash.model.limits import MAX_FIT_CELLS, MAX_FIT_VARIABLES, MAX_LIKELIHOOD_VARIABLES, MAX_MAGNITUDE
 from ctdash.model.series import Series
 
-_FEWEST_VALUES = 5
+_FEWEST_VALUES = _FEWEST_ROWS = 5
 _COLLINEAR = 1e-7
 
 
@@ -37,6 +37,25 @@ def candidate_options(series: Series, options: FitOptions, replaced: bool) -> li
         options.start is None and n_persons >= persons_to_choose_start(p) and not _lack_of_rows(series, free)
     )
     return [stationary, free] if choose else [stationary]
+
+
+def bayes_options(series: Series, options: FitOptions) -> FitOptions:
+    """Resolved. Under priors, a free start leans towards the stationary one, so any panel can afford it."""
+    if only := options.likelihood_only:
+        raise InputError(
+            f'{only} needs maximum likelihood. Ask for it (--method ml; in Python, method="ml").'
+        )
+    n_persons = len(series.persons)
+    options = replace(
+        options,
+        method="bayes",
+        measurement_error=True,
+        traits=n_persons > 1 if options.traits is None else bool(options.traits),
+        start=options.start
+        or ("free" if n_persons >= persons_to_choose_start(len(series.variables)) else "stationary"),
+    )
+    _check_options(series, options, False)
+    return options
 
 
 def persons_to_choose_start(p: int) -> int:
@@ -96,8 +115,14 @@ def check_size(series: Series, options: FitOptions) -> None:
 
 
 def check_data(series: Series, options: FitOptions) -> None:
-    if lack := _lack_of_rows(series, options):
+    if len(series.times) == len(series.persons) > 1:
+        raise InputError("Each person has only one row, so no change is seen. Check the person column.")
+    if options.method == "ml" and (lack := _lack_of_rows(series, options)):
         raise InputError(lack)
+    if len(series.times) < _FEWEST_ROWS:
+        raise InputError(
+            f"Too few rows: {len(series.times)}. A fit needs at least {_FEWEST_ROWS}, and many more to say much."
+        )
     for name, column in zip(series.variables, series.values.T, strict=True):
         _check_variable(name, column, series)
     _check_collinearity(series, bool(options.traits))
@@ -110,8 +135,6 @@ def _lack_of_rows(series: Series, options: FitOptions) -> str:
     needed = max(n_persons + 2 * p + 2, size // p + 2)
     if n >= needed and np.count_nonzero(~np.isnan(series.values)) > size:
         return ""
-    if n == n_persons > 1:
-        return "Each person has only one row, so no change is seen. Check the person column."
     return (
         f"Too few rows: {n:,} for a model of {', '.join(series.variables)} with {size} parameters. "
         f"It needs at least {needed:,} complete rows, and many more to be precise. Add rows or choose fewer variables."

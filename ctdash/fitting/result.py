@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,13 +11,17 @@ import numpy as np
 
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.options import FitOptions
-from ctdash.model import Array, Model
+from ctdash.model import Array, InputError, Model
+from ctdash.model.series import Series
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ctdash.fitting.checks.held_out import HeldOut
     from ctdash.fitting.checks.verdict import Verdict
     from ctdash.fitting.engine.forecasts import Forecaster
+    from ctdash.fitting.findings import Findings
+    from ctdash.readers.data import DataChoices
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +51,47 @@ class Parameters:
 
 
 @dataclass(frozen=True, eq=False)
+class Forecasts:
+    """Each usable row as expected from that person's earlier rows, in the data's own scores.
+
+    Attributes:
+        series: those rows, in the order of person and time.
+        mean, covariance: [row, variable] and [row, variable, variable].
+    """
+
+    series: Series
+    mean: Array
+    covariance: Array
+
+    @property
+    def log_density(self) -> Array:
+        """[row], of the values that are not missing."""
+        seen = ~np.isnan(self.series.values)
+        errors = np.where(seen, self.series.values - self.mean, 0)[..., None]
+        spread = np.where(seen[:, :, None] & seen[:, None], self.covariance, np.eye(seen.shape[1]))
+        squares = (errors * np.linalg.solve(spread, errors)).sum(axis=(1, 2))
+        return -(squares + np.linalg.slogdet(spread).logabsdet + seen.sum(axis=1) * math.log(2 * math.pi)) / 2
+
+    def to_frame(self) -> pd.DataFrame:
+        series, sds = self.series, np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
+        frame = tidy_frame(
+            {"time": series.times, "variable": series.variables},
+            {"value": series.values, "mean": self.mean, "sd": sds},
+        )
+        frame.insert(0, "person", np.array(series.persons)[series.person].repeat(len(series.variables)))
+        return frame
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
-    """The maximum-likelihood estimate of dY = (A·Y + b) dt + G dW, measured as Y + trend·time + error.
+    """The estimate of dY = (A·Y + b) dt + G dW, reported as Y + the course of the level + a momentary part.
 
     Everything is in the units of the data as fitted: z-scores if they were standardised. An array is None
     where the model has no such part.
 
     Attributes:
-        options: as asked for, with `traits` and `start` resolved.
+        options: as asked for, with `method`, `traits` and `start` resolved.
+        minus2ll: at the estimate. Only maximum likelihood minimises it, so compare AIC and BIC only there.
         converged: whether the search ended at an optimum.
         identified: whether the information matrix is not singular. If it is, there are no standard errors.
         several_optima: whether different starting values led to different optima. This is the best one.
@@ -67,8 +105,10 @@ class Fit:
         slope_covariance: of the persons' intercepts b, the slopes of a dual change model.
         initial_by_slope_covariance: [first state, intercept].
         trend_origin: the time at which the trend adds nothing: the origin, or else the earliest time.
+        findings, held_out: what the data show, and how well their last quarter is forecast; with priors only.
+        length_needed: the multiple of these data that would show a link in half of the cases, if there is any.
         verdict: whether it can be trusted, once that has been assessed.
-        left_out, notes: those of the series, on a fit that comes from `ctdash.fit`.
+        left_out, notes, choices: those of the series, on a fit that comes from `ctdash.fit`.
     """
 
     model: Model
@@ -93,9 +133,22 @@ class Fit:
     slope_covariance: Array | None = None
     initial_by_slope_covariance: Array | None = None
     trend_origin: float = 0.0
+    findings: Findings | None = None
+    held_out: HeldOut | None = None
+    length_needed: float | None = None
     verdict: Verdict | None = None
+    choices: DataChoices | None = None
     left_out: tuple[tuple[str, int], ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def method(self) -> str:
+        return self.options.chosen_method
+
+    @property
+    def chance_of_links(self) -> float | None:
+        """That any variable acts on another. Maximum likelihood gives none."""
+        return self.model.chance_of_links
 
     @property
     def n_parameters(self) -> int:
@@ -112,3 +165,20 @@ class Fit:
 
     def to_frame(self) -> pd.DataFrame:
         return self.parameters.to_frame()
+
+    def predict(self, frame: pd.DataFrame | str | os.PathLike[str] | Series) -> Forecasts:
+        """For any rows of the fitted persons, also later ones, in the columns that were fitted."""
+        series = frame if isinstance(frame, Series) else self._read(frame)
+        if series.variables != self.model.variables:
+            raise InputError("The data has other variables than the fit. Give the columns that were fitted.")
+        if unknown := [person for person in series.persons if person not in self.forecaster.clock.beginnings]:
+            raise InputError(f"Person “{unknown[0]}” was not fitted. Leave out their rows, or fit them too.")
+        return Forecasts(series, *self.forecaster(series, averaged=True))
+
+    def _read(self, frame: pd.DataFrame | str | os.PathLike[str]) -> Series:
+        from ctdash.readers.data import to_series
+        from ctdash.readers.data.files import data_table
+
+        if self.choices is None:
+            raise InputError("This fit does not know its columns. Give it a Series, or use ctdash.fit.")
+        return to_series(data_table(frame, None), self.choices)

@@ -41,7 +41,10 @@ def likelihood_fit(problem: Problem, point: Point, several_optima: bool, start_n
     if point.covariance is not None:
         moved = fields_at(point.vector + 1j * _COMPLEX_STEP * np.eye(layout.size))
         root = np.linalg.cholesky(point.covariance).T / _COMPLEX_STEP
-        slopes, of_drift = root @ _cells(moved, listed).imag, root @ moved["drift"].imag.reshape(len(root), -1)
+        slopes, of_drift = (
+            root @ _cells(moved, listed).imag,
+            root @ moved["drift"].imag.reshape(len(root), -1),
+        )
         covariance, errors = slopes.T @ slopes, np.linalg.norm(of_drift, axis=0).reshape(drift.shape)
         uncertainty = {"covariance": of_drift.T @ of_drift, "drift_se": errors}
     parameters = _parameters(problem, fields, listed, covariance)
@@ -76,7 +79,7 @@ def bayes_fit(problem: Problem, posterior: Posterior, drawn: Parts, start_note: 
         several_optima=False,
         parameters=_parameters(problem, fields, listed, np.cov(_cells(draws, listed).T)),
         start_note=start_note,
-        forecaster=Forecaster.of(problem, posterior.estimate[None], posterior.draws[:_FORECAST_DRAWS]),
+        forecaster=Forecaster.of(problem, posterior.estimate[None], posterior.mixed_draws(_FORECAST_DRAWS)),
     )
 
 
@@ -97,7 +100,9 @@ def _cells(fields: Parts, listed: list[Listed]) -> Array:
     return np.concatenate([fields[each.field][..., each.cells] for each in listed], axis=-1)
 
 
-def _parameters(problem: Problem, fields: Parts, listed: list[Listed], covariance: Array | None) -> Parameters:
+def _parameters(
+    problem: Problem, fields: Parts, listed: list[Listed], covariance: Array | None
+) -> Parameters:
     def label(kind: str, cell: Any) -> str:
         variables = [problem.series.variables[k] for k in (cell if " by " in kind else cell[::-1])]
         return f"{kind}: {(' → ' if kind == 'drift' else ', ').join(variables)}"

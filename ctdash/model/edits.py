@@ -12,18 +12,19 @@ from ctdash.model.model import Model, as_names
 from ctdash.model.profile import Profile
 from ctdash.model.scenario import Scenario
 
+WITHOUT_EVIDENCE: dict[str, Any] = {
+    "draws": None,
+    "covariance": None,
+    "drift_se": None,
+    "chance_of_links": None,
+    "no_advice": "",
+}
+
 
 def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
     if np.array_equal(drift, model.drift):
         return model
-    evidence: dict[str, Any] = {
-        "draws": None,
-        "covariance": None,
-        "drift_se": None,
-        "chance_of_links": None,
-        "no_advice": "",
-    }
-    return replace(model, drift=drift, edited=True, **(evidence | changes))
+    return replace(model, drift=drift, edited=True, **(WITHOUT_EVIDENCE | changes))
 
 
 def with_variable_added(model: Model) -> Model:

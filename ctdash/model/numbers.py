@@ -35,3 +35,10 @@ def format_number(value: float, digits: int = 3, signed: bool = False) -> str:
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{rounded:{'+' if signed and rounded else ''}.{max(digits, 6)}g}"
     return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """A share that is not 0 or 1 is never rounded to either."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -70,6 +70,7 @@ class Series:
         scale_ends: [variable], the lowest and highest possible score; None where it is no rating.
         odd: the odd rows that were found, whether left out or kept. `notes` names them too.
         item_ends: (name, ends) of the columns that were read only to be merged into a variable.
+        date_order: how dates such as 03/04/2024 were read.
     """
 
     variables: tuple[str, ...]
@@ -86,6 +87,7 @@ class Series:
     scale_ends: tuple[Ends | None, ...] = ()
     odd: tuple[Odd, ...] = ()
     item_ends: tuple[tuple[str, Ends | None], ...] = ()
+    date_order: Literal["day-first", "month-first"] | None = None
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")

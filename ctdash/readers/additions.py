@@ -34,7 +34,7 @@ def with_addition(model: Model, data: bytes, filename: str, kind: str, order: st
         if kind == "covariance":
             covariance = covariance_for(model, _only_part(data, kind, read_square), order)
             errors = standard_errors(covariance, model.size)
-            return replace(model, covariance=covariance, drift_se=errors, draws=None)
+            return replace(model, covariance=covariance, drift_se=errors, draws=None, chance_of_links=None)
         found = _only_part(data, kind, read_content)
         return _with_draws(model, found) if kind == "draws" else _with_diffusion(model, found)
     except InputError as error:
@@ -90,7 +90,9 @@ def _with_draws(model: Model, found: Reading) -> Model:
     draws = found.draws[:, order][:, :, order]
     draws = draws.swapaxes(1, 2) if found.rows_are_predictors else draws
     _require_around_drift(model, draws)
-    return replace(model, draws=draws, drift_se=draws.std(axis=0, ddof=1), covariance=None)
+    return replace(
+        model, draws=draws, drift_se=draws.std(axis=0, ddof=1), covariance=None, chance_of_links=None
+    )
 
 
 def _require_around_drift(model: Model, draws: Array) -> None:

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from ctdash.fitting.planning import StudyPlan
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, percent
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
 from ctdash.wording.targets import TITLES
-from ctdash.wording.uncertainty import percent
 
 _ENOUGH_POWER = 0.8
 _LOW_COVERAGE = 0.9
@@ -20,7 +19,7 @@ def plan_sentences(plan: StudyPlan) -> list[str]:
     sentences = [_size(plan), _failures(plan)]
     if plan.refits - plan.n_failed < 2:
         return [*sentences, "That is too few usable fits to judge. Add days, or prompts a day."]
-    sentences += [_power(plan), _precision(plan), _coverage(plan)]
+    sentences += [_links(plan), _power(plan), _precision(plan), _coverage(plan)]
     sentences += [*(_target(plan, kind) for kind in plan.hit_rate), _basis(plan)]
     return list(filter(None, sentences))
 
@@ -41,6 +40,10 @@ def _failures(plan: StudyPlan) -> str:
         f"{plan.n_failed:,} of the {plan.refits:,} simulated studies gave no usable fit. "
         "Such a study counts as finding nothing, and is left out of the precision."
     )
+
+
+def _links(plan: StudyPlan) -> str:
+    return f"{percent(plan.links_rate).capitalize()} of the studies find links." * (len(plan.variables) > 1)
 
 
 def _power(plan: StudyPlan) -> str:
@@ -77,11 +80,11 @@ def _coverage(plan: StudyPlan) -> str:
 
 def _target(plan: StudyPlan, kind: str) -> str:
     best, tied, share = plan.true_best[kind], plan.true_tied[kind], percent(plan.hit_rate[kind])
+    clear, wrong = percent(plan.clear_rate[kind]), percent(plan.wrong_rate[kind])
     if best is None:
-        return f"{TITLES[kind]}: no target helps, and {share} of the studies say so."
-    if tied:
-        return f"{TITLES[kind]}: {listed(list(tied), 4)} tie as best, and {share} of the studies pick one."
-    return f"{TITLES[kind]}: the best target is {best}, and {share} of the studies pick it."
+        return f"{TITLES[kind]}: no target helps, and {share} of the studies advise none."
+    truth = f"{listed(list(tied), 4)} tie as best. One" if tied else f"the best target is {best}. It"
+    return f"{TITLES[kind]}: {truth} leads in {share} of the studies, and is the clear winner in {clear}; {wrong} advise another."
 
 
 def _basis(plan: StudyPlan) -> str:

@@ -5,9 +5,8 @@ import numpy as np
 from ctdash.discovery.measures import scaling_fit
 from ctdash.discovery.properties import LEVEL, PROPERTIES, Comparison, PathTest, Properties
 from ctdash.discovery.robustness import WeakPoints
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, percent
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import percent
 
 PATHS_CAPTION = (
     "How many links the shortest path from one node to another takes. "

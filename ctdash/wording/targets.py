@@ -11,10 +11,10 @@ from ctdash.analysis.targets import (
     Targets,
     carries_advice,
 )
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, percent
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import percent, why_no_advice
+from ctdash.wording.uncertainty import why_no_advice
 
 TITLES = {"pulse": "A brief push", "press": "Lower and hold", "hold": "Hold at its usual level"}
 MEANINGS = {

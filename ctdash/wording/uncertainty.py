@@ -3,6 +3,7 @@
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.targets import Targets, carries_advice
 from ctdash.model import Model
+from ctdash.model.numbers import percent
 
 ASSUMPTIONS = (
     "Effects are linear: twice the push gives twice the change, at any level.",
@@ -10,13 +11,6 @@ ASSUMPTIONS = (
     "There is no unmeasured confounder: nothing outside the model drives two of its variables.",
     "The result is a hypothesis to test, not a prescription.",
 )
-
-
-def percent(share: float) -> str:
-    """A share that is not 0 or 1 is never rounded to either."""
-    if 0 < share < 0.01:
-        return "under 1%"
-    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def draws_sentence(n_draws: int, unstable_share: float | None) -> str:

@@ -5,11 +5,10 @@ import math
 from ctdash.analysis.dynamics import own_half_lives
 from ctdash.analysis.stationary import momentary_share
 from ctdash.model import Model
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_number, percent
 from ctdash.model.profile import Profile
 from ctdash.model.scales import has_scores
 from ctdash.model.time_units import format_duration
-from ctdash.wording.uncertainty import percent
 
 _UNKNOWN = "–"
 

@@ -7,12 +7,12 @@ import pytest
 import ctdash
 from ctdash.analysis import parallel
 from ctdash.analysis.sampling import Design, simulate_series
+from ctdash.fitting.checks.verdict import assess
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.groups import fit_each, fit_groups
 from ctdash.fitting.lagged_data import lagged_correlations
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.prediction import residuals
-from ctdash.fitting.checks.verdict import assess
 
 MODEL = ctdash.Model([[-0.5, 0], [0.4, -0.6]], ["A", "B"], np.eye(2), time_unit="hours")
 SERIES = simulate_series(MODEL, Design(days=25, persons=3), seed=0)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from ctdash.fitting.engine.banded import invert, solve_tridiagonal
-from ctdash.fitting.options import FitOptions
-from ctdash.fitting.prediction import residuals
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.search import Point
 from ctdash.fitting.engine.starts import Starts
 from ctdash.fitting.engine.transitions import ExactIntervals, split
+from ctdash.fitting.options import FitOptions
+from ctdash.fitting.prediction import residuals
 from ctdash.fitting.unscaling import likelihood_fit
 from tests.fitting.joint_gaussian import minus2ll_and_residuals, over
 from tests.fitting.made_up import definition_variables, diaries

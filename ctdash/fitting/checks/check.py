@@ -11,12 +11,19 @@ _MOST_NAMES = 4
 
 @dataclass(frozen=True)
 class Check:
-    """`text` says what was found and what to do. If the check failed, `problem` says it in a few words."""
+    """`text` says what was found and what to do. If the check failed, `problem` says it in a few words.
+
+    Attributes:
+        about: whether the model "suits" the data, or how much the data "say".
+        fakes_links: whether the problem can look like links to a fit without priors.
+    """
 
     title: str
     level: Level
     text: str
     problem: str = ""
+    about: Literal["suits", "says"] = "suits"
+    fakes_links: bool = False
 
 
 def named(variables: Sequence[str], flagged: Iterable[bool]) -> str:

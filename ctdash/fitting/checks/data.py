@@ -8,9 +8,10 @@ from statistics import NormalDist
 import numpy as np
 
 from ctdash.fitting.checks.check import Check, named
-from ctdash.fitting.lagged_data import centred, row_pairs
+from ctdash.fitting.lagged_data import data_spreads, row_pairs
 from ctdash.fitting.prediction import residuals
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import centred
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
 
@@ -21,17 +22,72 @@ _NOTABLE_CORRELATION = 0.1
 _LAGS = (1, 2, 3)
 # The share of a variable's values at one end.
 _PILED_UP = 0.4
+# The look for a momentary part goes this many rows back. A miss costs more than a false alarm, hence a low z.
+_OLDEST, _SIGN_OF_NOISE, _NOTABLE_SHARE = 4, 1.64, 0.1
 
 _TRENDS, _PATTERN = "Trends", "Residual autocorrelation"
+_USE_DEFAULT = "The default method allows for that."
 
 
 def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
     try:
         surprises = residuals(fit, series)
     except (InputError, np.linalg.LinAlgError):
-        text = "Not checked: this fit gives no usable predictions."
-        return Check(_TRENDS, "unchecked", text), _ends(series), Check(_PATTERN, "unchecked", text)
-    return _trends(fit, series, surprises), _ends(series), _pattern(series, surprises)
+        return _ends(series), Check(
+            _PATTERN, "unchecked", "Not checked: this fit gives no usable predictions."
+        )
+    checks = _ends(series), _pattern(series, surprises)
+    if (
+        fit.method == "bayes"
+    ):  # It has the slow change, the rhythm and the momentary part that these look for.
+        return checks
+    return (
+        *checks,
+        _trends(fit, series, surprises),
+        _rhythm(fit, series, surprises),
+        _momentary(fit, series, surprises),
+    )
+
+
+def _rhythm(fit: Fit, series: Series, surprises: Array) -> Check:
+    title, clock = "Daily rhythm", fit.forecaster.clock
+    if clock.day is None:
+        return Check(title, "unchecked", "Not checked: the times show no days with several reports.")
+    waves = np.exp(2j * np.pi * clock.read(series).phase)
+    terms = (waves - waves.mean())[:, None] * np.nan_to_num(surprises)
+    # For a variable without a rhythm, this ratio is exponential with a mean of 1.
+    ratios = np.abs(terms.sum(axis=0)) ** 2 / (np.abs(terms) ** 2 + 1e-12).sum(axis=0)
+    if not (names := named(series.variables, ratios > np.log(len(ratios) / _FALSE_ALARMS))):
+        return Check(title, "good", "No variable follows the time of day more than the model expects.")
+    text = f"The level of {names} follows the time of day. {_USE_DEFAULT}"
+    return Check(title, "caution", text, f"there is a daily rhythm in {names}", fakes_links=True)
+
+
+def _momentary(fit: Fit, series: Series, surprises: Array) -> Check:
+    """If answers are partly noise, older ones still say something that the latest do not."""
+    title, problem = "Momentary part", "the answers have a momentary part"
+    if fit.measurement_variances is not None:
+        shares = fit.measurement_variances / data_spreads(fit, series) ** 2
+        if (shares > _NOTABLE_SHARE).sum() < 2:
+            return Check(title, "good", "At most one variable has much measurement error.")
+        text = f"The model takes the errors of one report to be independent, which they seldom are. {_USE_DEFAULT}"
+        return Check(
+            title, "caution", text, "errors that go together would look like links", fakes_links=True
+        )
+    values = np.nan_to_num(
+        (series.values - np.nanmean(series.values, axis=0)) / np.nanstd(series.values, axis=0)
+    )
+    before = np.zeros((_OLDEST, *values.shape))
+    for lag, lagged in enumerate(before, 1):
+        earlier, later = row_pairs(series, lag)
+        lagged[later] = values[earlier]
+    older = before[1:].sum(axis=0)
+    news = older - before[0] @ np.linalg.lstsq(before[0], older)[0]
+    terms = np.nansum(surprises * news, axis=1)
+    if terms.sum() <= _SIGN_OF_NOISE * np.linalg.norm(terms):
+        return Check(title, "good", "Older answers add nothing clear to the model's forecasts.")
+    text = f"Older answers say more than the model expects, as they do when part of each answer is noise. {_USE_DEFAULT}"
+    return Check(title, "caution", text, problem, fakes_links=True)
 
 
 def _trends(fit: Fit, series: Series, surprises: Array) -> Check:
@@ -55,7 +111,7 @@ def _trends(fit: Fit, series: Series, surprises: Array) -> Check:
         f"The level of {names} shifts over the study, by up to {changes[flagged].max():.1f} SD. "
         f"That makes effects look longer-lasting than they are. {fix}"
     )
-    return Check(_TRENDS, "caution", text, f"there is a trend in {names}")
+    return Check(_TRENDS, "caution", text, f"there is a trend in {names}", fakes_links=True)
 
 
 def _repeated(series: Series) -> np.ndarray:
@@ -75,7 +131,7 @@ def _ends(series: Series) -> Check:
             effects.append(f"a {effect} effect in {names}")
     if not found:
         return Check(title, "good", "No variable's answers pile up at its lowest or highest score.")
-    advice = "The model assumes room to move both ways, so its effects and standard errors are approximate."
+    advice = "The model assumes room to move both ways, so its effects and intervals are approximate."
     return Check(title, "caution", " ".join([*found, advice]), f"there is {', and '.join(effects)}")
 
 
@@ -95,9 +151,9 @@ def _pattern(series: Series, surprises: Array) -> Check:
         return Check(_PATTERN, "good", "The model's prediction errors show no clear pattern over time.")
     text = (
         f"The prediction errors for {names} resemble the ones before them (correlations up to {largest:.2f}). "
-        "The model misses something, such as measurement error, a daily rhythm or a slow change."
+        "The model misses something, such as an outside cause, or a change in how things work."
     )
-    return Check(_PATTERN, "caution", text, f"the model misses a pattern in {names}")
+    return Check(_PATTERN, "caution", text, f"the model misses a pattern in {names}", fakes_links=True)
 
 
 def _critical(tests: int) -> float:

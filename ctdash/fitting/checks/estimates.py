@@ -1,37 +1,20 @@
-"""Checks of whether the data can determine the drift matrix."""
-
-import math
+"""Checks of the search, and of whether the study can show the dynamics that it found."""
 
 import numpy as np
 
 from ctdash.analysis.dynamics import dynamics
-from ctdash.fitting.checks.check import Check, Level
-from ctdash.fitting.lagged_data import data_spreads
+from ctdash.fitting.checks.check import Check
 from ctdash.fitting.result import Fit
-from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration
 
-# Values that follow an earlier one, for each effect on their variable.
-_FEW_VALUES, _TOO_FEW_VALUES = 15, 5
-# The fastest process's trace in the next measurements, in standard errors.
-_FAINT_TRACE, _NO_TRACE = 2.0, 1.0
-# An effect's standard error, as a share of the pace at which its two variables change.
-_VAGUE, _UNKNOWN = 0.6, 2.0
 # The observed time, in slowest half-lives. Most fits of a random walk, which never returns, have fewer.
 _FEW_HALF_LIVES = 20
 
 
 def estimate_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
-    return (
-        _convergence(fit),
-        _information(fit),
-        _optima(fit),
-        _amount(fit, series),
-        _precision(fit, series),
-        _sampling(fit, series),
-        _stability(fit, series),
-    )
+    without_priors = (_information(fit), _optima(fit)) if fit.method == "ml" else ()
+    return (_convergence(fit), *without_priors, _sampling(fit, series), _stability(fit, series))
 
 
 def _convergence(fit: Fit) -> Check:
@@ -61,66 +44,20 @@ def _optima(fit: Fit) -> Check:
     return Check(title, "caution", text, "there are several solutions")
 
 
-def _amount(fit: Fit, series: Series) -> Check:
-    title, p = "Amount of data", len(series.variables)
-    counts = np.isfinite(series.values[~series.is_first]).sum(axis=0)
-    fewest = int(counts.min())
-    which = "Each variable" if fewest == counts.max() else series.variables[int(counts.argmin())]
-    found = f"{which} has {fewest:,} follow-up values, to estimate {p} effect{'s' * (p > 1)} on it."
-    if fewest >= _FEW_VALUES * p:
-        return Check(title, "good", found)
-    text = f"{found} Aim for at least {_FEW_VALUES * p:,}, or use fewer variables."
-    level: Level = "bad" if fewest < _TOO_FEW_VALUES * p else "caution"
-    return Check(title, level, text, "there are too few observations for this many variables")
-
-
-def _precision(fit: Fit, series: Series) -> Check:
-    title, model = "Precision", fit.model
-    if model.drift_se is None or not fit.identified:
-        return Check(title, "unchecked", "Not checked: there are no standard errors.")
-    spreads = data_spreads(fit, series)
-    errors = model.drift_se * spreads / spreads[:, None]
-    # An auto-effect near 0 is no yardstick, so the pace is at least half of the sampling rate.
-    paces = np.maximum(np.abs(np.diag(model.drift)), 0.5 / np.median(series.intervals))
-    vagueness = errors / np.sqrt(np.outer(paces, paces))
-    outcome, cause = divmod(int(vagueness.argmax()), model.size)
-    found = (
-        f"The least certain effect is {model.variables[cause]} → {model.variables[outcome]}: "
-        f"{format_number(model.drift[outcome, cause], 2)}, "
-        f"with a standard error of {format_number(model.drift_se[outcome, cause], 2)}."
-    )
-    if vagueness.max() < _VAGUE:
-        return Check(title, "good", found)
-    text = f"{found} Very different networks fit almost as well. Use more data or fewer variables."
-    level: Level = "bad" if vagueness.max() > _UNKNOWN else "caution"
-    return Check(title, level, text, "some effects are poorly determined")
-
-
 def _sampling(fit: Fit, series: Series) -> Check:
-    title, modes, intervals = "Speed of change", dynamics(fit.model), series.intervals
-    half_life, period = float(modes.half_lives.min()), float(modes.periods.min())
-    short = np.quantile(intervals, 0.25)
-    apart = f"measurements are typically {_duration(float(np.median(intervals)), fit)} apart"
-    problem = "some dynamics are faster than the sampling can see"
-    if math.isfinite(half_life):
-        found = f"The fastest process fades by half in {_duration(half_life, fit)}, and {apart}."
-        # A pair of measurements correlates by r = 2^(−Δt / half-life) through it, and adds r² to z².
-        trace = math.sqrt(np.exp2(-2 * intervals / half_life).sum())
-        if trace < _FAINT_TRACE and 2 * half_life < short:
-            text = (
-                f"{found} Little of it is left by the next one, so the data hardly show its speed or the "
-                "direction of its effects. Measure more often, or merge items that move together."
-            )
-            return Check(title, "bad" if trace < _NO_TRACE else "caution", text, problem)
-    else:
-        found = f"No process fades, and {apart}."
-    if period < 2 * short:
-        text = (
-            f"The model swings back and forth every {_duration(period, fit)}, but {apart}. "
-            "A slower swing could look the same. Measure more often."
-        )
-        return Check(title, "caution", text, problem)
-    return Check(title, "good", found)
+    title, modes = "Speed of change", dynamics(fit.model)
+    # A swing that has faded before it turns is none.
+    period = float(modes.periods.min(where=modes.periods < 8 * modes.half_lives, initial=np.inf))
+    if period >= 2 * np.quantile(series.intervals, 0.25):
+        return Check(title, "good", "The model does not swing back and forth between two reports.")
+    text = (
+        f"The model swings back and forth every {_duration(period, fit)}, but measurements are typically "
+        f"{_duration(float(np.median(series.intervals)), fit)} apart. A slower swing could look the same. "
+        "Measure more often."
+    )
+    return Check(
+        title, "caution", text, "some dynamics are faster than the sampling can see", fakes_links=True
+    )
 
 
 def _stability(fit: Fit, series: Series) -> Check:

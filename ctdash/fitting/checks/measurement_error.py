@@ -7,8 +7,8 @@ import numpy as np
 from ctdash.analysis.parallel import Progress
 from ctdash.analysis.transition import lagged
 from ctdash.fitting.checks.check import Check
-from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.checks.estimates import estimate_checks
+from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.lagged_data import data_spreads
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError
@@ -40,7 +40,7 @@ def measurement_error_check(fit: Fit, series: Series, progress: Progress | None,
     found = f"Allowing for measurement error fits better: −2LL falls by {fit.minus2ll - other.minus2ll:,.0f}."
     if not (other.converged and other.identified):
         text = f"{found} But the data then determine no single model, so the effects are less certain than they look."
-        return Check(_TITLE, "caution", text, _PROBLEM)
+        return Check(_TITLE, "caution", text, _PROBLEM, fakes_links=True)
     changes = np.abs(after - before)
     if changes.max() < _NOTABLE_CHANGE:
         return Check(_TITLE, "good", f"{found} The effects hardly change.")
@@ -51,7 +51,7 @@ def measurement_error_check(fit: Fit, series: Series, progress: Progress | None,
         f"{format_number(after[outcome, cause], 2)}, not {format_number(before[outcome, cause], 2)}. "
         f"{_advice(other, series)}"
     )
-    return Check(_TITLE, "caution", text, _PROBLEM)
+    return Check(_TITLE, "caution", text, _PROBLEM, fakes_links=True)
 
 
 def _lagged_in_sds(fit: Fit, series: Series, dt: float) -> np.ndarray:

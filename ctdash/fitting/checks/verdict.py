@@ -1,4 +1,4 @@
-"""Can this fit be trusted? All checks in a few plain words."""
+"""Does the model suit these data, and how much do they say? All checks in a few plain words."""
 
 from __future__ import annotations
 
@@ -8,24 +8,35 @@ from typing import TYPE_CHECKING, Literal
 from ctdash.analysis.parallel import Progress
 from ctdash.fitting.checks.check import Check
 from ctdash.fitting.checks.data import data_checks
-from ctdash.fitting.checks.measurement_error import measurement_error_check
 from ctdash.fitting.checks.estimates import estimate_checks
+from ctdash.fitting.checks.evidence import links_check
+from ctdash.fitting.checks.held_out import forecast_check
+from ctdash.fitting.checks.measurement_error import measurement_error_check
 from ctdash.fitting.result import Fit
 from ctdash.model.series import Series
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Check", "Verdict", "assess", "with_verdict"]
+Grade = Literal["good", "caution", "bad"]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`level` is that of the worst check, and `summary` names each problem."""
+    """`level` is that of the worst check, and `summary` names each problem.
 
-    level: Literal["good", "caution", "bad"]
+    Attributes:
+        suits: the level of the worst check on whether the model suits the data. Only "bad" is unusable.
+        says_little: the data leave the links open. The rest of the model can be used.
+        more_days: about how many would show a link; infinite if more would not help.
+    """
+
+    level: Grade
     summary: str
     checks: tuple[Check, ...]
+    suits: Grade
+    says_little: bool
+    more_days: float | None
 
     @property
     def failed(self) -> tuple[Check, ...]:
@@ -36,33 +47,77 @@ class Verdict:
     def caveats(self) -> tuple[str, ...]:
         return (self.summary,) if self.failed else ()
 
+    @property
+    def links(self) -> Check:
+        return next(check for check in self.checks if check.about == "says")
+
+    @property
+    def suitability(self) -> str:
+        return _suitability(self.checks)[1]
+
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(map(asdict, self.checks), columns=["title", "level", "text"])
 
 
-def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough: bool = True) -> Verdict:
-    """The verdict on a fit of `series`. If `thorough`, it is fitted again with measurement error."""
-    checks = (
-        *estimate_checks(fit, series),
-        *data_checks(fit, series),
-        measurement_error_check(fit, series, progress, thorough),
-    )
-    failed = _failed(checks)
-    problems = "; ".join(check.problem for check in failed)
-    if not failed:
-        return Verdict("good", "The checks found no problem with this fit.", checks)
-    if failed[0].level == "bad":
-        return Verdict("bad", f"Do not rely on this fit: {problems}.", checks)
-    return Verdict("caution", f"Read this fit with caution: {problems}.", checks)
+def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough: bool = False) -> Verdict:
+    """The verdict on a fit of `series`. If `thorough`, one without measurement error is fitted again with it."""
+    links, more_days = links_check(fit, series)
+    if fit.method == "bayes":
+        by_method = forecast_check(fit.held_out, fit.model.size)
+    else:
+        by_method = measurement_error_check(fit, series, progress, thorough)
+    checks = (links, by_method, *estimate_checks(fit, series), *data_checks(fit, series))
+    (suits, summary), says_little = _suitability(checks), links.level == "caution"
+    if says_little and suits == "good":
+        return Verdict(
+            "caution",
+            f"The model suits these data, but they say little. {links.text}",
+            checks,
+            suits,
+            True,
+            more_days,
+        )
+    if says_little and suits == "caution":
+        summary = f"{summary} {links.text}"
+    return Verdict(suits, summary, checks, suits, says_little, more_days)
 
 
 def with_verdict(fit: Fit, verdict: Verdict) -> Fit:
     """The fit with this verdict in place of any earlier one. Its problems become a caveat of the model."""
     outdated = fit.verdict.caveats if fit.verdict else ()
-    others = (caveat for caveat in fit.model.caveats if caveat not in outdated)
-    return replace(fit, verdict=verdict, model=replace(fit.model, caveats=(*verdict.caveats, *others)))
+    caveats = (*verdict.caveats, *(caveat for caveat in fit.model.caveats if caveat not in outdated))
+    model = replace(fit.model, caveats=caveats, no_advice=_why_no_advice(fit, verdict))
+    return replace(fit, verdict=verdict, model=model)
+
+
+def _suitability(checks: tuple[Check, ...]) -> tuple[Grade, str]:
+    failed = [check for check in _failed(checks) if check.about == "suits"]
+    problems = "; ".join(check.problem for check in failed)
+    if not failed:
+        return "good", "The checks found no sign that the model misses something."
+    if failed[0].level == "bad":
+        return "bad", f"The model does not suit these data: {problems}. Do not rely on this fit."
+    return "caution", f"Read this fit with caution: {problems}."
+
+
+def _why_no_advice(fit: Fit, verdict: Verdict) -> str:
+    """With priors, the chance of links and the draws carry all other doubt."""
+    if not (fit.converged and fit.identified):
+        return "This fit cannot say how certain its effects are, so it points to no target."
+    if verdict.suits == "bad":
+        return "The model does not suit the data behind it, so it points to no target."
+    if fit.method == "bayes":
+        return ""
+    if verdict.says_little:
+        return "These data do not show that any variable acts on another, so they point to no target."
+    if any(check.fakes_links for check in verdict.failed):
+        return (
+            "This maximum-likelihood fit misses something that can look like links, so it points to no "
+            "target. The default method allows for that."
+        )
+    return ""
 
 
 def _failed(checks: tuple[Check, ...]) -> tuple[Check, ...]:

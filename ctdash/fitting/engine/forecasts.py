@@ -1,20 +1,24 @@
 """Each row as a model expects it from the person's earlier rows."""
 
 from dataclasses import dataclass
-from typing import Self
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.transition import chunks
+from ctdash.fitting.engine.blocks.course import walk_covariance
 from ctdash.fitting.engine.clock import Clock
 from ctdash.fitting.engine.layout import Layout, Units
 from ctdash.fitting.engine.problem import Problem, course_terms, timeline_of
-from ctdash.fitting.engine.steps import Steps
-from ctdash.fitting.engine.transitions import Transition
+from ctdash.fitting.engine.transitions import Transition, transposed
 from ctdash.fitting.options import FitOptions
 from ctdash.model import Array
 from ctdash.model.series import Series
+
+# The fitted course misses the finest bends, which count as this share of the diary walked.
+_FIRST_WALK = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,51 +47,85 @@ class Forecaster:
         return cls(*model, units, problem.raw_means + sds * units.centre, sds * units.scales)
 
     def __call__(self, series: Series, averaged: bool = False) -> tuple[Array, Array]:
-        """The mean [row, variable] and the covariance of the scores: by the estimate, or over the draws."""
+        """The mean [row, variable] and the covariance of the scores: by the estimate, or over the draws.
+
+        A fitted slow change knows the future. So it only sets the level at a person's first row, and from
+        there the level is tracked as a random walk.
+        """
         vectors = self.draws if averaged else self.estimate
-        moments, (n, p) = self.clock.read(series), series.values.shape
-        values, terms = (series.values - self.origins) / self.scales, course_terms(self.layout, moments)
+        moments, first, (n, p) = self.clock.read(series), series.is_first, series.values.shape
+        progress = moments.progress
+        terms = course_terms(self.layout, moments._replace(progress=progress[first][series.person]))
+        outside = np.abs(progress - progress.clip(0, 1))
+        walked = np.where(first, _FIRST_WALK + outside, np.diff(progress, prepend=0))
         timeline = timeline_of(series, moments.times, self.options, self.units, self.transition)
-        opens, total, squares = series.is_first, np.zeros((n, p)), np.zeros((n, p, p))
-        if self.options.method == "ml" and not self.options.measurement_error and not self.options.traits:
+        values, opens = (series.values - self.origins) / self.scales, first.copy()
+        if not self.options.measurement_error and not self.options.traits:
             # A complete row then says all that the past can, so what follows it is a chain of its own.
             opens[1:] |= ~np.isnan(values[:-1]).any(axis=1)
+
+        def rows_of(vector: Array) -> _Rows:
+            system, walk = self.layout.system(vector)[0], walk_covariance(self.layout, vector)
+            steps = timeline.steps(system)[0]
+            walks = np.zeros((n, 0, 0)) if walk is None else walked[:, None, None] * walk
+            errors = np.broadcast_to(system.errors, (n, p, p))
+            return _Rows(values, terms @ system.course, *steps, walks, errors, opens)
+
+        total, squares = np.zeros((n, p)), np.zeros((n, p, p))
         for part in chunks(len(vectors), n * p * p // 32):
-            systems = [self.layout.system(vector)[0] for vector in vectors[part]]
-            steps = Steps(*map(np.concatenate, zip(*(timeline.steps(s)[0] for s in systems), strict=True)))
-            levels = terms @ np.array([system.course for system in systems])
-            errors = np.repeat([system.errors for system in systems], n, axis=0)
-            rows = np.flatnonzero(np.tile(opens, len(systems)))
-            means, covariances = _filter((values - levels).reshape(-1, p), steps, errors, rows)
-            means = means.reshape(-1, n, p) + levels
-            total += means.sum(axis=0)
-            squares += covariances.reshape(-1, n, p, p).sum(axis=0) + np.einsum("kni,knj->nij", means, means)
+            together = _Rows(*map(np.concatenate, zip(*map(rows_of, vectors[part]), strict=True)))
+            means, covariances = _filter(together)
+            total += means.reshape(-1, n, p).sum(axis=0)
+            squares += (covariances + means[:, :, None] * means[:, None]).reshape(-1, n, p, p).sum(axis=0)
         mean = total / len(vectors)
         covariance = squares / len(vectors) - mean[:, :, None] * mean[:, None]
         return self.origins + self.scales * mean, covariance * np.outer(self.scales, self.scales)
 
 
-def _filter(values: Array, steps: Steps, errors: Array, rows: NDArray[np.intp]) -> tuple[Array, Array]:
-    """A Kalman filter on (state, ξ), for all the chains that open at `rows` side by side."""
-    (n, p), size = values.shape, values.shape[1] + steps.shift.shape[-1] - 1
-    lengths = np.diff(rows, append=n)
+class _Rows(NamedTuple):
+    """The values, what the course adds to them, their `Steps`, the covariance by which the level walks (empty
+    if it does not), that of the momentary part, and where a chain opens.
+    """
+
+    values: Array
+    course: Array
+    phi: Array
+    shift: Array
+    covariance: Array
+    walk: Array
+    errors: Array
+    opens: NDArray[np.bool_]
+
+
+def _filter(rows: _Rows) -> tuple[Array, Array]:
+    """A Kalman filter on (state + walk, ξ, walk), for all chains side by side."""
+    (n, p), q, effects = rows.values.shape, rows.walk.shape[-1], rows.shift.shape[-1] - 1
+    state, traits, walk = slice(p), slice(p, p + effects), slice(p + effects, None)
+    opens = np.flatnonzero(rows.opens)
+    lengths = np.diff(opens, append=n)
     order = np.argsort(-lengths, kind="stable")
-    rows, alive = rows[order], np.searchsorted(-lengths[order], -np.arange(lengths.max()))
-    seen, filled, identity = ~np.isnan(values), np.nan_to_num(values), np.eye(size)
-    both_seen = seen[:, :, None] & seen[:, None]
-    mean, covariance = np.zeros((len(rows), size, 1)), np.tile(identity, (len(rows), 1, 1))
-    mean[:, :p, 0], covariance[:, :p, :p] = filled[rows - 1], 0
-    move, means, spreads = np.tile(identity, (len(rows), 1, 1)), np.empty((n, p)), np.empty((n, p, p))
+    opens, alive = opens[order], np.searchsorted(-lengths[order], -np.arange(lengths.max()))
+    seen, filled = ~np.isnan(rows.values), np.nan_to_num(rows.values - rows.course)
+    both_seen, identity, size = seen[:, :, None] & seen[:, None], np.eye(p), p + effects + q
+    mean, covariance = np.zeros((len(opens), size, 1)), np.zeros((len(opens), size, size))
+    mean[:, state, 0], covariance[:, traits, traits] = filled[opens - 1], np.eye(effects)
+    move, means, spreads = np.tile(np.eye(size), (len(opens), 1, 1)), np.empty((n, p)), np.empty((n, p, p))
     for position, count in enumerate(alive):
-        at, move = rows[:count] + position, move[:count]
-        move[:, :p, :p], move[:, :p, p:] = steps.phi[at], steps.shift[at, :, 1:]
-        mean, covariance = move @ mean[:count], move @ covariance[:count] @ move.mT
-        mean[:, :p] += steps.shift[at, :, :1]
-        covariance[:, :p, :p] += steps.covariance[at]
-        means[at], spreads[at] = mean[:, :p, 0], (spread := covariance[:, :p, :p] + errors[at])
+        at, move = opens[:count] + position, move[:count]
+        move[:, state, state], move[:, state, traits] = rows.phi[at], rows.shift[at, :, 1:]
+        move[:, :q, walk] = identity[:q, :q] - move[:, :q, :q]
+        mean, covariance = move @ mean[:count], move @ covariance[:count] @ transposed(move)
+        mean[:, state] += rows.shift[at, :, :1]
+        covariance[:, state, state] += rows.covariance[at]
+        for left, right in product((slice(q), walk) if q else (), repeat=2):
+            covariance[:, left, right] += rows.walk[at]
+        means[at], spreads[at] = mean[:, state, 0], (spread := covariance[:, state, state] + rows.errors[at])
         # A missing cell gets a variance of 1 and no weight.
-        with_state = covariance[:, :p] * seen[at, :, None]
-        gain = np.linalg.solve(np.where(both_seen[at], spread, identity[:p, :p]), with_state).mT
-        mean, covariance = mean + gain @ (filled[at, :, None] - mean[:, :p]), covariance - gain @ with_state
+        with_state = covariance[:, state] * seen[at, :, None]
+        gain = np.linalg.solve(np.where(both_seen[at], spread, identity), with_state).mT
+        mean, covariance = (
+            mean + gain @ (filled[at, :, None] - mean[:, state]),
+            covariance - gain @ with_state,
+        )
         covariance = (covariance + covariance.mT) / 2
-    return means, spreads
+    return means + rows.course, spreads

@@ -5,6 +5,7 @@ the observed Hessian it is never indefinite, and it costs a few gradients, not o
 
 The filter's state is the deviation from the person's level, followed by that level if persons differ in it.
 Derivatives have the parameter as their last axis but one, so that each product is a single large one.
+Single precision is ample for a curvature, and twice as fast.
 """
 
 from collections.abc import Callable
@@ -12,10 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctdash.analysis.transition import lagged
+from ctdash.analysis.transition import chunks, lagged
 from ctdash.fitting.engine.layout import Parts
 from ctdash.fitting.engine.problem import Problem
-from ctdash.model import Array
 
 _DIFFERENCE = 1e-6
 # Intervals are rounded to steps of this ratio. The information hardly changes, and few Φ remain.
@@ -26,23 +26,22 @@ _NUMBERS_AT_ONCE = 2**21
 
 
 class _Space(NamedTuple):
-    settled: Array
-    errors: Array
-    level: Array
-    course: Array
-    first_mean: Array
-    first_covariance: Array
+    settled: np.ndarray
+    errors: np.ndarray
+    level: np.ndarray
+    course: np.ndarray
+    first_mean: np.ndarray
+    first_covariance: np.ndarray
 
 
-def information(problem: Problem, vector: Array, tick: Callable[[], None]) -> Array:
+def information(problem: Problem, vector: np.ndarray, tick: Callable[[], None]) -> np.ndarray:
     """Half the expected Hessian of −2LL. `tick` is called now and then, and may raise."""
     size, p = len(vector), problem.values.shape[1]
     parts = problem.layout.parts(vector + np.eye(size + 1, size, -1) * _DIFFERENCE)
     base, slopes = (_Space(*each) for each in zip(*map(_and_slopes, _space(parts)), strict=True))
     gaps = np.where(problem.timeline.fresh, 1, problem.timeline.elapsed / problem.units.time_scale)
     logs, which = np.unique(np.rint(np.log(gaps) / _LOG_STEP), return_inverse=True)
-    tables = [_and_slopes(lagged(parts["drift"], dts)[:, 0]) for dts in np.exp(_LOG_STEP * logs)[:, None]]
-    phis, phi_slopes = (np.array(each) for each in zip(*tables, strict=True))
+    phis, phi_slopes = _lagged_and_slopes(parts["drift"], np.exp(_LOG_STEP * logs))
     residuals = problem.values - base.level[:, 0] - problem.terms @ base.course.T
 
     persons = np.split(np.arange(len(gaps)), np.flatnonzero(problem.timeline.fresh)[1:])
@@ -53,7 +52,9 @@ def information(problem: Problem, vector: Array, tick: Callable[[], None]) -> Ar
         for row in rows:
             if row != rows[0]:
                 state.move(phis[which[row]], phi_slopes[which[row]])
-            waiting += state.measure(residuals[row], slopes.level[..., 0] + slopes.course @ problem.terms[row])
+            waiting += state.measure(
+                residuals[row], slopes.level[..., 0] + slopes.course @ problem.terms[row]
+            )
             if len(waiting) * waiting[-1].size > _NUMBERS_AT_ONCE or row == persons[-1][-1]:
                 scores, waiting = np.concatenate(waiting, dtype=np.float32), []
                 total += scores.T @ scores
@@ -73,17 +74,28 @@ def _space(parts: Parts) -> _Space:
     return _Space(settled, parts["errors"], levels[..., :1], parts["course"].mT, both[..., :1], first)
 
 
-def _and_slopes(stack: Array) -> tuple[Array, Array]:
+def _and_slopes(stack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first matrix, and the others' differences from it as derivatives [row, parameter, column]."""
     slopes = (stack[1:] - stack[0]).swapaxes(0, 1) / _DIFFERENCE
     return stack[0].astype(np.float32), np.ascontiguousarray(slopes, np.float32)
 
 
-def _left(matrix: Array, slopes: Array) -> Array:
+def _lagged_and_slopes(drifts: np.ndarray, dts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same for Φ at each of `dts`."""
+    p, phis = drifts.shape[-1], lagged(drifts[0], dts)
+    slopes = np.zeros((len(dts), p, len(drifts) - 1, p), np.float32)
+    moved = np.flatnonzero((drifts[1:] != drifts[0]).any(axis=(1, 2)))
+    for part in chunks(len(moved), phis.size):
+        changes = lagged(drifts[1 + moved[part]], dts) - phis
+        slopes[:, :, moved[part]] = changes.transpose(1, 2, 0, 3) / _DIFFERENCE
+    return phis.astype(np.float32), slopes
+
+
+def _left(matrix: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     return (matrix @ slopes.reshape(len(slopes), -1)).reshape(len(matrix), *slopes.shape[1:])
 
 
-def _right(slopes: Array, matrix: Array) -> Array:
+def _right(slopes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (slopes.reshape(-1, len(matrix)) @ matrix).reshape(*slopes.shape[:2], -1)
 
 
@@ -99,7 +111,7 @@ class _State:
         self._upper = np.triu_indices(p)
         self._weights = np.where(np.equal(*self._upper), np.sqrt(0.5), 1).astype(np.float32)[:, None]
 
-    def move(self, phi: Array, of_phi: Array) -> None:
+    def move(self, phi: np.ndarray, of_phi: np.ndarray) -> None:
         p, move = self._p, self._identity.copy()
         move[:p, :p] = phi
         known = (self._covariance - self._base.settled) @ move.T
@@ -111,11 +123,13 @@ class _State:
         self._of_covariance = half + half.transpose(2, 1, 0) + self._slopes.settled
         self._mean, self._covariance = move @ self._mean, move @ known + self._base.settled
 
-    def measure(self, residual: Array, of_level: Array) -> list[Array]:
+    def measure(self, residual: np.ndarray, of_level: np.ndarray) -> list[np.ndarray]:
         """Take in one row. Returns [anything, parameter] arrays, whose squares sum to its information."""
         seen, loadings = ~np.isnan(residual), self._loadings
         spread = loadings @ self._covariance @ loadings.T + self._base.errors
-        root = np.linalg.cholesky(np.where(np.outer(seen, seen), spread, self._identity[: self._p, : self._p]))
+        root = np.linalg.cholesky(
+            np.where(np.outer(seen, seen), spread, self._identity[: self._p, : self._p])
+        )
         whiten = np.linalg.inv(root) * seen
         precision = whiten.T @ whiten
         gain = self._covariance @ loadings.T @ precision

@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,12 +106,18 @@ class Block:
         return []
 
 
+B = TypeVar("B", bound=Block)
+
+
 class Layout:
     def __init__(self, blocks: Sequence[Block], p: int) -> None:
         self.blocks, self._p = tuple(blocks), p
         ends = np.cumsum([block.size for block in blocks]).tolist()
         self.places = dict(zip(map(type, blocks), map(slice, [0, *ends], ends), strict=False))
         self.size: int = ends[-1]
+
+    def block(self, kind: type[B]) -> B:
+        return next(block for block in self.blocks if isinstance(block, kind))
 
     def start(self, guess: Guess) -> Array:
         return np.concatenate([block.start(guess) for block in self.blocks])

@@ -1,11 +1,9 @@
-"""The posterior, as a mixture of normal approximations: one for each choice among the blocks' priors.
+"""The posterior, as a mixture of normal distributions: one for each choice among the blocks' priors.
 
-For each strength of the links, the likelihood is expanded to second order at the posterior's mode. Under
-normal priors, that gives every choice's evidence and posterior in closed form.
+The likelihood is far from quadratic in the links, so it is expanded anew for each of their strengths.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -14,164 +12,150 @@ from numpy.typing import NDArray
 
 from ctdash.analysis.dynamics import is_stable
 from ctdash.fitting.engine.blocks.process import Correlations, Links
-from ctdash.fitting.engine.information import information
+from ctdash.fitting.engine.expansion import Choice, Expansion, Normal, Tick
 from ctdash.fitting.engine.layout import Block, Layout
 from ctdash.fitting.engine.problem import Problem
-from ctdash.fitting.engine.search import Point, descend
+from ctdash.fitting.engine.sparse import stand_in
 from ctdash.model import Array
 
-# In −2 log density: the fall still expected where a search stops, and a choice's lag past which it is dropped.
-_TOLERANCE, _HOPELESS = 0.005, 14
+# By how much a choice's cost may exceed the best one's: to serve for an expansion, and to count at all.
+_NEAR, _HOPELESS = 4, 14
 _MOST_ROUNDS = 3
-_FEWEST_TRIED = 100
+# Long chains show the links' posterior to be wider than its curvature says: by 10% at 120 rows, and less with more.
+_WIDER, _WIDEST = 1.2, 1.15
 
-Choice = tuple[tuple[float, float], ...]
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """`draws` are stable and in random order. `cost` is −2 log of the evidence times the chance beforehand."""
+
+    normals: list[Normal]
+    weights: Array
+    draws: Array
+    cost: float
+
+    @property
+    def likeliest(self) -> Normal:
+        return self.normals[int(self.weights.argmax())]
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Attributes:
-    estimate: the posterior mean.
-    draws: [draw, parameter], all stable.
-    unlinked: the mean of the model without links.
-    chances: that each kind of block is not left out.
-    """
+    """With links and without. If there can be none, the two are the same and their chance is 0."""
 
-    estimate: Array
-    draws: Array
-    unlinked: Array
-    chances: dict[type[Block], float]
-    converged: bool
+    layout: Layout
+    linked: Mixture
+    unlinked: Mixture
+    chance_of_links: float
 
+    @property
+    def converged(self) -> bool:
+        return self.linked.likeliest.converged and self.unlinked.likeliest.converged
 
-@dataclass(frozen=True, eq=False)
-class _Normal:
-    """The posterior under one choice. `cost` is −2 log of its evidence times its chance beforehand."""
+    @property
+    def estimate(self) -> Array:
+        """The mean, unless that is not stable."""
+        mean = sum(chance * mixture.draws.mean(axis=0) for mixture, chance in self._weighted)
+        return np.asarray(mean if _are_stable(self.layout, np.asarray(mean)) else self.linked.likeliest.mean)
 
-    choice: Choice
-    sds: Array
-    mean: Array
-    root: Array
-    cost: float
-    converged: bool
+    def mixed_draws(self, count: int) -> Array:
+        """With and without links, in proportion."""
+        linked = round(count * self.chance_of_links)
+        return np.concatenate([self.linked.draws[:linked], self.unlinked.draws[: count - linked]])
 
-    def draw(self, count: int, rng: np.random.Generator) -> Array:
-        from scipy.linalg import solve_triangular
+    def chance_of(self, *kinds: type[Block]) -> float:
+        """That any of these blocks is not left out."""
+        asked = [k for k, kind in enumerate(self.layout.places) if kind in kinds]
+        chances = (
+            chance * weight
+            for mixture, chance in self._weighted
+            for normal, weight in zip(mixture.normals, mixture.weights, strict=True)
+            if any(normal.choice[k][0] for k in asked)
+        )
+        return min(float(sum(chances)), 1.0)
 
-        draws = np.tile(self.mean, (count, 1))
-        noise = rng.standard_normal((len(self.root), count))
-        draws[:, self.sds > 0] += solve_triangular(self.root, noise, lower=True, trans="T").T
-        return draws
-
-
-@dataclass(frozen=True, eq=False)
-class _Expansion:
-    """−2LL(x) ≈ value + gradient·δ + δ·information·δ, with δ = x − at."""
-
-    at: Array
-    value: float
-    gradient: Array
-    information: Array
-    converged: bool
-
-    def under(self, layout: Layout, choice: Choice) -> _Normal:
-        from scipy.linalg import cho_solve, cholesky
-
-        sds = np.repeat([sd for sd, _ in choice], [block.size for block in layout.blocks])
-        used, pulled = sds > 0, self.information @ self.at
-        precision = self.information[np.ix_(used, used)] + np.diag(sds[used] ** -2)
-        root, linear = cholesky(precision, lower=True, check_finite=False), (pulled - self.gradient / 2)[used]
-        mean = np.zeros(len(sds))
-        mean[used] = cho_solve((root, True), linear, check_finite=False)
-        cost = self.value + self.at @ (pulled - self.gradient) - linear @ mean[used]
-        cost += 2 * np.log(np.diag(root) * sds[used]).sum() - 2 * sum(math.log(chance) for _, chance in choice)
-        return _Normal(choice, sds, mean, root, float(cost), self.converged)
+    @property
+    def _weighted(self) -> tuple[tuple[Mixture, float], ...]:
+        return (self.linked, self.chance_of_links), (self.unlinked, 1 - self.chance_of_links)
 
 
-def posterior(problem: Problem, start: Array, count: int, seed: int, tick: Callable[[], None]) -> Posterior:
-    layout, normals = problem.layout, []
-    links = list(layout.places).index(Links)
-    expansion, unlinked = _expand(problem, start, False, tick), start
-    choice = tuple(block.prior[len(block.prior) // 2] for block in layout.blocks)
-    for strength in layout.blocks[links].prior:
-        priors = [(strength,) if type(block) is Links else block.prior for block in layout.blocks]
-        best = expansion.under(layout, (*choice[:links], strength, *choice[links + 1 :]))
-        for _ in range(_MOST_ROUNDS):
-            choice, expansion = best.choice, _at_mode(problem, best, expansion.at, tick)
-            found = _plausible([expansion.under(layout, each) for each in product(*priors)])
-            best = min(found, key=lambda normal: normal.cost)
-            if any(each.choice == choice and each.cost < best.cost + 4 for each in found):
-                break
-        unlinked = unlinked if strength[0] else _mean(found, _weights(found))
-        normals, choice = _plausible(normals + found), best.choice
-        if best not in normals:
+def posterior(problem: Problem, start: Array, count: int, seed: int, tick: Tick) -> Posterior:
+    layout, place = problem.layout, list(problem.layout.places).index(Links)
+    none, *strengths = layout.blocks[place].prior
+
+    def with_links(strength: tuple[float, float], choice: Choice) -> Choice:
+        return (*choice[:place], strength, *choice[place + 1 :])
+
+    choices = list(product(*((none,) if type(block) is Links else block.prior for block in layout.blocks)))
+    expansion = Expansion.around(problem, start, tick)
+    guess = expansion.under(layout, choices[len(choices) // 2])
+    expansion, plain = _settled(problem, expansion, guess, choices, tick)
+    latest, linked = plain, list[Normal]()
+    for strength in strengths:
+        guess = expansion.under(layout, with_links(strength, latest[0].choice))
+        if linked and guess.cost > linked[0].cost + _HOPELESS:
             break
-    return _drawn(layout, normals, unlinked, count, np.random.default_rng(seed))
+        stronger = [with_links(strength, choice) for choice in choices]
+        expansion, latest = _settled(problem, expansion, guess, stronger, tick)
+        linked = _plausible(linked + latest)
+
+    without = _mixture(problem, plain, count, seed)
+    if not linked:
+        return Posterior(layout, without, without, 0.0)
+    mixture = _mixture(problem, linked, count, seed)
+    chance = math.exp(-np.logaddexp(0, (mixture.cost - without.cost) / 2))
+    return Posterior(layout, mixture, without, chance)
 
 
-def _expand(problem: Problem, vector: Array, converged: bool, tick: Callable[[], None]) -> _Expansion:
-    return _Expansion(vector, *problem(vector), information(problem, vector, tick), converged)
+def _settled(
+    problem: Problem, expansion: Expansion, guess: Normal, choices: list[Choice], tick: Tick
+) -> tuple[Expansion, list[Normal]]:
+    """An expansion at the mode of a good one of the choices, and the posteriors that it gives them."""
+    for _ in range(_MOST_ROUNDS):
+        expansion = expansion.moved(problem, guess, tick)
+        found = _plausible([expansion.under(problem.layout, choice) for choice in choices])
+        found = _plausible(found + _sparse(problem.layout, expansion, found))
+        near = [(each.choice, each.sparse) for each in found if each.cost < found[0].cost + _NEAR]
+        if (guess.choice, guess.sparse) in near:
+            break
+        guess = found[0]
+    return expansion, found
 
 
-def _at_mode(problem: Problem, guess: _Normal, fallback: Array, tick: Callable[[], None]) -> _Expansion:
-    from scipy.linalg import cho_solve
-
-    used = guess.sds > 0
-    precisions = guess.sds[used] ** -2
-
-    def whole(values: Array) -> Array:
-        vector = np.zeros(len(used))
-        vector[used] = values
-        return vector
-
-    def objective(values: Array) -> tuple[float, Array]:
-        tick()
-        value, gradient = problem(whole(values))
-        return value + precisions @ values**2, gradient[used] + 2 * precisions * values
-
-    inverse = cho_solve((guess.root, True), np.eye(len(precisions))) / 2
-    starts = (Point(each[used], *objective(each[used]), inverse) for each in (guess.mean, fallback))
-    mode = descend(objective, min(starts, key=lambda point: point.value), _TOLERANCE)
-    return _expand(problem, whole(mode.vector), mode.expected_fall < 1, tick)
+def _sparse(layout: Layout, expansion: Expansion, dense: list[Normal]) -> list[Normal]:
+    """The same choices with few strong links. The best one's stand-in for that prior serves them all."""
+    links, place = layout.block(Links), layout.places[Links]
+    if not dense[0].sds[place].any():
+        return []
+    prior = stand_in(*dense[0].said_of(place), links.sparse_prior(dense[0].sds[place.start]))
+    return [expansion.under(layout, each.choice, prior) for each in dense]
 
 
-def _plausible(normals: list[_Normal]) -> list[_Normal]:
-    least = min(normal.cost for normal in normals)
-    return [normal for normal in normals if normal.cost < least + _HOPELESS]
-
-
-def _weights(normals: list[_Normal]) -> Array:
-    costs = np.array([normal.cost for normal in normals])
-    weights = np.exp((costs.min() - costs) / 2)
-    return weights / weights.sum()
-
-
-def _mean(normals: list[_Normal], weights: Array) -> Array:
-    return weights @ np.array([normal.mean for normal in normals])
+def _plausible(normals: list[Normal]) -> list[Normal]:
+    """The best first."""
+    normals = sorted(normals, key=lambda normal: normal.cost)
+    return [normal for normal in normals if normal.cost < normals[0].cost + _HOPELESS]
 
 
 def _are_stable(layout: Layout, vectors: Array) -> NDArray[np.bool_]:
     return is_stable(layout.parts(vectors, before=Correlations)["drift"])
 
 
-def _drawn(
-    layout: Layout, normals: list[_Normal], unlinked: Array, count: int, rng: np.random.Generator
-) -> Posterior:
+def _mixture(problem: Problem, normals: list[Normal], count: int, seed: int) -> Mixture:
     """The prior holds stable drifts only, so each choice counts by its share of those."""
-    weights = _weights(normals)
-    pools = [normal.draw(math.ceil(2 * count * w) + 1, rng) for normal, w in zip(normals, weights, strict=True)]
-    masks = [_are_stable(layout, pool) for pool in pools]
-    weights = weights * [mask.mean() for mask in masks]
-    weights /= weights.sum()
-    pools = [pool[mask] for pool, mask in zip(pools, masks, strict=True)]
-    counts = np.diff(np.rint(np.cumsum(weights) * count), prepend=0).astype(int)
+    weights = np.exp((normals[0].cost - np.array([normal.cost for normal in normals])) / 2)
+    layout, width = problem.layout, min(1 + _WIDER / math.sqrt(len(problem.values)), _WIDEST)
+    pools, shares = [], []
+    for normal, weight in zip(normals, weights / weights.sum(), strict=True):
+        # Each choice has its own noise, so that a small change in the weights moves few draws.
+        rng = np.random.default_rng(
+            [seed, normal.sparse, *(round(1000 * min(sd, 9)) for sd, _ in normal.choice)]
+        )
+        pool = normal.draw(rng.normal(0, width, (math.ceil(2 * count * weight) + 2, layout.size)))
+        pools.append(pool[stable := _are_stable(layout, pool)])
+        shares.append(stable.mean())
+    kept = weights * shares
+    counts = np.diff(np.rint(np.cumsum(kept) / kept.sum() * count), prepend=0).astype(int)
     draws = np.concatenate([np.resize(pool, (n, layout.size)) for pool, n in zip(pools, counts, strict=True)])
-    estimate = draws.mean(axis=0)
-    best = normals[int(weights.argmax())]
-    if not _are_stable(layout, estimate):
-        estimate = best.mean
-    chances = {
-        type(block): float(weights @ [normal.choice[k][0] > 0 for normal in normals])
-        for k, block in enumerate(layout.blocks)
-    }
-    return Posterior(estimate, rng.permutation(draws), unlinked, chances, best.converged)
+    cost = normals[0].cost - 2 * math.log(kept.sum())
+    return Mixture(normals, kept / kept.sum(), np.random.default_rng(seed).permutation(draws), cost)

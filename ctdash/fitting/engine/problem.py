@@ -28,6 +28,7 @@ class Problem:
     """
 
     def __init__(self, series: Series, options: FitOptions, transition: Transition | None = None) -> None:
+        _keep_freed_memory()
         self.series, self.options, self.transition = series, options, transition
         self.raw_means, self.raw_sds = standard_scale(series, options)
         fitted = (series.values - self.raw_means) / self.raw_sds
@@ -43,8 +44,7 @@ class Problem:
             scales = np.array([_typical_step(column, series.person) for column in fitted.T])
             self.layout = likelihood_layout(series, options)
             reported = Moments(np.array([trend_origin(series, options)]), np.zeros(1), np.zeros(1))
-        # Levels are reported on average over the day, where the terms of a rhythm are 0.
-        reference = np.nan_to_num(course_terms(self.layout, reported)[0])
+        reference = course_terms(self.layout, reported)[0]
         self.units = Units(centre, scales, float(np.median(series.intervals)), reference)
         self.values = (fitted - centre) / scales
         self.terms = course_terms(self.layout, self.clock.read(series))
@@ -77,7 +77,7 @@ class Problem:
             of = steps_back(of_steps)._replace(strain=2 * system.strain)
             return system_back(of._replace(errors=of_errors, course=-self.terms.T @ of_values))
 
-        return value + system.strain @ system.strain, gradient
+        return value + float(system.strain @ system.strain), gradient
 
 
 def timeline_of(
@@ -95,8 +95,17 @@ def timeline_of(
 
 
 def course_terms(layout: Layout, moments: Moments) -> Array:
+    """[row, term]. Where the progress or the phase is NaN, its terms are 0, as they are on average."""
     terms = [block.terms(moments) for block in layout.blocks if isinstance(block, Course)]
-    return np.hstack([np.zeros((len(moments.times), 0)), *terms])
+    return np.nan_to_num(np.hstack([np.zeros((len(moments.times), 0)), *terms]))
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands freed memory back to the system unless it has seen a block this large freed.
+
+    Each evaluation would then fault all its arrays in again, which takes as long as the arithmetic.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def _typical_step(column: Array, person: np.ndarray) -> float:

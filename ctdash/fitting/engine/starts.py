@@ -86,7 +86,14 @@ class Sample:
     def vector(self, rate: float, share: float, twist: Array) -> Array:
         if not self._problem.options.dynamic_error:  # The first state must still matter at the last row.
             rate = max(rate, 0.5) / self._span
-        moments = self.mean, self._trend, self.within, self.between, self._initial, self._initial_spread
+        moments: tuple = (
+            self.mean,
+            self._trend,
+            self.within,
+            self.between,
+            self._initial,
+            self._initial_spread,
+        )
         return self._problem.layout.start(Guess(rate, share, twist, *moments))
 
 

@@ -109,6 +109,7 @@ class _Rows:
             dates=self.times.dates(rows),
             scale_ends=tuple(ends[name] for name in names),
             odd=odd,
+            date_order=self.times.order,
             item_ends=tuple(entry for entry in ends.items() if entry[0] not in names),
         )
 

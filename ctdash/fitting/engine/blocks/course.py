@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ctdash.fitting.engine.clock import Moments
-from ctdash.fitting.engine.layout import Back, Block, Guess, Listed, Parts, Units
+from ctdash.fitting.engine.layout import Back, Block, Guess, Layout, Listed, Parts, Units
 from ctdash.model import Array
 
 
@@ -46,7 +46,20 @@ class FreeTrend(Course):
         return [Listed("trend", "trend", np.ones(self.size, bool))]
 
 
-class Trend(Course):
+class SlowChange(Course):
+    """Terms of a random walk's expansion over the diary, scaled so that their coefficients share one SD."""
+
+
+def walk_covariance(layout: Layout, vector: Array) -> Array | None:
+    """What the random walk behind a slow change adds over the length of the diary: π² times that variance."""
+    slow = [block for block in layout.blocks if isinstance(block, SlowChange)]
+    if not slow:
+        return None
+    values = np.concatenate([vector[layout.places[type(block)]] for block in slow])
+    return np.pi**2 * np.mean(values**2) * slow[0].alike @ slow[0].alike.T
+
+
+class Trend(SlowChange):
     """A straight line over the diary. Past its ends, the level stays where it got to."""
 
     def __init__(self, alike: Array, certain: bool) -> None:
@@ -57,7 +70,7 @@ class Trend(Course):
         return math.sqrt(12) * (moments.progress.clip(0, 1)[:, None] - 0.5)
 
 
-class Wandering(Course):
+class Wandering(SlowChange):
     """The bends in a slow change: a random walk's cosines after the first, which the trend stands in for."""
 
     prior = ((0.0, 0.4), (0.2, 0.35), (0.6, 0.25))

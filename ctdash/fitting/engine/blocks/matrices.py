@@ -64,7 +64,7 @@ class Diffusion(Cells):
     names = (("diffusion", "diffusion"),)
 
     def start(self, guess: Guess) -> Array:
-        return np.linalg.cholesky(2 * guess.rate * (1 - guess.share) * guess.within)[self.free]
+        return np.linalg.cholesky(2 * guess.rate * (1 - guess.share) * guess.within)[self.free].astype(float)
 
     def build(self, values: Array, parts: Parts) -> Back:
         root = self.filled(values)

@@ -39,7 +39,7 @@ class _Alike(Block):
 class Rates(_Alike):
     """The log of the rate at which each variable returns by itself, rᵢ = −Aᵢᵢ."""
 
-    centre, shared, own = math.log(0.3), 1.0, 0.5
+    centre, shared, own = math.log(0.3), 1.0, 0.6
 
     def start(self, guess: Guess) -> Array:
         return self.all_at((math.log(guess.rate) + self.centre) / 2)
@@ -58,13 +58,25 @@ class Rates(_Alike):
 class Links(Cells):
     """Aᵢⱼ / √(rᵢ·rⱼ), with each variable in the SD that it would have without links."""
 
+    # Each strength but 0 counts twice: with all links alike, and with few strong ones. Strong links are often
+    # unstable, so less than this is left of their chances.
+    STRENGTHS = ((0.0, 0.3), (0.25, 0.04), (0.5, 0.07), (1.0, 0.14), (2.0, 0.1))
+    _STRONG_SHARE, _STRONG, _WEAK = 0.25, 2.0, 0.35
+
     def __init__(self, free: NDArray[np.bool_]) -> None:
         p = len(free)
         super().__init__(free & ~np.eye(p, dtype=bool))
         # All the links to a variable together are about as strong, however many there can be.
-        each = math.sqrt(3 / max(p - 1, 3))
-        strengths = ((0.0, 0.3), (0.15, 0.15), (0.35, 0.2), (0.8, 0.2), (2.0, 0.15))
-        self.prior = tuple((sd * each, chance) for sd, chance in strengths) if self.size else ((0.0, 1.0),)
+        self._thinning = 3 / max(p - 1, 3)
+        scaled = tuple((sd * math.sqrt(self._thinning), chance) for sd, chance in self.STRENGTHS)
+        self.prior = scaled if self.size else ((0.0, 1.0),)
+
+    def sparse_prior(self, sd: float) -> Array:
+        """(SD, chance) of a link's being weak or strong. The variance is about sd², as with all links alike."""
+        share = self._STRONG_SHARE * self._thinning
+        return np.array(
+            [[self._WEAK * sd, 1 - share], [self._STRONG * sd / math.sqrt(self._thinning), share]]
+        )
 
     def build(self, values: Array, parts: Parts) -> Back:
         pattern, paces = self.filled(values) - np.eye(len(self.free)), parts["paces"]
@@ -167,7 +179,9 @@ class Spreads(Block):
             of_diffusion, of_settled = ((of[k] + of[k].T) / 2 for k in ("diffusion", "initial_covariance"))
             turned = of["drift"] * drift
             # By the logs of the factors, and of the momentary SDs.
-            lasting = (turned - turned.T + 2 * of_diffusion * diffusion + 2 * of_settled * settled).sum(axis=1)
+            lasting = (turned - turned.T + 2 * of_diffusion * diffusion + 2 * of_settled * settled).sum(
+                axis=1
+            )
             momentary = 2 * (of["errors"] * errors).sum(axis=1)
             of_variances = (of["strain"] / self._AMPLIFICATION_SD - lasting / 2) / own_variances
             adjoint = lyapunov(own_drift.T, of_settled * products + np.diag(of_variances))

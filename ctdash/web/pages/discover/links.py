@@ -10,6 +10,7 @@ from ctdash.exports.graphml import graphml
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.graph import GRAPH_STYLESHEET, LOOKS, graph
 from ctdash.model.network import Network
+from ctdash.model.numbers import percent
 from ctdash.web import jobs
 from ctdash.web.actions import Download, action
 from ctdash.web.cache import cached
@@ -29,7 +30,6 @@ from ctdash.web.widgets import (
 )
 from ctdash.wording.discovery import ORIENTATIONS, network_sentence
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import percent
 
 RESAMPLES = 100
 _MOST_ROWS = 300

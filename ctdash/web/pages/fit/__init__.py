@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.web.actions import action
-from ctdash.web.pages.fit import data_form, model_form, overview, planning, preview, result
+from ctdash.web.pages.fit import data_form, model_form, odd_rows, overview, planning, preview, result
 from ctdash.web.pages.fit.work import changing
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import Panels, box, by_id, switch
@@ -30,7 +30,8 @@ def panels(tab: Tab) -> Panels:
         form, results = planning.form(tab), planning.results(tab)
     else:
         form = [*data_form.cards(tab), *model_form.cards(tab)]
-        results = [*(result if work.mode == "one" else overview).cards(tab), *preview.cards(tab)]
+        fitted = (result if work.mode == "one" else overview).cards(tab)
+        results = [*odd_rows.cards(tab), *fitted, *preview.cards(tab)]
     return by_id(sections, box("form", *form, className="page"), box("results", *results, className="page"))
 
 

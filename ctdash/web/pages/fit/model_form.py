@@ -24,7 +24,8 @@ _FLAGS: dict[Flag, str] = {
     "dynamic_error": "Random input (off: needs measurement error)",
     "intercept": "A usual level other than 0 (the intercept)",
 }
-_STARTS = {"": "choose by BIC", "stationary": "stationary", "free": "free"}
+_METHODS = {"bayes": "with priors, for real diaries", "ml": "maximum likelihood"}
+_STARTS = {"": "as the data suggest", "stationary": "stationary", "free": "free"}
 _MOST_VARIABLES_WITH_ZEROS = 30
 
 
@@ -36,6 +37,17 @@ def set_fit_mode(tab: Tab, value: FitMode) -> Tab:
 @action(errors_at="model")
 def set_split_column(tab: Tab, value: str) -> Tab:
     return choosing(tab, split=value or None, pair=(0, 1))
+
+
+@action(errors_at="model")
+def set_fit_method(tab: Tab, value: Literal["bayes", "ml"]) -> Tab:
+    if value == "ml":
+        return _with(tab, method=value)
+    # The options that only maximum likelihood shows must not go on acting unseen.
+    kept = tab.view.fit.options
+    links = tuple(pair for pair in kept.zeros if pair[0] != pair[1])
+    options = FitOptions(kept.traits, kept.start, zeros=links, standardize=kept.standardize)
+    return choosing(tab, options=options)
 
 
 @action(errors_at="model")
@@ -115,15 +127,17 @@ def _options(tab: Tab) -> list[Any]:
         work.choices.variables,
         bool(work.choices.id) and work.mode != "each",
     )
+    is_ml = options.chosen_method == "ml"
     flags = [
         check(label, getattr(options, name) is not False, set_fit_flag(name=name), showLabel=True)
         for name, label in _FLAGS.items()
-        if name != "traits" or is_panel
+        if (is_panel if name == "traits" else is_ml)
     ]
     pairs = [
         (cause, outcome)
         for cause in names[:_MOST_VARIABLES_WITH_ZEROS]
         for outcome in names[:_MOST_VARIABLES_WITH_ZEROS]
+        if is_ml or cause != outcome
     ]
     free = {pair: " → ".join(pair) for pair in pairs if pair not in options.zeros}
     zeros = [
@@ -141,8 +155,11 @@ def _options(tab: Tab) -> list[Any]:
         ),
     ]
     return [
+        labelled(
+            "Method", menu("Method", _METHODS, options.chosen_method, set_fit_method(), id="fit-method")
+        ),
         *flags,
-        *(panel if is_panel else []),
+        *panel[: 1 + is_ml] * is_panel,
         labelled(
             "Fix at zero",
             html.Div([*zeros, menu("Effect", free, None, toggle_zero(), id="zeros")], className="tools"),
@@ -157,6 +174,7 @@ def _with(tab: Tab, **changes: Any) -> Tab:
 ACTIONS = (
     set_fit_mode,
     set_split_column,
+    set_fit_method,
     set_fit_flag,
     set_fit_start,
     set_fit_origin,

@@ -3,7 +3,8 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.model.series import MOST_ODD_NAMED, Series
+from ctdash.model import InputError
+from ctdash.model.series import MOST_ODD_NAMED
 from ctdash.web.actions import action
 from ctdash.web.pages.fit.work import choosing_data, series_of
 from ctdash.web.tab import Tab
@@ -25,7 +26,11 @@ def keep_odd_rows(tab: Tab, keep: bool) -> Tab:
     return choosing_data(tab, keep_odd=keep)
 
 
-def cards(series: Series) -> list[Component]:
+def cards(tab: Tab) -> list[Component]:
+    try:
+        series = series_of(tab)
+    except InputError:
+        return []  # The preview says why.
     if not series.odd:
         return []
     lines = [

@@ -13,7 +13,7 @@ from ctdash.model import InputError
 from ctdash.web.actions import Download, action
 from ctdash.web.jobs import Running, job
 from ctdash.web.pages.fit.model_form import cancel_fit
-from ctdash.web.pages.fit.result import LEVELS, failure
+from ctdash.web.pages.fit.result import LEVELS, SAYS_LITTLE, failure
 from ctdash.web.pages.fit.work import changing, groups_of, series_of
 from ctdash.web.tab import Tab
 from ctdash.web.widgets import Widget, button, card, menu, message, progress, table
@@ -74,7 +74,7 @@ def cards(tab: Tab) -> list[Component]:
     return [
         card(
             f"{len(found.fits):,} of {len(rows):,} models fitted",
-            "Their verdicts leave out the check of measurement error. For that, fit one alone, under “Use only some rows”.",
+            "To see all that one of them shows, fit it alone, under “Use only some rows”.",
             html.Div(compare, className="tools") if len(names) > 1 else None,
             message("result"),
             table(
@@ -90,8 +90,10 @@ def cards(tab: Tab) -> list[Component]:
 
 def _row(name: str, fit: Fit) -> list[Any]:
     assert fit.verdict is not None
-    words, look = LEVELS[fit.verdict.level]
+    only_little = fit.verdict.says_little and fit.verdict.suits == "good"
+    words, look = SAYS_LITTLE if only_little else LEVELS[fit.verdict.level]
     gist = fit.verdict.summary if fit.verdict.level != "good" else strongest_effect_sentence(fit.model)
+    gist = fit.verdict.links.text if only_little else gist
     return [
         name,
         f"{fit.n_rows:,}",

@@ -11,7 +11,7 @@ from ctdash.analysis.sampling import simulate
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.fitting.planning import StudyPlan, plan_study
 from ctdash.model import InputError
-from ctdash.model.numbers import format_number, parse_number
+from ctdash.model.numbers import format_number, parse_number, percent
 from ctdash.web import jobs
 from ctdash.web.actions import Download, action
 from ctdash.web.cache import result_key
@@ -22,9 +22,10 @@ from ctdash.web.uncertainty import bare_model
 from ctdash.web.widgets import button, card, exact, field, labelled, message, paragraphs, progress, table
 from ctdash.wording.planning import plan_sentences
 from ctdash.wording.targets import TITLES
-from ctdash.wording.uncertainty import percent
 
-Setting = Literal["days", "prompts", "first_hour", "last_hour", "jitter", "compliance", "persons"]
+Setting = Literal[
+    "days", "prompts", "first_hour", "last_hour", "jitter", "compliance", "persons", "momentary"
+]
 
 # Label, what follows the field, and what the typed number is divided by.
 _SETTINGS: dict[Setting, tuple[str, str, int]] = {
@@ -35,6 +36,7 @@ _SETTINGS: dict[Setting, tuple[str, str, int]] = {
     "jitter": ("Jitter", "% of each prompt’s slot", 100),
     "compliance": ("Answered", "% of the prompts", 100),
     "persons": ("Persons", "", 1),
+    "momentary": ("Momentary", "% of the variance; blank: the model’s own", 100),
 }
 _MOST_ROWS = 100
 
@@ -42,8 +44,10 @@ _MOST_ROWS = 100
 @action(errors_at="plan")
 def set_design(tab: Tab, name: Setting, value: str) -> Tab:
     label, _, divisor = _SETTINGS[name]
-    number = parse_number(value.removesuffix("%"), label) / divisor
-    changes: dict = {name: int(number) if number.is_integer() else number}
+    changes: dict = {name: None}
+    if value.strip() or name != "momentary":
+        number = parse_number(value.removesuffix("%"), label) / divisor
+        changes[name] = int(number) if number.is_integer() else number
     return changing(_stopped(tab), design=replace(tab.view.fit.design, **changes))
 
 
@@ -77,7 +81,7 @@ def form(tab: Tab) -> list[Component]:
             label,
             field(
                 label,
-                exact(getattr(work.design, name) * divisor),
+                exact((value := getattr(work.design, name)) and value * divisor),
                 set_design(name=name),
                 "number",
                 id=f"design-{name}",
@@ -130,12 +134,16 @@ def results(tab: Tab) -> list[Component]:
         html.Div(
             [
                 html.Small(TITLES[kind]),
-                html.Span(percent(rate), id=f"hit-{kind}", className="at-dt"),
-                html.Small(f"find {plan.true_best[kind] or 'that nothing helps'}"),
+                html.Span(
+                    percent((plan.clear_rate if best else plan.hit_rate)[kind]),
+                    id=f"hit-{kind}",
+                    className="at-dt",
+                ),
+                html.Small(f"name {best} as the clear winner" if best else "advise none, as nothing helps"),
             ],
             className="tile",
         )
-        for kind, rate in plan.hit_rate.items()
+        for kind, best in plan.true_best.items()
     ]
     return [
         card(

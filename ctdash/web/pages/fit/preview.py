@@ -3,12 +3,12 @@
 from dash import html
 from dash.development.base_component import Component
 
+from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.series import interval_histogram, series_figure
 from ctdash.model import InputError
 from ctdash.readers.data import AmbiguousDatesError
 from ctdash.web.cache import cached
 from ctdash.web.faults import for_page
-from ctdash.web.pages.fit import odd_rows
 from ctdash.web.pages.fit.data_form import beeps_field, codes_field, dates_menu
 from ctdash.web.pages.fit.work import series_of
 from ctdash.web.tab import Tab
@@ -64,7 +64,7 @@ def cards(tab: Tab) -> list[Component]:
             f"The series{whose}",
             "Each variable in its own lane, from its lowest to its highest score.",
             chart("series", cached(series_figure, series), "The series"),
-            legend("legend", series.variables),
+            legend("legend", series.variables[:MOST_VARIABLE_CURVES]),
             className="medium",
         ),
         card(
@@ -80,4 +80,4 @@ def cards(tab: Tab) -> list[Component]:
         html.P(rows_sentence(series), id="rows-used"),
         *paragraphs(series.other_notes, "caption"),
     )
-    return [*odd_rows.cards(series), used, html.Div(pictures, className="columns")]
+    return [used, html.Div(pictures, className="columns")]

@@ -1,5 +1,6 @@
-"""One fit: whether it can be trusted, its estimates, and how it compares with the data."""
+"""One fit: what it shows, whether it can be trusted, its estimates, and how it compares with the data."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -10,10 +11,12 @@ from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.networks import ct_network, var_network
 from ctdash.figures.series import correlation_figure
 from ctdash.fitting.assessed import assessed_fit
+from ctdash.fitting.checks.held_out import forecast_check
+from ctdash.fitting.checks.verdict import Verdict
 from ctdash.fitting.lagged_data import lagged_correlations, var1
 from ctdash.fitting.result import Fit
-from ctdash.fitting.checks.verdict import Verdict, assess, with_verdict
 from ctdash.model import InputError
+from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration, unit_name
 from ctdash.web.actions import Download, action
@@ -21,6 +24,7 @@ from ctdash.web.cache import cached
 from ctdash.web.drift_grid import grid
 from ctdash.web.faults import for_page
 from ctdash.web.jobs import Running, job
+from ctdash.web.pages.fit import findings
 from ctdash.web.pages.fit.model_form import cancel_fit
 from ctdash.web.pages.fit.work import changing, series_of
 from ctdash.web.tab import Tab
@@ -36,6 +40,7 @@ from ctdash.web.widgets import (
     network,
     paragraphs,
     progress,
+    table,
 )
 
 LEVELS = {
@@ -44,6 +49,7 @@ LEVELS = {
     "caution": ("Use with care", "neutral"),
     "bad": ("Do not rely on it", "unstable"),
 }
+SAYS_LITTLE = ("These data say little", "neutral")
 
 
 @action(errors_at="result")
@@ -69,13 +75,20 @@ def cards(tab: Tab) -> list[Component]:
     except InputError:
         return []  # The preview says why.
     try:
-        fit, checking = _fit(tab)
+        fit = _fit(tab)
     except InputError as error:
         return [failure(error)]
     if isinstance(fit, Running):
         return [card("Fitting…", None, progress(fit.share, cancel_fit()))]
+    assert fit.verdict is not None
+    is_bad, uses = fit.verdict.suits == "bad", _uses(fit.verdict)
+    # What an unsuitable model seems to show must not come before the warning.
+    leads = fit.findings is not None and not is_bad
+    shown = findings.cards(fit.findings, fit.model, series, uses if leads else ()) if fit.findings else []
+    judged = [*_links(fit, fit.verdict), _suitability(fit.verdict, () if leads else uses)]
     return [
-        _verdict(fit, checking),
+        message("result"),
+        *([*shown, *judged] if leads else [*judged[::-1], *shown]),
         _networks(fit, series),
         html.Div([_estimates(fit), _correlations(tab, fit, series)], className="columns"),
     ]
@@ -87,71 +100,73 @@ def failure(error: InputError) -> Component:
     )
 
 
-def badge(level: str) -> Component:
-    words, look = LEVELS[level]
+def _badge(words: str, look: str) -> Component:
     return html.Span(words, className=f"badge {look}")
 
 
-def _fit(tab: Tab) -> tuple[Fit | Running, Running | None]:
-    """The fit with the fullest verdict so far; and the check of measurement error, while that still runs."""
-    arguments = (series_of(tab), tab.view.fit.options)
-    fit = job("fit", assessed_fit, *arguments)
-    if isinstance(fit, Running):
-        return fit, None
-    try:
-        verdict = job("verdict", assess, fit, arguments[0], wait=False)
-    except InputError:
-        return fit, None  # Its verdict then goes on saying that measurement error was not checked.
-    if isinstance(verdict, Running):
-        return fit, verdict
-    return with_verdict(fit, verdict), None
-
-
-def _verdict_of(fit: Fit) -> Verdict:
-    assert fit.verdict is not None
-    return fit.verdict
+def _fit(tab: Tab) -> Fit | Running:
+    return job("fit", assessed_fit, series_of(tab), tab.view.fit.options)
 
 
 def _finished(tab: Tab) -> Fit:
-    fit, _ = _fit(tab)
+    fit = _fit(tab)
     if isinstance(fit, Running):
         raise InputError("The fit is not finished yet.")
     return fit
 
 
-def _verdict(fit: Fit, checking: Running | None) -> Component:
-    verdict = _verdict_of(fit)
-    checks = [
-        html.P([html.Span(check.title, className=f"badge {LEVELS[check.level][1]}"), check.text])
-        for check in verdict.checks
+def _uses(verdict: Verdict) -> list[Component]:
+    if verdict.suits == "bad":
+        return [button("Explore it anyway", use_fit(page="explore"), id="use-fit")]
+    return [
+        button("Explore it", use_fit(page="explore"), "primary", id="use-fit"),
+        button("Targets and report", use_fit(page="intervene"), id="use-fit-intervene"),
     ]
-    is_bad = verdict.level == "bad"
-    uses = [
-        button(
-            "Explore it anyway" if is_bad else "Explore it",
-            use_fit(page="explore"),
-            "" if is_bad else "primary",
-            id="use-fit",
-        ),
-        None if is_bad else button("Find a target", use_fit(page="intervene"), id="use-fit-intervene"),
+
+
+def _links(fit: Fit, verdict: Verdict) -> list[Component]:
+    check, held_out = verdict.links, fit.held_out
+    if check.level == "unchecked":
+        return []
+    badge = _badge(*SAYS_LITTLE) if verdict.says_little else _badge("Links found", "stable")
+    forecasts: list[Component] = []
+    if held_out:
+        gains = zip(held_out.rivals, held_out.gains, held_out.errors, strict=True)
+        rows = [
+            [rival, format_number(gain, 2, True), format_number(error, 2)] for rival, gain, error in gains
+        ]
+        forecasts = [
+            html.P(forecast_check(held_out, fit.model.size).text, id="forecasts"),
+            folded(
+                "The forecasts in numbers",
+                table(["Against", "Gain", "Standard error"], rows, id="held-out"),
+                html.P(
+                    "The gain is in log density for each report. Above 0, the model with links wins.",
+                    className="caption",
+                ),
+                id="forecast-numbers",
+            ),
+        ]
+    lead = html.P([badge, check.text], id="links", className="lead")
+    return [card("Do the variables act on each other?", None, lead, *forecasts)]
+
+
+def _suitability(verdict: Verdict, tools: Sequence[Component]) -> Component:
+    checks = [
+        html.P([_badge(check.title, LEVELS[check.level][1]), check.text])
+        for check in verdict.checks
+        if check.about == "suits"
     ]
     return card(
-        "Can I trust it?",
+        "Does the model suit these data?",
         None,
-        html.P([badge(verdict.level), verdict.summary], id="verdict", className="lead"),
-        checking
-        and html.P(
-            "Still checking whether measurement error changes the picture…",
-            id="checking",
-            className="caption",
-        ),
+        html.P([_badge(*LEVELS[verdict.suits]), verdict.suitability], id="verdict", className="lead"),
         folded("The checks", *checks, id="checks"),
         html.P(
             "The other pages go on showing the model in the header until you open this one.",
             className="caption",
         ),
-        message("result"),
-        tools=uses,
+        tools=tools,
     )
 
 
@@ -187,9 +202,10 @@ def _estimates(fit: Fit) -> Component:
     )
     return card(
         "Drift estimates",
-        f"Per {unit_name(model.time_unit)[:-1]}{', standardised' * fit.options.standardize}, with 95% intervals.",
+        f"Per {unit_name(model.time_unit)[:-1]}{', standardised' * fit.options.standardize}, with 95% intervals"
+        + (" that hold if there are links." if fit.chance_of_links else "."),
         grid("fitted-grid", model.variables, model.drift, intervals=drift_intervals(model)),
-        html.P(criteria, id="criteria"),
+        html.P(criteria, id="criteria") if fit.method == "ml" else None,
         *paragraphs([fit.start_note], "caption"),
         tools=[
             button(

@@ -23,7 +23,7 @@ def changing(tab: Tab, **changes: Any) -> Tab:
 
 def choosing(tab: Tab, **changes: Any) -> Tab:
     """A changed choice takes the last fit off the screen, since it no longer answers the form."""
-    jobs.cancel("fit", "verdict")
+    jobs.cancel("fit")
     return changing(tab, fitting=False, **changes)
 
 

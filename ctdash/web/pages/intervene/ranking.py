@@ -11,6 +11,7 @@ from ctdash.analysis.scenario_defaults import best_scenario
 from ctdash.analysis.targets import Ranking, Targets, carries_advice, discrete_picks, targets
 from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model
+from ctdash.model.numbers import percent
 from ctdash.web import interval
 from ctdash.web.actions import action
 from ctdash.web.cache import cached
@@ -22,7 +23,7 @@ from ctdash.web.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
 from ctdash.web.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
 from ctdash.wording import targets as words
 from ctdash.wording.effects import listed
-from ctdash.wording.uncertainty import cautions, draws_sentence, links_sentence, percent
+from ctdash.wording.uncertainty import cautions, draws_sentence, links_sentence
 
 _KINDS = ("pulse", "press", "hold")
 _DT_MEASURES = {

@@ -1,0 +1,99 @@
+"""Simulated patients whose truth is known, many of a kind that the priors do not expect.
+
+They share no code with ctdash's own simulation. Time is in hours, and each has five prompts a day.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import expm, solve_continuous_lyapunov
+
+LINKS = ("dense", "sparse", "strong", "oscillating")
+DISTORTIONS = ("heavy tails", "Likert", "floor", "rhythm", "trend", "step", "wandering")
+
+
+@dataclass(frozen=True)
+class Patient:
+    drift: np.ndarray
+    diffusion: np.ndarray
+    diary: pd.DataFrame
+
+    @property
+    def variables(self) -> list[str]:
+        return list(self.diary.columns[1:])
+
+
+def patient(seed, days, links="dense", distortion=None, p=4, share=None) -> Patient:
+    """Each state has an SD of 1. `share` is the momentary one; by default 20 to 60% for each item."""
+    rng = np.random.default_rng(seed)
+    drift, diffusion = _process(rng, links, p)
+    hours = (24 * np.arange(days)[:, None] + 8 + 3 * np.arange(5) + rng.uniform(0, 2, (days, 5))).ravel()
+    hours = hours[rng.random(len(hours)) < 0.8]
+    heavy = distortion == "heavy tails"
+    shares = rng.uniform(0.2, 0.6, p) if share is None else np.full(p, share)
+    momentary = _noise(rng, len(hours), p, heavy) @ np.linalg.cholesky(_correlations(rng, p)).T
+    values = states(rng, drift, diffusion, hours, heavy) + momentary * np.sqrt(shares / (1 - shares))
+    return Patient(drift, diffusion, as_diary(hours, _distorted(rng, values, hours, distortion)))
+
+
+def as_diary(hours, values) -> pd.DataFrame:
+    return pd.DataFrame({"hours": hours, **{f"Item {k + 1}": column for k, column in enumerate(values.T)}})
+
+
+def states(rng, drift, diffusion, times, heavy=False):
+    settled = solve_continuous_lyapunov(drift, -diffusion)
+    phi = expm(drift * np.diff(times, prepend=times[0])[:, None, None])
+    phi[0] = 0
+    roots = np.linalg.cholesky(settled - phi @ settled @ phi.mT + 1e-12 * np.eye(len(drift)))
+    values = (roots @ _noise(rng, len(times), len(drift), heavy)[..., None])[..., 0]
+    for row in range(1, len(times)):
+        values[row] += phi[row] @ values[row - 1]
+    return values
+
+
+def _process(rng, links, p):
+    while True:
+        rates = np.log(2) / (np.exp(rng.uniform(np.log(2.5), np.log(12))) * np.exp(rng.normal(0, 0.4, p)))
+        paces = np.sqrt(np.outer(rates, rates))
+        drift = (_pattern(rng, links, p) * (1 - np.eye(p)) - np.eye(p)) * paces
+        if np.linalg.eigvals(drift).real.max() < -0.2 * rates.min():
+            diffusion = 2 * paces * _correlations(rng, p)
+            sds = np.sqrt(np.diag(solve_continuous_lyapunov(drift, -diffusion)))
+            return drift * sds / sds[:, None], diffusion / np.outer(sds, sds)
+
+
+def _pattern(rng, links, p):
+    pattern = rng.normal(0, {"dense": 0.25, "strong": 0.6}.get(links, 0) * np.sqrt(3 / max(p - 1, 3)), (p, p))
+    if links == "sparse":
+        cells = rng.choice(np.flatnonzero(1 - np.eye(p)), p - 1, replace=False)
+        pattern.flat[cells] = rng.uniform(0.4, 1.1, p - 1) * rng.choice([-1, 1, 1], p - 1)
+    if links == "oscillating":
+        first, second = rng.choice(p, 2, replace=False)
+        pattern[first, second], pattern[second, first] = rng.uniform(1, 2.5, 2) * [1, -1]
+    return pattern
+
+
+def _correlations(rng, p):
+    loadings = rng.uniform(0.2, 0.8, p) * rng.choice([-1, 1, 1, 1], p)
+    return np.outer(loadings, loadings) + np.diag(1 - loadings**2)
+
+
+def _noise(rng, n, p, heavy):
+    return rng.standard_normal((n, p)) * (np.sqrt(2 / rng.chisquare(4, (n, 1))) if heavy else 1)
+
+
+def _distorted(rng, values, hours, distortion):
+    progress, loadings = hours / hours[-1], rng.uniform(0.3, 1, values.shape[1])
+    walk = (rng.standard_normal(len(hours)) * np.sqrt(np.diff(progress, prepend=0))).cumsum()
+    shared = {
+        "rhythm": np.cos(2 * np.pi * (hours / 24 + rng.random())),
+        "trend": 2.5 * progress,
+        "step": 1.5 * (progress > rng.uniform(0.25, 0.75)),
+        "wandering": 2 * walk,
+    }
+    if distortion == "Likert":
+        return np.clip(np.rint(4 + values), 1, 7)
+    if distortion == "floor":
+        return np.maximum(values, -0.7)
+    return values + np.outer(shared.get(distortion, 0 * hours), loadings)

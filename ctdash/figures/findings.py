@@ -1,0 +1,100 @@
+"""What a diary shows: each variable's course and daily rhythm, and what moves together."""
+
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.bands import Band
+from ctdash.figures.charts import Figure, axis, chart, dots, line, shaded, strongest
+from ctdash.figures.curves import MOST_VARIABLE_CURVES
+from ctdash.figures.networks import MOST_ARROWS, MOST_NODES_WITH_LOOPS, Network, network
+from ctdash.figures.theme import variable_colour
+from ctdash.fitting.findings import Findings
+from ctdash.model import Model
+from ctdash.model.series import Series
+from ctdash.model.time_units import SECONDS_IN, unit_name
+from ctdash.wording.findings import clock_time, has_rhythm
+
+_MOST_DOTS, _DATE_TICKS = 600, 3
+
+
+def course_figure(found: Findings, series: Series, variable: int) -> Figure:
+    """The reports, and the level with its 95% band."""
+    name, colour = found.variables[variable], variable_colour(variable)
+    elapsed = series.times - series.times[series.is_first][series.person]
+    rows = np.flatnonzero(~np.isnan(series.values[:, variable]))
+    rows = rows[:: -(-len(rows) // _MOST_DOTS)]
+    course, y_axis = found.course, axis("")
+    if ends := series.scale_ends[variable]:
+        low, high = (
+            min(ends[0], series.values[rows, variable].min()),
+            max(ends[1], series.values[rows, variable].max()),
+        )
+        y_axis["range"] = [float(low - 0.04 * (high - low)), float(high + 0.04 * (high - low))]
+    traces = [
+        {
+            **dots(elapsed[rows], series.values[rows, variable], f"{name}, reported", colour, 3.5),
+            "opacity": 0.5,
+        },
+        shaded(found.elapsed, course.lower[:, variable], course.upper[:, variable], name, colour, 0.25),
+        line(found.elapsed, course.value[:, variable], name, colour),
+    ]
+    x_axis = _time_axis(series, float(found.elapsed[-1]))
+    figure = chart([{**trace, "hovertemplate": "%{y}<extra></extra>"} for trace in traces], x_axis, y_axis)
+    figure["layout"]["margin"] |= {"l": 34, "t": 4, "b": 36 if x_axis["title"]["text"] else 20}
+    return figure
+
+
+def rhythm_figure(found: Findings, series: Series) -> Figure:
+    hours, clear = (
+        24 * (found.phases if found.has_clock else found.phases - found.phases[0]),
+        has_rhythm(found),
+    )
+    bands, lines, rhythm = [], [], found.rhythm
+    for k in strongest(found.swing.value + clear * found.swing.value.max(), MOST_VARIABLE_CURVES).tolist():
+        name, colour = found.variables[k], variable_colour(k)
+        lines.append(line(hours, rhythm.value[:, k], name, colour, width=2 if clear[k] else 1))
+        if clear[k]:
+            bands.append(shaded(hours, rhythm.lower[:, k], rhythm.upper[:, k], name, colour))
+    x_axis = {
+        **axis("Time of day" if found.has_clock else "Hours since the day’s first prompt"),
+        "zeroline": False,
+    }
+    if found.has_clock:
+        ticks = list(range(3 * int(np.ceil(hours[0] / 3)), int(hours[-1]) + 1, 3))
+        x_axis |= {"tickvals": ticks, "ticktext": [clock_time(hour / 24) for hour in ticks]}
+    # An axis that fits the curves would blow up a rhythm of nothing.
+    least = 0.5 * float(np.median(np.nanstd(series.values, axis=0)))
+    reach = max(1.05 * float(np.abs([rhythm.lower, rhythm.upper]).max()), least)
+    return chart([*bands, *lines], x_axis, {**axis("Scale points"), "range": [-reach, reach]})
+
+
+def together_network(found: Findings, model: Model) -> Network:
+    """Lines without a direction. Among many nodes, those that could be zero are left out."""
+    together = found.together
+    weights = np.tril(together.value, -1) * (~together.holds_zero | (model.size <= MOST_NODES_WITH_LOOPS))
+    drawn = network(
+        model, weights[None], np.zeros(1), "round-rectangle", (), Band(together.lower, together.upper)
+    )
+    count, note = np.count_nonzero(weights), ""
+    if model.size > MOST_NODES_WITH_LOOPS:
+        note = f"The {min(count, MOST_ARROWS)} strongest of the lines that clearly differ from zero." * bool(
+            count
+        )
+    return {**drawn, "undirected": True, "loops": False, "note": note}
+
+
+def _time_axis(series: Series, end: float) -> dict[str, Any]:
+    ends = {"range": [-0.02 * end, 1.02 * end], "zeroline": False}
+    if series.dates is None or series.time_unit is None or len(series.persons) > 1:
+        return axis(f"Since the first report ({unit_name(series.time_unit)})") | ends
+    first, last = series.dates[[0, -1]]
+    unit, label = ("D", "{0.day} {0:%b}") if last - first > np.timedelta64(3, "D") else ("m", "{0:%H:%M}")
+    if last - first > np.timedelta64(300, "D"):
+        label = "{0:%b %Y}"
+    ticks = (first + (last - first) * (np.arange(_DATE_TICKS) + 0.5) / _DATE_TICKS).astype(
+        f"datetime64[{unit}]"
+    )
+    places = (ticks - first) / np.timedelta64(1, "s") / SECONDS_IN[series.time_unit]
+    texts = [label.format(tick) for tick in ticks.tolist()]
+    return axis("") | ends | {"tickvals": places.tolist(), "ticktext": texts}

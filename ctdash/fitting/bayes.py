@@ -1,0 +1,49 @@
+"""Fitting one series with priors and a momentary part. docs/fitting-diaries.md derives the model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ctdash.analysis.parallel import Progress
+from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.fitting.engine.meter import Meter
+from ctdash.fitting.engine.outlook import length_needed
+from ctdash.fitting.engine.posterior import Posterior, posterior
+from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.starts import Sample
+from ctdash.fitting.findings import findings_of
+from ctdash.fitting.options import FitOptions
+from ctdash.fitting.requirements import bayes_options, check_data, check_size
+from ctdash.fitting.result import Fit
+from ctdash.fitting.unscaling import bayes_fit, latest
+from ctdash.model.series import Series
+
+DRAWS = 1000
+_TYPICAL_SHARE = 0.4
+_FREE_START = "The persons may start away from where they settle, as far as the data show it."
+
+
+def fit_bayes(series: Series, options: FitOptions, progress: Progress | None = None) -> Fit:
+    problem, found = solved(series, options, progress, DRAWS)
+    estimate, drawn = problem.layout.parts(found.estimate), problem.layout.parts(found.linked.draws)
+    fit = bayes_fit(problem, found, drawn, _FREE_START * (problem.options.start == "free"))
+    findings = findings_of(problem, found, estimate, drawn)
+    model = replace(
+        fit.model,
+        chance_of_links=found.chance_of_links,
+        levels_at=latest(problem) * (findings.chance_of_change > 0),
+    )
+    needed = None if found.linked is found.unlinked else length_needed(found, CLEAR_SHARE, 0.5)
+    return replace(fit, model=model, findings=findings, length_needed=needed)
+
+
+def solved(
+    series: Series, options: FitOptions, progress: Progress | None, draws: int
+) -> tuple[Problem, Posterior]:
+    options = bayes_options(series, options)
+    check_size(series, options)
+    check_data(series, options)
+    problem, p = Problem(series, options), len(series.variables)
+    sample = Sample(problem)
+    start = sample.vector(sample.rate(_TYPICAL_SHARE), _TYPICAL_SHARE, np.zeros((p, p)))
+    return problem, posterior(problem, start, draws, options.seed, Meter(progress, 25 + 6 * p).tick)

@@ -1,0 +1,94 @@
+"""Whether the data show that variables act on each other, and if not, whether more of them would."""
+
+import math
+
+import numpy as np
+
+from ctdash.analysis.bands import drift_intervals
+from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.fitting.checks.check import Check
+from ctdash.fitting.result import Fit
+from ctdash.model.numbers import format_number, percent
+from ctdash.model.series import Series
+from ctdash.model.time_units import SECONDS_IN
+
+_TITLE = "Links"
+# Under this chance of links, or past this many more days or times the data, going on is no advice to give.
+_UNLIKELY, _MOST_DAYS, _MOST_TIMES = 0.1, 365, 12
+_FALSE_ALARMS = 0.01
+
+
+def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
+    """Also about how many more days would show a link: infinite if more would not help, None if no number."""
+    model = fit.model
+    free = (model.drift != 0) & ~np.eye(model.size, dtype=bool)
+    if not free.any():
+        return Check(
+            _TITLE, "unchecked", "This model has no links between variables to look for.", about="says"
+        ), None
+    if model.chance_of_links is None:
+        return _by_test(fit, free), None
+    chance, band = percent(model.chance_of_links), drift_intervals(model)
+    assert band is not None
+    clear = int((free & ~band.holds_zero).sum())
+    if model.chance_of_links >= CLEAR_SHARE and clear:
+        text = f"Links were found: the chance that any variable acts on another is {chance}."
+        count = f"Of the {free.sum():,} possible ones, {clear:,} clearly {'differ' if clear > 1 else 'differs'} from zero."
+        return Check(_TITLE, "good", f"{text} {count}", about="says"), None
+    if model.chance_of_links >= CLEAR_SHARE:
+        text = f"There probably are links (a chance of {chance}), but these data do not show which."
+    elif model.chance_of_links < _UNLIKELY:
+        text = f"No links were found: the chance that any variable acts on another is only {chance}."
+    else:
+        text = f"These data do not show whether any variable acts on another: the chance is {chance}."
+    outlook, days = _outlook(fit, series)
+    return _saying_little(f"{text} {outlook}"), days
+
+
+def _saying_little(text: str) -> Check:
+    return Check(_TITLE, "caution", text, "these data say little about links", about="says")
+
+
+def _outlook(fit: Fit, series: Series) -> tuple[str, float | None]:
+    times, days = fit.length_needed or math.inf, _days(fit, series)
+    more = days and (times - 1) * days
+    if fit.findings and not fit.findings.lingers:
+        fix = "More frequent prompts may."
+        return f"More days would probably not help, as little carries over between prompts. {fix}", math.inf
+    if (fit.chance_of_links or 0) < _UNLIKELY:
+        return "More days would probably not help, as any links are weak.", math.inf
+    if (more > max(_MOST_DAYS, days)) if more and days else times > _MOST_TIMES:
+        fix = "Fewer variables, merged scores or more frequent prompts may."
+        return f"More days at this pace would not help much. {fix}", math.inf
+    if more is None:
+        amount = f"{format_number(times, 2)} times as many reports"
+    else:
+        step = 5 if more < 50 else 10 if more < 150 else 50
+        amount = f"{(more := step * math.ceil(more / step)):,} more days at this pace"
+    return f"If there are links, about {amount} would give an even chance of showing one.", more
+
+
+def _days(fit: Fit, series: Series) -> float | None:
+    """That one person has reported for, without long breaks."""
+    day = SECONDS_IN["days"] / SECONDS_IN[series.time_unit] if series.time_unit else fit.forecaster.clock.day
+    if day is None or len(series.persons) > 1:
+        return None
+    intervals = series.intervals / day
+    return float(np.minimum(intervals, max(3, 3 * np.median(intervals))).sum())
+
+
+def _by_test(fit: Fit, free: np.ndarray) -> Check:
+    """Wald's test of all links together."""
+    from scipy.special import chdtri
+
+    if fit.model.covariance is None:
+        return Check(_TITLE, "unchecked", "Not checked: there are no standard errors.", about="says")
+    cells = np.flatnonzero(free)
+    errors = np.sqrt(np.diag(fit.model.covariance)[cells])
+    correlations = fit.model.covariance[np.ix_(cells, cells)] / np.outer(errors, errors)
+    z = fit.model.drift.ravel()[cells] / errors
+    if z @ np.linalg.pinv(correlations, hermitian=True) @ z > chdtri(len(z), _FALSE_ALARMS):
+        return Check(_TITLE, "good", "Taken together, the links clearly differ from zero.", about="says")
+    return _saying_little(
+        "These data do not show whether any variable acts on another: chance could explain the links."
+    )

@@ -1,0 +1,121 @@
+"""What a diary does show, whether or not it shows links."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ctdash.analysis.bands import Band, percentiles
+from ctdash.analysis.dynamics import own_half_lives
+from ctdash.analysis.tidy import tidy_frame
+from ctdash.fitting.engine.blocks.course import Rhythm, Trend, Wandering
+from ctdash.fitting.engine.clock import Moments
+from ctdash.fitting.engine.layout import Parts
+from ctdash.fitting.engine.posterior import Posterior
+from ctdash.fitting.engine.problem import Problem, course_terms
+from ctdash.model import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COURSE_POINTS, _DAY_POINTS = 81, 48
+_NEARLY_ALL = 0.95
+_PER_VARIABLE = ("level", "change", "half_life", "momentary", "swing")
+
+
+@dataclass(frozen=True, eq=False)
+class Estimated(Band):
+    """An estimate, between the ends of its 95% interval."""
+
+    value: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Levels are in the data's own scores. For several persons, all is of the typical one.
+
+    Attributes:
+        level: [variable], the latest one, on average over the day.
+        change: [variable], from the first level to the latest.
+        half_life: [variable], in which a change fades by half if the others stay put.
+        momentary: [variable], the share of its variance around the level that does not carry over.
+        swing: [variable], from the lowest to the highest point of the daily rhythm.
+        together: [variable, variable], the partial correlations within one report, around the levels.
+        course: [time, variable], the level at each of `elapsed`, the times since the first report.
+        rhythm: [time, variable], the departure from it at each of `phases`, the shares of a day in which
+            there are reports. They count from midnight if `has_clock`.
+        day: its length; None if no rhythm could be looked for.
+    """
+
+    variables: tuple[str, ...]
+    level: Estimated
+    change: Estimated
+    half_life: Estimated
+    momentary: Estimated
+    swing: Estimated
+    together: Estimated
+    elapsed: Array
+    course: Estimated
+    phases: Array
+    rhythm: Estimated
+    day: float | None
+    has_clock: bool
+    chance_of_change: float
+    chance_of_rhythm: float
+
+    @property
+    def lingers(self) -> bool:
+        """Whether the data rule out that nearly all variation is momentary."""
+        return bool(self.momentary.upper.min() < _NEARLY_ALL)
+
+    def to_frame(self) -> pd.DataFrame:
+        columns: dict[str, Array] = {}
+        for name in _PER_VARIABLE:
+            columns |= {name: getattr(self, name).value, **getattr(self, name).columns(name)}
+        return tidy_frame({"variable": self.variables}, columns)
+
+
+def findings_of(problem: Problem, posterior: Posterior, estimate: Parts, drawn: Parts) -> Findings:
+    layout, units, scales = problem.layout, problem.units, problem.raw_sds * problem.units.scales
+    progress, phases = np.linspace(0, 1, _COURSE_POINTS), _waking_phases(problem)
+    over_diary = course_terms(layout, Moments(progress, progress, np.nan * progress))
+    over_day = course_terms(layout, Moments(phases, np.nan * phases, phases))
+
+    def measures(parts: Parts) -> dict[str, Array]:
+        levels = parts["levels"][..., None, :, 0] + over_diary @ parts["course"]
+        course = problem.raw_means + problem.raw_sds * units.centre + scales * levels
+        rhythm, total = scales * (over_day @ parts["course"]), parts["settled"] + parts["errors"]
+        precision = np.linalg.inv(total)
+        sizes = np.sqrt(precision.diagonal(axis1=-2, axis2=-1))
+        return {
+            "level": course[..., -1, :],
+            "change": course[..., -1, :] - course[..., 0, :],
+            "half_life": own_half_lives(units.drift(parts)),
+            "momentary": parts["shares"][..., 1, :],
+            "swing": np.ptp(rhythm, axis=-2),
+            "together": (np.eye(len(scales)) - 1) * precision / sizes[..., None] / sizes[..., None, :],
+            "course": course,
+            "rhythm": rhythm,
+        }
+
+    values, bands = measures(estimate), {name: percentiles(each) for name, each in measures(drawn).items()}
+    return Findings(
+        variables=problem.series.variables,
+        elapsed=progress * problem.clock.span,
+        phases=phases,
+        day=problem.clock.day,
+        has_clock=problem.series.dates is not None,
+        chance_of_change=posterior.chance_of(Trend, Wandering),
+        chance_of_rhythm=posterior.chance_of(Rhythm),
+        **{name: Estimated(band.lower, band.upper, values[name]) for name, band in bands.items()},
+    )
+
+
+def _waking_phases(problem: Problem) -> Array:
+    """From the end of the longest pause in the day to its beginning, which may lie past 1."""
+    phases = np.sort(problem.clock.read(problem.series).phase)
+    pauses = np.diff(phases, append=phases[0] + 1)
+    first = phases[(pauses.argmax() + 1) % len(phases)]
+    return np.linspace(first, first + 1 - pauses.max(), _DAY_POINTS)

@@ -1,0 +1,120 @@
+"""What a diary shows about each variable, in a clinician's words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.fitting.findings import Estimated, Findings
+from ctdash.model.numbers import format_number, percent
+from ctdash.model.series import Series
+from ctdash.model.time_units import format_duration
+from ctdash.wording.effects import listed
+
+KEY = (
+    "Brackets hold 95% intervals. Level and change are in the scale's own points. A change lingers until it "
+    "has faded by half. Momentary is the share of the ups and downs that is gone by the next prompt."
+)
+_UNCLEAR = "none clear"
+
+
+def findings_columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
+    """A cell for each variable under each head."""
+    changed, swings = _changed(found), has_rhythm(found)
+
+    def each(estimated: Estimated, say: Callable[[float], str], flags: np.ndarray | bool = True) -> list[str]:
+        ends = zip(
+            *np.broadcast_arrays(flags, estimated.value, estimated.lower, estimated.upper), strict=True
+        )
+        return [
+            f"{say(mid)} ({say(low)} to {say(high)})" if flag else _UNCLEAR for flag, mid, low, high in ends
+        ]
+
+    columns = {
+        "Latest level": each(found.level, _score),
+        "Change": each(found.change, lambda change: format_number(change, 2, signed=True), changed),
+        "Lingers": each(found.half_life, lambda time: format_duration(time, unit, 2)),
+        "Momentary": each(found.momentary, lambda share: f"{share:.0%}"),
+    }
+    if found.day:
+        peaks = found.phases[found.rhythm.value.argmax(axis=0)]
+        columns["Daily rhythm"] = [
+            f"swings by {format_number(swing, 2)}" + f", highest at {clock_time(peak)}" * found.has_clock
+            if flag
+            else _UNCLEAR
+            for flag, swing, peak in zip(swings, found.swing.value, peaks, strict=True)
+        ]
+    return columns
+
+
+def findings_sentences(found: Findings, unit: str | None) -> list[str]:
+    return list(filter(None, [_course(found), _lingering(found, unit), _rhythm(found)]))
+
+
+def rhythm_caption(found: Findings, series: Series) -> str:
+    guessed = f" A day is taken to last {format_number(found.day or 0)} time units, as the nights suggest."
+    return (
+        "How far each variable is above or below its level, over the day. Clear rhythms have a 95% band."
+        + guessed * (series.time_unit is None)
+    )
+
+
+def together_sentence(found: Findings) -> str:
+    strengths = np.tril(np.abs(found.together.value) * ~found.together.holds_zero)
+    if not strengths.any():
+        return "No two variables clearly move together, once the others are allowed for."
+    later, first = np.unravel_index(strengths.argmax(), strengths.shape)
+    value = found.together.value[later, first]
+    return (
+        f"{found.variables[first]} and {found.variables[later]} move {'together' if value > 0 else 'in opposite ways'} "
+        f"most, once the others are allowed for (a partial correlation of {format_number(value, 2)}). "
+        "That does not say which acts on which."
+    )
+
+
+def has_rhythm(found: Findings) -> np.ndarray:
+    return (~found.rhythm.holds_zero).any(axis=0) & np.array(found.chance_of_rhythm >= CLEAR_SHARE)
+
+
+def clock_time(phase: float) -> str:
+    return f"{round(24 * phase) % 24:02}:00"
+
+
+def _changed(found: Findings) -> np.ndarray:
+    return ~found.change.holds_zero & (found.chance_of_change >= CLEAR_SHARE)
+
+
+def _names(found: Findings, flags: np.ndarray) -> str:
+    return listed([found.variables[k] for k in np.flatnonzero(flags)], 4)
+
+
+def _score(value: float) -> str:
+    return format_number(value, 3) if abs(value) < 1000 else f"{value:,.0f}".replace("-", "−")
+
+
+def _course(found: Findings) -> str:
+    moves = [
+        f"{names} {verb}"
+        for verb, sign in (("fell", -1), ("rose", 1))
+        if (names := _names(found, _changed(found) & (np.sign(found.change.value) == sign)))
+    ]
+    if moves:
+        return f"From the first report to the last, {'; '.join(moves)}."
+    if names := _names(found, found.course.lower.max(axis=0) > found.course.upper.min(axis=0)):
+        return f"The level of {names} moved up and down, but no level clearly ended elsewhere than it began."
+    return "No level clearly changed."
+
+
+def _lingering(found: Findings, unit: str | None) -> str:
+    if not found.lingers:
+        return "The ups and downs could all be momentary: these data do not show that anything lingers."
+    time = format_duration(float(np.median(found.half_life.value)), unit, 2)
+    share = percent(float(np.median(found.momentary.value)))
+    return (
+        f"Typically, {share} of the ups and downs is momentary, and the rest fades by half in about {time}."
+    )
+
+
+def _rhythm(found: Findings) -> str:
+    names = _names(found, has_rhythm(found))
+    return names and f"There is a daily rhythm in {names}."
