@@ -4,7 +4,10 @@
   const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
   const short = (value, size) => {
-    const text = ctdash.format(value, size > 8 ? 2 : 3);
+    const decimals = size > 8 ? 2 : 3;
+    // A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros.
+    if (size > 4 && value && Math.abs(value) < 10 ** -decimals) return value.toExponential(0).replaceAll("-", "−");
+    const text = ctdash.format(value, decimals);
     return /^[−\d]+\.\d+$/.test(text) ? text.replace(/\.?0+$/, "") : text;
   };
 

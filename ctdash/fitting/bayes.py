@@ -16,18 +16,20 @@ from ctdash.fitting.options import FitOptions
 from ctdash.fitting.requirements import bayes_options, check_data, check_size
 from ctdash.fitting.result import Fit
 from ctdash.fitting.unscaling import bayes_fit, latest
+from ctdash.model import InputError
 from ctdash.model.series import Series
 
 DRAWS = 1000
 _TYPICAL_SHARE = 0.4
 _FREE_START = "The persons may start away from where they settle, as far as the data show it."
+_EXACT = "With so few waves, the answers are taken to have no momentary part."
 
 
 def fit_bayes(series: Series, options: FitOptions, progress: Progress | None = None) -> Fit:
     problem, found = solved(series, options, progress, DRAWS)
-    estimate, drawn = problem.layout.parts(found.estimate), problem.layout.parts(found.linked.draws)
-    fit = bayes_fit(problem, found, drawn, _FREE_START * (problem.options.start == "free"))
-    findings = findings_of(problem, found, estimate, drawn)
+    notes = _FREE_START * (problem.options.start == "free"), _EXACT * (not problem.options.measurement_error)
+    fit = bayes_fit(problem, found, " ".join(notes).strip())
+    findings = findings_of(problem, found)
     model = replace(
         fit.model,
         chance_of_links=found.chance_of_links,
@@ -46,4 +48,10 @@ def solved(
     problem, p = Problem(series, options), len(series.variables)
     sample = Sample(problem)
     start = sample.vector(sample.rate(_TYPICAL_SHARE), _TYPICAL_SHARE, np.zeros((p, p)))
-    return problem, posterior(problem, start, draws, options.seed, Meter(progress, 25 + 6 * p).tick)
+    try:
+        return problem, posterior(problem, start, draws, options.seed, Meter(progress, 25 + 6 * p).tick)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "A variable follows almost exactly from the others or from the time, so nothing is left to chance. "
+            "Leave out totals, copies and counters."
+        ) from None

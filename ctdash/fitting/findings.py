@@ -77,7 +77,7 @@ class Findings:
         return tidy_frame({"variable": self.variables}, columns)
 
 
-def findings_of(problem: Problem, posterior: Posterior, estimate: Parts, drawn: Parts) -> Findings:
+def findings_of(problem: Problem, posterior: Posterior) -> Findings:
     layout, units, scales = problem.layout, problem.units, problem.raw_sds * problem.units.scales
     progress, phases = np.linspace(0, 1, _COURSE_POINTS), _waking_phases(problem)
     over_diary = course_terms(layout, Moments(progress, progress, np.nan * progress))
@@ -100,7 +100,9 @@ def findings_of(problem: Problem, posterior: Posterior, estimate: Parts, drawn: 
             "rhythm": rhythm,
         }
 
-    values, bands = measures(estimate), {name: percentiles(each) for name, each in measures(drawn).items()}
+    values = measures(layout.parts(posterior.estimate))
+    drawn = measures(layout.parts(posterior.mixed_draws(len(posterior.linked.draws))))
+    bands = {name: percentiles(each) for name, each in drawn.items()}
     return Findings(
         variables=problem.series.variables,
         elapsed=progress * problem.clock.span,

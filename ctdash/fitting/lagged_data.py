@@ -96,11 +96,9 @@ def lagged_correlations(fit: Fit, series: Series) -> LaggedCorrelations:
     """Observed, in bins of about equally many pairs of one person's rows, and as the fit implies.
 
     Both include the stable differences between persons, since centring each person's few rows would bias
-    the observed ones. A fitted trend is taken out first.
+    the observed ones. The fitted course of the levels is taken out first.
     """
-    values = series.values / _units(fit)
-    if fit.trend is not None:
-        values = values - np.outer(series.times - fit.trend_origin, fit.trend)
+    values = (series.values - fit.forecaster.course(series)) / _units(fit)
     values = values - np.nanmean(values, axis=0)
     earlier, later, intervals = _nearby_pairs(series)
     bins = _bins(intervals)

@@ -12,6 +12,8 @@ from ctdash.model.limits import MAX_FIT_CELLS, MAX_FIT_VARIABLES, MAX_LIKELIHOOD
 from ctdash.model.series import Series
 
 _FEWEST_VALUES = _FEWEST_ROWS = 5
+# With no more rows a person, a momentary part cannot be told from the traits and the process.
+_FEW_WAVES = 8
 _COLLINEAR = 1e-7
 
 
@@ -49,7 +51,7 @@ def bayes_options(series: Series, options: FitOptions) -> FitOptions:
     options = replace(
         options,
         method="bayes",
-        measurement_error=True,
+        measurement_error=options.measurement_error or n_persons == 1 or len(series.times) > _FEW_WAVES * n_persons,
         traits=n_persons > 1 if options.traits is None else bool(options.traits),
         start=options.start
         or ("free" if n_persons >= persons_to_choose_start(len(series.variables)) else "stationary"),

@@ -19,6 +19,7 @@ _FALSE_ALARMS = 0.01
 # The change in level over the study, in SDs.
 _NOTABLE_TREND = 0.5
 _NOTABLE_CORRELATION = 0.1
+_NOTABLE_RATIO = 2.5
 _LAGS = (1, 2, 3)
 # The share of a variable's values at one end.
 _PILED_UP = 0.4
@@ -36,7 +37,7 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
         return _ends(series), Check(
             _PATTERN, "unchecked", "Not checked: this fit gives no usable predictions."
         )
-    checks = _ends(series), _pattern(series, surprises)
+    checks = _ends(series), _pattern(series, surprises), _steadiness(series, surprises)
     if (
         fit.method == "bayes"
     ):  # It has the slow change, the rhythm and the momentary part that these look for.
@@ -47,6 +48,24 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
         _rhythm(fit, series, surprises),
         _momentary(fit, series, surprises),
     )
+
+
+def _steadiness(series: Series, surprises: Array) -> Check:
+    """The size of the prediction errors in each person's first and last third."""
+    title, first = "Steady ups and downs", np.flatnonzero(series.is_first)[series.person]
+    thirds = 3 * (np.arange(len(first)) - first) // np.bincount(series.person)[series.person]
+    sizes = [np.ma.masked_invalid(np.abs(surprises[thirds == k])) for k in (0, 2)]
+    ratios = np.ma.abs(np.ma.log(sizes[1].mean(axis=0) / sizes[0].mean(axis=0))).filled(0)
+    # The log of a mean of n absolute normal values has a variance of 0.57 / n.
+    errors = np.sqrt(sum(0.57 / np.maximum(each.count(axis=0), 1) for each in sizes))
+    flagged = ratios > np.maximum(np.log(_NOTABLE_RATIO), _critical(len(ratios)) * errors)
+    if not (names := named(series.variables, flagged)):
+        return Check(title, "good", "The ups and downs are about as large at the end as at the start.")
+    text = (
+        f"The ups and downs of {names} are up to {np.exp(ratios[flagged].max()):.1f} times as large at one end "
+        "of the data as at the other. The model takes them to be steady, so try a shorter period."
+    )
+    return Check(title, "caution", text, f"the ups and downs of {names} change in size", fakes_links=True)
 
 
 def _rhythm(fit: Fit, series: Series, surprises: Array) -> Check:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ctdash.analysis.bands import drift_intervals
+from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.targets import CLEAR_SHARE
 from ctdash.fitting.checks.check import Check
 from ctdash.fitting.result import Fit
@@ -14,8 +15,10 @@ from ctdash.model.time_units import SECONDS_IN
 
 _TITLE = "Links"
 # Under this chance of links, or past this many more days or times the data, going on is no advice to give.
-_UNLIKELY, _MOST_DAYS, _MOST_TIMES = 0.1, 365, 12
-_FALSE_ALARMS = 0.01
+_UNLIKELY, _MOST_DAYS, _MOST_TIMES = 0.05, 365, 12
+# With fewer rows, finding nothing says nothing about what more would find.
+_ROWS_TO_GIVE_UP = 60
+_FALSE_ALARMS, _FAINT_Z = 0.01, 3
 
 
 def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
@@ -27,7 +30,7 @@ def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
             _TITLE, "unchecked", "This model has no links between variables to look for.", about="says"
         ), None
     if model.chance_of_links is None:
-        return _by_test(fit, free), None
+        return _by_test(fit, series, free), None
     chance, band = percent(model.chance_of_links), drift_intervals(model)
     assert band is not None
     clear = int((free & ~band.holds_zero).sum())
@@ -38,7 +41,7 @@ def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
     if model.chance_of_links >= CLEAR_SHARE:
         text = f"There probably are links (a chance of {chance}), but these data do not show which."
     elif model.chance_of_links < _UNLIKELY:
-        text = f"No links were found: the chance that any variable acts on another is only {chance}."
+        text = f"No links were found: the chance that any variable acts on another is {chance}."
     else:
         text = f"These data do not show whether any variable acts on another: the chance is {chance}."
     outlook, days = _outlook(fit, series)
@@ -52,12 +55,14 @@ def _saying_little(text: str) -> Check:
 def _outlook(fit: Fit, series: Series) -> tuple[str, float | None]:
     times, days = fit.length_needed or math.inf, _days(fit, series)
     more = days and (times - 1) * days
-    if fit.findings and not fit.findings.lingers:
+    if fit.findings and not fit.findings.lingers and fit.n_rows >= _ROWS_TO_GIVE_UP:
         fix = "More frequent prompts may."
         return f"More days would probably not help, as little carries over between prompts. {fix}", math.inf
-    if (fit.chance_of_links or 0) < _UNLIKELY:
+    if (fit.chance_of_links or 0) < _UNLIKELY and fit.n_rows >= _ROWS_TO_GIVE_UP:
         return "More days would probably not help, as any links are weak.", math.inf
     if (more > max(_MOST_DAYS, days)) if more and days else times > _MOST_TIMES:
+        if fit.n_rows < _ROWS_TO_GIVE_UP:
+            return "There are too few reports to tell how many more would help.", None
         fix = "Fewer variables, merged scores or more frequent prompts may."
         return f"More days at this pace would not help much. {fix}", math.inf
     if more is None:
@@ -77,12 +82,19 @@ def _days(fit: Fit, series: Series) -> float | None:
     return float(np.minimum(intervals, max(3, 3 * np.median(intervals))).sum())
 
 
-def _by_test(fit: Fit, free: np.ndarray) -> Check:
+def _by_test(fit: Fit, series: Series, free: np.ndarray) -> Check:
     """Wald's test of all links together."""
     from scipy.special import chdtri
 
     if fit.model.covariance is None:
         return Check(_TITLE, "unchecked", "Not checked: there are no standard errors.", about="says")
+    # Two rows correlate by r = 2^(−Δt / half-life) through a process, and add r² to the z² that shows it.
+    # Where that is faint, the estimates have run off, and their standard errors mean nothing.
+    if np.exp2(-2 * series.intervals / dynamics(fit.model).half_lives.min()).sum() < _FAINT_Z**2:
+        return _saying_little(
+            "Part of what changes is gone by the next report, so these data do not show which variable acts "
+            "on which. Measure more often, or use the default method."
+        )
     cells = np.flatnonzero(free)
     errors = np.sqrt(np.diag(fit.model.covariance)[cells])
     correlations = fit.model.covariance[np.ix_(cells, cells)] / np.outer(errors, errors)

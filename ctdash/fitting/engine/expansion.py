@@ -48,11 +48,14 @@ class Normal:
         """Of the used parameters."""
         from scipy.linalg import cho_solve
 
-        return cho_solve((self.root, True), np.eye(len(self.root)))
+        return cho_solve((self.root, True), np.eye(len(self.root)), check_finite=False)
 
     def said_of(self, place: slice) -> tuple[Array, Array]:
         """H and b of these parameters' own likelihood, exp(b·u − u·H·u / 2). Those before must all be used."""
-        precision, prior = np.linalg.inv(self.covariance[place, place]), self.sds[place] ** -2
+        from scipy.linalg import solve_triangular
+
+        picked = solve_triangular(self.root, np.eye(len(self.root))[:, place], lower=True, check_finite=False)
+        precision, prior = np.linalg.inv(picked.T @ picked), self.sds[place] ** -2
         return precision - np.diag(prior), precision @ self.mean[place] - prior * self.centres[place]
 
     def draw(self, noise: Array) -> Array:
@@ -89,7 +92,9 @@ class Expansion:
             cost += links.cost
         used, pulled = sds > 0, self.information @ self.at
         prior = sds[used] ** -2
-        root = cholesky(self.information[np.ix_(used, used)] + np.diag(prior), lower=True, check_finite=False)
+        precision = self.information[used].compress(used, axis=1)
+        precision.flat[:: len(prior) + 1] += prior
+        root = cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
         linear = (pulled - self.gradient / 2)[used] + prior * centres[used]
         mean[used] = cho_solve((root, True), linear, check_finite=False)
         at_zero = self.value + self.at @ (pulled - self.gradient) + prior @ centres[used] ** 2

@@ -46,6 +46,11 @@ class Forecaster:
         model = problem.layout, *vectors, problem.options, problem.transition, problem.clock
         return cls(*model, units, problem.raw_means + sds * units.centre, sds * units.scales)
 
+    def course(self, series: Series) -> Array:
+        """What the estimated trend, slow change and rhythm add to each score: [row, variable]."""
+        terms = course_terms(self.layout, self.clock.read(series))
+        return terms @ self.layout.parts(self.estimate[0])["course"] * self.scales
+
     def __call__(self, series: Series, averaged: bool = False) -> tuple[Array, Array]:
         """The mean [row, variable] and the covariance of the scores: by the estimate, or over the draws.
 
@@ -60,7 +65,7 @@ class Forecaster:
         walked = np.where(first, _FIRST_WALK + outside, np.diff(progress, prepend=0))
         timeline = timeline_of(series, moments.times, self.options, self.units, self.transition)
         values, opens = (series.values - self.origins) / self.scales, first.copy()
-        if not self.options.measurement_error and not self.options.traits:
+        if self.options.method == "ml" and not self.options.measurement_error and not self.options.traits:
             # A complete row then says all that the past can, so what follows it is a chain of its own.
             opens[1:] |= ~np.isnan(values[:-1]).any(axis=1)
 

@@ -5,7 +5,7 @@ the observed Hessian it is never indefinite, and it costs a few gradients, not o
 
 The filter's state is the deviation from the person's level, followed by that level if persons differ in it.
 Derivatives have the parameter as their last axis but one, so that each product is a single large one.
-Single precision is ample for a curvature, and twice as fast.
+They are kept in single precision, which is ample for a curvature and twice as fast.
 """
 
 from collections.abc import Callable
@@ -18,11 +18,13 @@ from ctdash.fitting.engine.layout import Parts
 from ctdash.fitting.engine.problem import Problem
 
 _DIFFERENCE = 1e-6
+# Added to the diagonal, as a share of it, so that rounding cannot make the sum indefinite.
+_ROUNDING = 1e-5
 # Intervals are rounded to steps of this ratio. The information hardly changes, and few Φ remain.
 _LOG_STEP = 0.2
 # Of many persons, a sample with about this many rows stands for all.
 _ENOUGH_ROWS = 3000
-_NUMBERS_AT_ONCE = 2**21
+_NUMBERS_AT_ONCE = 2**24
 
 
 class _Space(NamedTuple):
@@ -59,6 +61,7 @@ def information(problem: Problem, vector: np.ndarray, tick: Callable[[], None]) 
                 scores, waiting = np.concatenate(waiting, dtype=np.float32), []
                 total += scores.T @ scores
                 tick()
+    total.flat[:: size + 1] *= 1 + _ROUNDING
     strains = (parts["strain"][1:] - parts["strain"][0]) / _DIFFERENCE
     return total * len(gaps) / sum(map(len, persons)) + strains @ strains.T
 
@@ -77,7 +80,7 @@ def _space(parts: Parts) -> _Space:
 def _and_slopes(stack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first matrix, and the others' differences from it as derivatives [row, parameter, column]."""
     slopes = (stack[1:] - stack[0]).swapaxes(0, 1) / _DIFFERENCE
-    return stack[0].astype(np.float32), np.ascontiguousarray(slopes, np.float32)
+    return stack[0], np.ascontiguousarray(slopes, np.float32)
 
 
 def _lagged_and_slopes(drifts: np.ndarray, dts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,15 +91,17 @@ def _lagged_and_slopes(drifts: np.ndarray, dts: np.ndarray) -> tuple[np.ndarray,
     for part in chunks(len(moved), phis.size):
         changes = lagged(drifts[1 + moved[part]], dts) - phis
         slopes[:, :, moved[part]] = changes.transpose(1, 2, 0, 3) / _DIFFERENCE
-    return phis.astype(np.float32), slopes
+    return phis, slopes
 
 
 def _left(matrix: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    return (matrix @ slopes.reshape(len(slopes), -1)).reshape(len(matrix), *slopes.shape[1:])
+    product = matrix.astype(np.float32) @ slopes.reshape(len(slopes), -1)
+    return product.reshape(len(matrix), *slopes.shape[1:])
 
 
 def _right(slopes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    return (slopes.reshape(-1, len(matrix)) @ matrix).reshape(*slopes.shape[:2], -1)
+    product = slopes.reshape(-1, len(matrix)) @ matrix.astype(np.float32)
+    return product.reshape(*slopes.shape[:2], *matrix.shape[1:])
 
 
 class _State:
@@ -106,7 +111,7 @@ class _State:
         self._base, self._slopes, self._p = base, slopes, p
         self._mean, self._of_mean = base.first_mean[:, 0], slopes.first_mean[..., 0]
         self._covariance, self._of_covariance = base.first_covariance, slopes.first_covariance
-        self._identity = np.eye(len(self._mean), dtype=np.float32)
+        self._identity = np.eye(len(self._mean))
         self._loadings = np.tile(self._identity[:p, :p], len(self._mean) // p)
         self._upper = np.triu_indices(p)
         self._weights = np.where(np.equal(*self._upper), np.sqrt(0.5), 1).astype(np.float32)[:, None]
@@ -116,7 +121,7 @@ class _State:
         move[:p, :p] = phi
         known = (self._covariance - self._base.settled) @ move.T
         self._of_mean = move @ self._of_mean
-        self._of_mean[:p] += of_phi @ self._mean[:p]
+        self._of_mean[:p] += _right(of_phi, self._mean[:p])
         # Half of the derivative of Φ·(P − Γ)·Φᵀ, whose other half is its transpose.
         half = _right(_left(move, self._of_covariance - self._slopes.settled), move.T / 2)
         half[:p] += _right(of_phi, known[:p])
@@ -133,7 +138,7 @@ class _State:
         whiten = np.linalg.inv(root) * seen
         precision = whiten.T @ whiten
         gain = self._covariance @ loadings.T @ precision
-        error = np.where(seen, residual - loadings @ self._mean, 0).astype(np.float32)
+        error = np.where(seen, residual - loadings @ self._mean, 0)
         pull, kept = precision @ error, self._identity - gain @ loadings
 
         alone = len(loadings) == len(kept)
@@ -143,8 +148,9 @@ class _State:
         whitened = _right(_left(whiten, of_spread), whiten.T)
         # With K = P·Hᵀ·F⁻¹, the gain changes by (dP·Hᵀ − K·dF)·F⁻¹, and P by dP − dP·Hᵀ·Kᵀ − that·H·P.
         gained = _left(gain, of_spread)
-        self._of_mean = self._of_mean - gain @ of_forecast + _right(with_row - gained, pull[:, None])[..., 0]
+        self._of_mean = self._of_mean - gain @ of_forecast + _right(with_row - gained, pull)
         half = _right(gained / 2 - with_row, gain.T)
         self._of_covariance = self._of_covariance + half + half.transpose(2, 1, 0)
-        self._mean, self._covariance = self._mean + gain @ error, kept @ self._covariance
+        after = kept @ self._covariance
+        self._mean, self._covariance = self._mean + gain @ error, (after + after.T) / 2
         return [whiten @ of_forecast, whitened[self._upper[0], :, self._upper[1]] * self._weights]

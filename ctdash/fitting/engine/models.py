@@ -48,7 +48,7 @@ def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: 
         process.Rates(p),
         process.Links(_free_drift(series, options)),
         process.Correlations(p),
-        process.Shares(p),
+        process.Shares(p, options.measurement_error),
         process.Spreads(p),
         levels.Level(each, True, _LEVEL_SD),
         *[levels.Traits(p, True, _TRAIT_SD)] * bool(options.traits),

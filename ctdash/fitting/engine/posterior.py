@@ -5,7 +5,6 @@ The likelihood is far from quadratic in the links, so it is expanded anew for ea
 
 import math
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,20 +82,15 @@ def posterior(problem: Problem, start: Array, count: int, seed: int, tick: Tick)
     layout, place = problem.layout, list(problem.layout.places).index(Links)
     none, *strengths = layout.blocks[place].prior
 
-    def with_links(strength: tuple[float, float], choice: Choice) -> Choice:
-        return (*choice[:place], strength, *choice[place + 1 :])
-
-    choices = list(product(*((none,) if type(block) is Links else block.prior for block in layout.blocks)))
     expansion = Expansion.around(problem, start, tick)
-    guess = expansion.under(layout, choices[len(choices) // 2])
-    expansion, plain = _settled(problem, expansion, guess, choices, tick)
+    middling = tuple(none if type(b) is Links else b.prior[len(b.prior) // 2] for b in layout.blocks)
+    expansion, plain = _settled(problem, expansion, _around(layout, expansion, middling)[0], tick)
     latest, linked = plain, list[Normal]()
     for strength in strengths:
-        guess = expansion.under(layout, with_links(strength, latest[0].choice))
+        guess = expansion.under(layout, _changed(latest[0].choice, place, strength))
         if linked and guess.cost > linked[0].cost + _HOPELESS:
             break
-        stronger = [with_links(strength, choice) for choice in choices]
-        expansion, latest = _settled(problem, expansion, guess, stronger, tick)
+        expansion, latest = _settled(problem, expansion, guess, tick)
         linked = _plausible(linked + latest)
 
     without = _mixture(problem, plain, count, seed)
@@ -108,18 +102,36 @@ def posterior(problem: Problem, start: Array, count: int, seed: int, tick: Tick)
 
 
 def _settled(
-    problem: Problem, expansion: Expansion, guess: Normal, choices: list[Choice], tick: Tick
+    problem: Problem, expansion: Expansion, guess: Normal, tick: Tick
 ) -> tuple[Expansion, list[Normal]]:
-    """An expansion at the mode of a good one of the choices, and the posteriors that it gives them."""
+    """An expansion at the mode of a good choice with the links of `guess`, and all such choices' posteriors."""
     for _ in range(_MOST_ROUNDS):
         expansion = expansion.moved(problem, guess, tick)
-        found = _plausible([expansion.under(problem.layout, choice) for choice in choices])
+        found = _around(problem.layout, expansion, guess.choice)
         found = _plausible(found + _sparse(problem.layout, expansion, found))
         near = [(each.choice, each.sparse) for each in found if each.cost < found[0].cost + _NEAR]
         if (guess.choice, guess.sparse) in near:
             break
         guess = found[0]
     return expansion, found
+
+
+def _around(layout: Layout, expansion: Expansion, first: Choice) -> list[Normal]:
+    """The plausible choices with the same links, found by changing one block at a time in the better ones."""
+    found, expanded = {first: expansion.under(layout, first)}, set[Choice]()
+    while True:
+        best = _plausible(list(found.values()))
+        waiting = [each.choice for each in best if each.cost < best[0].cost + _HOPELESS / 2]
+        if (choice := next((each for each in waiting if each not in expanded), None)) is None:
+            return best
+        expanded.add(choice)
+        for place, block in enumerate(layout.blocks):
+            others = (_changed(choice, place, option) for option in block.prior if type(block) is not Links)
+            found |= {other: expansion.under(layout, other) for other in others if other not in found}
+
+
+def _changed(choice: Choice, place: int, option: tuple[float, float]) -> Choice:
+    return (*choice[:place], option, *choice[place + 1 :])
 
 
 def _sparse(layout: Layout, expansion: Expansion, dense: list[Normal]) -> list[Normal]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ctdash.model import Array
 
-_ROUNDS, _DAMPING, _SETTLED = 40, 0.5, 1e-3
+_ROUNDS, _DAMPING, _SETTLED = 40, 0.7, 1e-2
 
 
 class StandIn(NamedTuple):

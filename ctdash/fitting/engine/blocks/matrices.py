@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.stationary import stationary_covariance
+from ctdash.analysis.transition import chunks
 from ctdash.fitting.engine.layout import Back, Block, Guess, Listed, Parts, Units
 from ctdash.model import Array
 
@@ -111,7 +112,8 @@ class StationarySpread(Block):
 def settled_covariance(drift: Array, diffusion: Array) -> Array:
     """Raises LinAlgError if a single drift is not stable. Those of a stack must be."""
     if drift.ndim > 2:
-        return stationary_covariance(drift, diffusion)
+        parts = chunks(len(drift), 8 * drift[0].size)
+        return np.concatenate([stationary_covariance(drift[part], diffusion[part]) for part in parts])
     if not np.linalg.eigvals(drift).real.max() < -_STABILITY_MARGIN * np.abs(drift).max():
         raise np.linalg.LinAlgError
     return lyapunov(drift, diffusion)

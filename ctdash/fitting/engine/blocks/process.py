@@ -141,6 +141,11 @@ class Shares(_Alike):
 
     centre, shared, own = -0.3, 1.5, 0.6
 
+    def __init__(self, p: int, present: bool) -> None:
+        super().__init__(p)
+        if not present:
+            self.centre, self.prior = -12.0, ((0.0, 1.0),)
+
     def build(self, values: Array, parts: Parts) -> Back:
         odds = np.exp(self.numbers(values))[..., None, :]
         parts["shares"] = shares = np.concatenate([np.ones_like(odds), odds], axis=-2) / (1 + odds)

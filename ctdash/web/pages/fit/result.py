@@ -84,7 +84,8 @@ def cards(tab: Tab) -> list[Component]:
     is_bad, uses = fit.verdict.suits == "bad", _uses(fit.verdict)
     # What an unsuitable model seems to show must not come before the warning.
     leads = fit.findings is not None and not is_bad
-    shown = findings.cards(fit.findings, fit.model, series, uses if leads else ()) if fit.findings else []
+    tools = [*_at_a_glance(fit.verdict), *uses] * leads
+    shown = findings.cards(fit.findings, fit.model, series, tools) if fit.findings else []
     judged = [*_links(fit, fit.verdict), _suitability(fit.verdict, () if leads else uses)]
     return [
         message("result"),
@@ -122,6 +123,12 @@ def _uses(verdict: Verdict) -> list[Component]:
         button("Explore it", use_fit(page="explore"), "primary", id="use-fit"),
         button("Targets and report", use_fit(page="intervene"), id="use-fit-intervene"),
     ]
+
+
+def _at_a_glance(verdict: Verdict) -> list[Component]:
+    """The two answers that stand in full further down."""
+    links = {"good": ("Links found", "stable"), "caution": ("Links not shown", "neutral")}.get(verdict.links.level)
+    return [_badge(*each) for each in (links, LEVELS[verdict.suits]) if each]
 
 
 def _links(fit: Fit, verdict: Verdict) -> list[Component]:
