@@ -51,7 +51,9 @@ def bayes_options(series: Series, options: FitOptions) -> FitOptions:
     options = replace(
         options,
         method="bayes",
-        measurement_error=options.measurement_error or n_persons == 1 or len(series.times) > _FEW_WAVES * n_persons,
+        measurement_error=options.measurement_error
+        or n_persons == 1
+        or len(series.times) > _FEW_WAVES * n_persons,
         traits=n_persons > 1 if options.traits is None else bool(options.traits),
         start=options.start
         or ("free" if n_persons >= persons_to_choose_start(len(series.variables)) else "stationary"),

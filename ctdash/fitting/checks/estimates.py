@@ -10,11 +10,19 @@ from ctdash.model.time_units import format_duration
 
 # The observed time, in slowest half-lives. Most fits of a random walk, which never returns, have fewer.
 _FEW_HALF_LIVES = 20
+# With fewer rows for each variable, the normal approximation behind either method's intervals fails.
+_FEW_ROWS = 4
 
 
 def estimate_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
     without_priors = (_information(fit), _optima(fit)) if fit.method == "ml" else ()
-    return (_convergence(fit), *without_priors, _sampling(fit, series), _stability(fit, series))
+    return (
+        _convergence(fit),
+        *without_priors,
+        _amount(series),
+        _sampling(fit, series),
+        _stability(fit, series),
+    )
 
 
 def _convergence(fit: Fit) -> Check:
@@ -42,6 +50,17 @@ def _optima(fit: Fit) -> Check:
         return Check(title, "good", "The search met no rival solution.")
     text = "Different starting values led to different models. This is the best one found; a better one may exist."
     return Check(title, "caution", text, "there are several solutions")
+
+
+def _amount(series: Series) -> Check:
+    title, (n, p) = "Amount of data", series.values.shape
+    found = f"There are {n:,} reports for {p} variable{'s' * (p > 1)}."
+    if n >= _FEW_ROWS * p:
+        return Check(title, "good", found)
+    text = f"{found} With under {_FEW_ROWS * p:,}, the intervals are too narrow. Use fewer variables, or merge some."
+    return Check(
+        title, "caution", text, "there are too few reports for this many variables", fakes_links=True
+    )
 
 
 def _sampling(fit: Fit, series: Series) -> Check:

@@ -40,7 +40,7 @@ def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
         return Check(_TITLE, "good", f"{text} {count}", about="says"), None
     if model.chance_of_links >= CLEAR_SHARE:
         text = f"There probably are links (a chance of {chance}), but these data do not show which."
-    elif model.chance_of_links < _UNLIKELY:
+    elif model.chance_of_links < _UNLIKELY and fit.n_rows >= _ROWS_TO_GIVE_UP:
         text = f"No links were found: the chance that any variable acts on another is {chance}."
     else:
         text = f"These data do not show whether any variable acts on another: the chance is {chance}."

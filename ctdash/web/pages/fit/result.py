@@ -127,7 +127,9 @@ def _uses(verdict: Verdict) -> list[Component]:
 
 def _at_a_glance(verdict: Verdict) -> list[Component]:
     """The two answers that stand in full further down."""
-    links = {"good": ("Links found", "stable"), "caution": ("Links not shown", "neutral")}.get(verdict.links.level)
+    links = {"good": ("Links found", "stable"), "caution": ("Links not shown", "neutral")}.get(
+        verdict.links.level
+    )
     return [_badge(*each) for each in (links, LEVELS[verdict.suits]) if each]
 
 
