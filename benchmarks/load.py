@@ -83,7 +83,7 @@ def editing(port, users):
 
 @contextmanager
 def fitting(port):
-    """Another user fits the example diary with measurement error, again and again."""
+    """Another user fits the example diary, again and again."""
     done = threading.Event()
 
     def fit():
@@ -91,7 +91,6 @@ def fitting(port):
             tab = Tab(port)
             tab.send("show_page", value="fit")
             tab.send("open_example_data")
-            tab.send("set_fit_flag", name="measurement_error", value=True)
             tab.finish("start_fit")
 
     with ThreadPoolExecutor(1) as pool:

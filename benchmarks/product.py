@@ -1,7 +1,7 @@
 """Every feature through every interface, at three sizes: python -m benchmarks.product
 
 Prints a table of seconds. Python is timed after a warm-up call. The CLI includes its start-up. The page is
-the server's time from the user's action until everything has been sent: bands too, and a fit's second check.
+the server's time from the user's action until everything has been sent: bands too.
 """
 
 import base64

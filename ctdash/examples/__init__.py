@@ -10,7 +10,7 @@ from ctdash.model.document import from_document
 
 __all__ = ["EXAMPLES", "EXAMPLE_DATA_NAME", "example", "example_data"]
 
-_MENU_ORDER = ("stress", "one-person", "aspirin", "chain", "oscillator", "blank")
+_MENU_ORDER = ("stress", "one-person", "one-person-bayes", "aspirin", "chain", "oscillator", "blank")
 
 
 def _arguments(key: str) -> dict[str, Any]:
