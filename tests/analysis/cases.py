@@ -91,10 +91,9 @@ def drifts(smallest=1, largest=5):
 
 
 def diary_model(p, chance, link=0.0, n=1000, **fields):
-    """As a fit gives it: the mean of draws, of which a share has no links. The first variable raises the rest."""
+    """As a fit gives it: the draws have links, and the estimate weighs them by their chance. The first variable raises the rest."""
     rng, own = np.random.default_rng(p), np.eye(p, dtype=bool)
     links = rng.normal(0, 0.1 / np.sqrt(p), (n, p, p)) + link * (np.arange(p) == 0)
-    links[round(chance * n) :] = 0
     draws = np.where(own, -0.4 * np.exp(rng.normal(0, 0.2, (n, p, p))), links)
     known = {
         "momentary": 0.5 * np.eye(p) + 0.2,
@@ -104,4 +103,6 @@ def diary_model(p, chance, link=0.0, n=1000, **fields):
         "profiles": [Profile(3 + k / p, minimum=1, maximum=7, valence="worse") for k in range(p)],
     }
     names = [f"Item {k + 1:02}" for k in range(p)]
-    return Model(draws.mean(axis=0), names, 0.8 * np.eye(p), draws, **known | fields)
+    return Model(
+        draws.mean(axis=0) * np.where(own, 1, chance), names, 0.8 * np.eye(p), draws, **known | fields
+    )

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,30 @@ from ctdash.analysis.sampling import Design
 from tests.browser.test_intervene import DIARY, bands_of
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
+CASES = Path(__file__).parents[1] / "readers" / "data" / "diaries"
+FISHER_ITEMS = [
+    "worried",
+    "down",
+    "irritable",
+    "fatigue",
+    "positive",
+    "energetic",
+    "enthusiastic",
+    "content",
+    "restless",
+    "guilty",
+    "afraid",
+    "anhedonia",
+    "angry",
+    "hopeless",
+    "tension",
+    "concentrate",
+    "ruminate",
+    "avoid_act",
+    "reassure",
+    "procrast",
+    "avoid_people",
+]
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference" / "fits.json").read_text())
 PAIR = ctdash.Model([[-1, 0], [0.8, -1]], ["a", "b"], np.eye(2), time_unit="hours")
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside the checkout")
@@ -35,20 +60,81 @@ def upload_frame(user, frame):
     return user.upload(frame.to_csv(index=False).encode(), "diary.csv", "open-data")
 
 
+def by_maximum_likelihood(user):
+    return user.click("#fit-options summary").choose("#fit-method", "maximum likelihood")
+
+
+def table_rows(user, id):
+    return [row.split("\t") for row in re.sub(r"\n\t", "\t", user.text(f"#{id} tbody")).splitlines() if row]
+
+
 @needs_data
-def test_from_a_raw_diary_export_to_a_printed_report(analyst):
+@pytest.mark.parametrize(("patient", "count"), [("001", 5), ("010", 5), ("013", 5), ("010", 21)])
+def test_a_raw_patient_goes_from_the_file_to_a_printed_report(analyst, patient, count):
+    path, names = DATA / "raw" / f"fisher_P{patient}.RData", FISHER_ITEMS[:count]
+    analyst.page.set_default_timeout(120_000)
+    choose_variables(analyst.upload(path, id="open-data"), names)
+    analyst.click("#fit")
+    assert analyst.page.locator("#courses .js-plotly-plot").count() == count
+    assert "Do not rely" not in analyst.text("#verdict")
+    chance = re.search(r"(under |over )?\d+%", analyst.text("#links"))[0]
+    analyst.click("#use-fit-intervene").click("#confirm")
+    assert "no target" in analyst.text("#answer")
+    report = analyst.download(lambda: analyst.click("#report")).decode()
+    assert all(text in report for text in (*names, chance, "no target", "Momentary"))
+
+
+def test_the_page_shows_what_a_diary_shows_and_keeps_it_over_a_reload(analyst):
+    path, names = CASES / "diary_improving.csv", ["worry", "tension", "cheerful"]
+    expected = ctdash.fit(path, "timestamp", names, standardize=True)
+    analyst.upload(path, id="open-data").click("#fit").reload()
+    assert "worry fell" in analyst.text("#findings-lead")
+    assert table_rows(analyst, "findings")[0][1].startswith(f"{expected.findings.level.value[0]:.1f} (")
+    course = analyst.curves("course-0")
+    np.testing.assert_allclose(course["worry"]["y"], expected.findings.course.value[:, 0], atol=0.01)
+    assert course["worry, reported"]["y"].tolist() == pd.read_csv(path).worry.tolist()
+    assert "21 Apr" in analyst.page.text_content("#course-0")
+    line = analyst.arrows("together")["worry", "tension"]
+    assert (line["undirected"], line["weight"]) == (
+        True,
+        pytest.approx(expected.findings.together.value[1, 0], abs=0.001),
+    )
+    assert f"{expected.chance_of_links:.0%}" in analyst.text("#links")
+    assert "better than an ordinary VAR(1)" in analyst.text("#forecasts")
+    assert analyst.arrows("fitted-network")["worry", "tension"]["weight"] > 0.1
+    analyst.click("#use-fit-intervene").press_button("Try a scenario")
+    assert "latest level, on 10 May 2024" in analyst.text("main")
+
+
+def test_pure_noise_is_usable_but_names_no_target_by_either_method(analyst):
+    analyst.upload(CASES / "diary_pure_noise.csv", id="open-data").click("#fit")
+    assert "Looks sound" in analyst.text("#verdict")
+    assert "say little" in analyst.text("#links") and "would probably not help" in analyst.text("#links")
+    assert "no target" in analyst.click("#use-fit-intervene").text("#answer")
+    by_maximum_likelihood(analyst.press_button("Fit", "header")).click("#fit").click("#use-fit")
+    assert "no target" in analyst.press_button("Intervene", "header").text("#answer")
+
+
+def test_options_of_maximum_likelihood_go_with_it(analyst):
+    by_maximum_likelihood(analyst.upload(CASES / "diary_clean.csv", id="open-data"))
+    assert analyst.click('[aria-label^="A usual level"]').click("#fit").has("#criteria")
+    assert analyst.choose("#fit-method", "with priors, for real diaries").click("#fit").has("#findings")
+
+
+@needs_data
+def test_maximum_likelihood_gives_the_papers_model_but_no_advice(analyst):
     expected = REFERENCE["one_person"]
     cells = choose_variables(analyst.upload(DATA / "ESMdata.csv", id="open-data"), expected["variables"])
     assert "of 1,476 rows are used" in analyst.text("#rows-used")
-    assert "−2LL 14,426.87" in analyst.click("#fit").text("#criteria")
+    assert "−2LL 14,426.87" in by_maximum_likelihood(analyst).click("#fit").text("#criteria")
     np.testing.assert_allclose(analyst.grid("fitted-grid")[cells], expected["drift"], atol=0.01)
     assert analyst.arrows("fitted-network")["pat_restl", "mood_irritat"]["weight"] == pytest.approx(
         1.32, abs=0.01
     )
     assert analyst.arrows("var-network")["pat_restl", "mood_irritat"]["weight"] > 0
     analyst.click("#use-fit-intervene").click("#confirm")
-    assert "pat_restl" in analyst.text("#pulse-answer")
-    assert "measurement error" in analyst.text("#answer").lower()
+    assert "no target" in analyst.text("#answer")
+    assert "momentary part" in analyst.text("#answer")
     assert b"pat_restl" in analyst.download(lambda: analyst.click("#report"))
 
 
@@ -57,8 +143,8 @@ def test_a_wide_panel_has_traits_unless_they_are_turned_off(analyst):
     analyst.upload(DATA / "anomauth_wide.csv", id="open-data").click(
         '[aria-label="Standardise the variables"]'
     )
-    assert "−2LL 22,717.5" in analyst.click("#fit").text("#criteria")
-    analyst.click("#fit-options summary").click('[aria-label^="Persons differ"]')
+    assert "−2LL 22,717.5" in by_maximum_likelihood(analyst).click("#fit").text("#criteria")
+    analyst.click('[aria-label^="Persons differ"]')
     assert not analyst.has("#criteria")
     assert "−2LL 23,415.93" in analyst.click("#fit").text("#criteria")
 
@@ -118,6 +204,8 @@ def test_planning_a_study_can_be_cancelled_and_run(analyst):
     analyst.enter("#refits", "1000").page.click("#plan")
     analyst.click("#cancel")
     assert not analyst.has("progress")
-    analyst.enter("#refits", "10").click("#plan")
-    expected = ctdash.plan_study(DIARY, Design(days=20), 10, 8)
-    assert analyst.text("#hit-pulse") == f"{expected.hit_rate['pulse']:.0%}"
+    analyst.enter("#refits", "6").enter("#design-momentary", "30").click("#plan")
+    expected = ctdash.plan_study(DIARY, Design(days=20, momentary=0.3), 6, 8)
+    assert analyst.text("#hit-pulse") == f"{expected.clear_rate['pulse']:.0%}"
+    assert f"It leads in {expected.hit_rate['pulse']:.0%}" in analyst.text("#results")
+    assert "30% of each variable" in analyst.text("#results")

@@ -17,6 +17,7 @@ needs_data = pytest.mark.skipif(
     not (SHARED / "data").is_dir(), reason="needs data that is not in the repository"
 )
 COLUMNS = ("--time", "hour", "--variables", "Worry,Tension")
+ML = ("--method", "ml")
 DRIFT = [[-0.5, 0], [0.4, -0.6]]
 
 
@@ -52,7 +53,7 @@ def diary(tmp_path):
 )
 def test_reference_fits_from_the_raw_files(fitted, key, file, options):
     right = json.loads((Path(__file__).parents[1] / "reference" / "fits.json").read_text())[key]
-    found = fitted(SHARED / "data" / file, "--variables", ",".join(right["variables"]), *options.split())
+    found = fitted(SHARED / "data" / file, "--variables", ",".join(right["variables"]), *options.split(), *ML)
     assert found["converged"] is True
     assert (found["variables"], found["time_unit"]) == (right["variables"], right.get("time_unit"))
     assert found["minus2ll"] == pytest.approx(right["minus2ll"], abs=0.01)
@@ -62,9 +63,9 @@ def test_reference_fits_from_the_raw_files(fitted, key, file, options):
         np.testing.assert_allclose(found["drift_se"], right["drift_se"], rtol=0.02)
 
 
-def test_it_prints_rows_estimates_and_the_verdict(printed, fitted, diary):
+def test_maximum_likelihood_prints_rows_estimates_and_the_verdict(printed, fitted, diary):
     path = diary(change=lambda frame: frame.assign(hour=frame.hour.mask(frame.index < 2)))
-    text, found = printed("fit", path, *COLUMNS), fitted(path, *COLUMNS)
+    text, found = printed("fit", path, *COLUMNS, *ML), fitted(path, *COLUMNS, *ML)
     assert f"diary: {len(pd.read_csv(path)) - 2} rows used.\nLeft out 2 rows: no time." in text
     assert found["left_out"] == [{"reason": "no time", "rows": 2}]
     line = next(line for line in text.splitlines() if "drift: Worry → Tension" in line)
@@ -72,13 +73,43 @@ def test_it_prints_rows_estimates_and_the_verdict(printed, fitted, diary):
     assert list(map(float, line.split()[-2:])) == pytest.approx(numbers, rel=1e-3)
     assert abs(numbers[0] - DRIFT[1][0]) < 3 * numbers[1]
     assert f"−2LL {found['minus2ll']:.3f}   AIC {found['aic']:.3f}   BIC {found['bic']:.3f}" in text
-    assert "Verdict: good." in text
+    assert f"Verdict: {found['verdict']['level']}." in text
+    assert found["verdict"]["suits"] == "good"
     assert "Measurement error. Not checked" in text
+
+
+def test_the_default_prints_what_the_data_show_and_then_the_links(printed, fitted, diary):
+    path = diary()
+    text, found = printed("fit", path, *COLUMNS), fitted(path, *COLUMNS)
+    same = ctdash.fit(path, "hour", ["Worry", "Tension"])
+    assert (found["method"], found["chance_of_links"]) == ("bayes", same.chance_of_links)
+    assert found["findings"][1]["half_life"] == pytest.approx(np.log(2) / -found["drift"][1][1])
+    assert [row["gain"] for row in found["held_out"]] == same.held_out.gains.tolist()
+    assert f"{found['findings'][0]['momentary']:.0%} (" in text
+    assert text.index("What these data show") < text.index("Links. ") < text.index("Forecasts. ")
+    assert fitted(path, *COLUMNS, "--seed", "1")["drift"] != found["drift"]
+
+
+def test_json_says_when_more_days_would_not_help(fitted, diary):
+    def noise(frame):
+        return frame.assign(
+            **dict(
+                zip(["Worry", "Tension"], np.random.default_rng(0).normal(size=(2, len(frame))), strict=True)
+            )
+        )
+
+    verdict = fitted(diary(change=noise), *COLUMNS)["verdict"]
+    assert [verdict[key] for key in ("suits", "says_little", "more_days", "more_would_help")] == [
+        "good",
+        True,
+        None,
+        False,
+    ]
 
 
 def test_the_options_reach_the_fit(fitted, diary):
     flags = "--zero tension:worry --trend --standardize --time-unit days --where phase --keep a --check-error"
-    found = fitted(path := diary(), *COLUMNS, *flags.split())
+    found = fitted(path := diary(), *COLUMNS, *flags.split(), *ML)
     assert found["drift"][0][1] == 0 != found["drift"][1][0]
     assert (found["options"]["trend"], found["options"]["standardize"], found["time_unit"]) == (
         True,
@@ -86,14 +117,17 @@ def test_the_options_reach_the_fit(fitted, diary):
         "days",
     )
     assert found["n_rows"] == (pd.read_csv(path).phase == "a").sum()
-    assert "takes a second fit" not in found["verdict"]["checks"][-1]["text"]
+    assert {check["title"]: check["level"] for check in found["verdict"]["checks"]}[
+        "Measurement error"
+    ] == "good"
 
 
 def test_the_model_file_opens_and_the_json_stands_alone(capsys, diary, tmp_path):
     assert main(["fit", str(diary()), *COLUMNS, "--json", "--output", str(tmp_path / "model.json")]) == 0
     found, model = json.loads(capsys.readouterr().out), ctdash.read_model(tmp_path / "model.json")
     assert model.drift.tolist() == found["drift"]
-    assert model.covariance.shape == (4, 4)
+    assert (model.draws.shape, model.chance_of_links) == ((1000, 2, 2), found["chance_of_links"])
+    assert model.momentary.tolist() == found["momentary"]
 
 
 def test_each_person_gets_a_file_with_a_safe_name(printed, diary, tmp_path):
@@ -133,6 +167,7 @@ def test_the_proposed_columns_work(refusal, fitted, diary):
         ("--each", "tells persons apart"),
         ("--each --split phase", "not allowed with"),
         ("--zero Worry", "CAUSE:OUTCOME"),
+        ("--method bayes --no-intercept", "needs maximum likelihood"),
         ("--origin soon", "not a number"),
         ("--variables Sleep", "Sleep"),
         ("--output diary.csv", "is the data file"),

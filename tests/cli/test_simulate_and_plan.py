@@ -48,7 +48,7 @@ def test_plan_prints_each_effect_from_its_cause(printed, matrix_file):
         "plan",
         matrix_file([[-0.5, 0], [0.6, -0.7]]),
         "--days",
-        60,
+        150,
         "--refits",
         3,
         "--horizon",
@@ -56,7 +56,7 @@ def test_plan_prints_each_effect_from_its_cause(printed, matrix_file):
     )
     document = json.loads(printed(*command, "--json"), parse_constant=pytest.fail)
     assert (document["design"]["days"], document["horizon"], document["true_best"]["pulse"]) == (
-        60,
+        150,
         1.5,
         "Y1",
     )

@@ -8,7 +8,15 @@ from ctdash.model import InputError
 
 
 def test_the_menu():
-    assert list(EXAMPLES) == ["stress", "one-person", "one-person-bayes", "aspirin", "chain", "oscillator", "blank"]
+    assert list(EXAMPLES) == [
+        "stress",
+        "one-person",
+        "one-person-bayes",
+        "aspirin",
+        "chain",
+        "oscillator",
+        "blank",
+    ]
 
 
 @pytest.mark.parametrize("key", EXAMPLES)

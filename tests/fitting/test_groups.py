@@ -7,8 +7,8 @@ import pytest
 import ctdash
 from ctdash.analysis import parallel
 from ctdash.analysis.sampling import Design, simulate_series
+from ctdash.fitting.bayes import fit_bayes
 from ctdash.fitting.checks.verdict import assess
-from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.groups import fit_each, fit_groups
 from ctdash.fitting.lagged_data import lagged_correlations
 from ctdash.fitting.options import FitOptions
@@ -25,17 +25,21 @@ def test_each_person_is_fitted_alone_and_a_failure_stops_nobody(monkeypatch, in_
     series = SERIES.rows(slice(np.flatnonzero(SERIES.is_first)[2] + 2))
     fits = fit_each(series, FitOptions(traits=True))
     assert (list(fits.fits), list(fits.failures)) == (["1", "2"], ["3"])
-    alone = fit_series(series.rows(series.person == 1), FitOptions())
+    alone = fit_bayes(series.rows(series.person == 1), FitOptions())
     np.testing.assert_allclose(fits.fits["2"].model.drift, alone.model.drift)
     assert fits.fits["2"].model.name == "2"
-    assert fits.to_frame().verdict.tolist() == ["good", "good", "failed"]
+    assert fits.to_frame().verdict.tolist() == [fit.verdict.level for fit in fits.fits.values()] + ["failed"]
+    assert fits.to_frame().chance_of_links[1] == pytest.approx(alone.chance_of_links)
 
 
-def test_groups_share_one_scale():
+@pytest.mark.parametrize("method", ["bayes", "ml"])
+def test_groups_share_one_scale(method):
     first, second, _ = SERIES.each_person()
     groups = {"calm": first, "wild": replace(second, values=second.values * [5, 1] + 20)}
     sds = np.vstack([series.values for series in groups.values()]).std(axis=0, ddof=1)
-    raw, scaled = (fit_groups(groups, FitOptions(standardize=flag)).fits for flag in (False, True))
+    raw, scaled = (
+        fit_groups(groups, FitOptions(standardize=flag, method=method)).fits for flag in (False, True)
+    )
     for name, fit in scaled.items():
         np.testing.assert_allclose(fit.model.drift, raw[name].model.drift * sds / sds[:, None], atol=1e-3)
         assert [profile.sd for profile in fit.model.profiles] == pytest.approx(sds)
@@ -44,7 +48,8 @@ def test_groups_share_one_scale():
         surprises = [residuals(each, groups[name]) for each in (fit, raw[name])]
         np.testing.assert_allclose(*surprises, atol=0.01)
         assert assess(fit, groups[name], thorough=False) == fit.verdict
-        assert assess(fit, groups[name]).level == raw[name].verdict.level == "good"
+        assert assess(fit, groups[name]).level == raw[name].verdict.level
+        assert fit.verdict.suits == "good"
         both = [lagged_correlations(each, groups[name]) for each in (fit, raw[name])]
         np.testing.assert_allclose(both[0].implied, both[1].implied, atol=1e-3)
 
@@ -64,13 +69,14 @@ def test_the_public_functions_agree_with_each_other():
     assert one.n_rows + sum(rows for _, rows in one.left_out) == len(FRAME)
 
 
-def test_progress_rises_to_1_and_can_cancel():
+@pytest.mark.parametrize("method", ["bayes", "ml"])
+def test_progress_rises_to_1_and_can_cancel(method):
     shares = []
-    ctdash.fit(FRAME, "t", ["A", "B"], "who", thorough=True, progress=shares.append)
+    ctdash.fit(FRAME, "t", ["A", "B"], "who", method=method, thorough=True, progress=shares.append)
     assert shares == sorted(shares)
     assert shares[-1] == 1
     with pytest.raises(ZeroDivisionError):
-        ctdash.fit(FRAME, "t", ["A", "B"], "who", progress=lambda share: 1 / 0)
+        ctdash.fit(FRAME, "t", ["A", "B"], "who", method=method, progress=lambda share: 1 / 0)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from ctdash import Design, InputError, Model, Profile, plan_study
+from ctdash import Design, InputError, Model, Profile, fit, plan_study, simulate, targets
 from ctdash.analysis import parallel
 from ctdash.fitting import planning
 from ctdash.wording.planning import plan_sentences
@@ -15,7 +15,7 @@ LONG = Design(days=100)
 
 def test_a_long_study_finds_the_effect_and_the_target():
     shares = []
-    plan = plan_study(MODEL, LONG, refits=30, progress=shares.append)
+    plan = plan_study(MODEL, LONG, refits=30, progress=shares.append, method="ml")
     assert (plan.n_failed, shares[-1]) == (0, 1)
     assert plan.rows == pytest.approx(640, abs=10)
     assert (np.abs(plan.bias) < plan.sd).all()
@@ -27,7 +27,24 @@ def test_a_long_study_finds_the_effect_and_the_target():
     assert cells.loc[("B", "A"), ["truth", "power"]].tolist() == [0, 0]
     sentences = plan_sentences(plan)
     assert "The one effect between variables, A → B, is found in 100% of the studies." in sentences
-    assert "A brief push: the best target is A, and 100% of the studies pick it." in sentences
+    assert any(
+        line.startswith("A brief push: the best target is A. It leads in 100% of the") for line in sentences
+    )
+
+
+def test_a_plan_promises_what_fits_of_its_simulations_deliver():
+    model, design = replace(MODEL, drift=MODEL.drift / 2), Design(days=25, momentary=0.4)
+    plan = plan_study(model, design, refits=8, horizon=6)
+    seeds = np.random.SeedSequence(0).generate_state(8).tolist()
+    fits = [fit(simulate(model, design, seed), "timestamp", ["A", "B"]) for seed in seeds]
+    advised = [targets(each.model, 6).pulse.advised for each in fits]
+    assert plan.links_rate == np.mean([not each.verdict.says_little for each in fits])
+    assert (plan.clear_rate["pulse"], plan.wrong_rate["pulse"]) == (
+        advised.count("A") / 8,
+        advised.count("B") / 8,
+    )
+    exact = plan_study(model, replace(design, momentary=0), refits=8, horizon=6)
+    assert plan.clear_rate["pulse"] < exact.clear_rate["pulse"]
 
 
 def test_more_persons_give_more_precision():
@@ -50,8 +67,8 @@ def test_any_of_tied_targets_is_a_hit():
 
 @pytest.mark.parametrize("flaw", ["converged", "identified"])
 def test_failed_refits_find_nothing(monkeypatch, flaw):
-    real, good = planning.fit_series, iter([True, False, True, False, False, False])
-    monkeypatch.setattr(planning, "fit_series", lambda *given: replace(real(*given), **{flaw: next(good)}))
+    real, good = planning.fit_bayes, iter([True, False, True, False, False, False])
+    monkeypatch.setattr(planning, "fit_bayes", lambda *given: replace(real(*given), **{flaw: next(good)}))
     plan = plan_study(MODEL, LONG, refits=4)
     assert (plan.n_failed, plan.hit_rate["pulse"], plan.power[1, 0]) == (2, 0.5, 0.5)
     assert plan_sentences(plan)[1].startswith("2 of the 4 simulated studies gave no usable fit.")

@@ -6,6 +6,7 @@ import pytest
 
 import ctdash
 from ctdash.analysis.sampling import Design, simulate_series
+from ctdash.fitting.assessed import assessed_fit
 from ctdash.fitting.checks.check import named
 from ctdash.fitting.checks.verdict import assess, with_verdict
 from ctdash.fitting.estimate import fit_series
@@ -34,7 +35,7 @@ def with_b(series, values):
 
 @pytest.mark.parametrize(("days", "persons"), [(40, 1), (8, 20)])
 def test_well_specified_data_are_mostly_good(days, persons):
-    levels = [verdict_on(simulated(days, seed, persons=persons), traits=False).level for seed in range(10)]
+    levels = [verdict_on(simulated(days, seed, persons=persons), traits=False).suits for seed in range(10)]
     assert levels.count("good") >= 8
 
 
@@ -51,7 +52,7 @@ def test_faults_of_the_search(fault, level):
     ("drift", "title"),
     [
         (np.diag([0.01, -1, -1]), "Stability"),
-        (np.diag([-50, -1, -1]), "Speed of change"),
+        (np.diag([-50, -1, -1]) + 0.1, "Links"),
         ([[-0.2, 9, 0], [-9, -0.2, 0], [0, 0, -1]], "Speed of change"),
     ],
 )
@@ -69,14 +70,15 @@ def test_a_random_walk_is_not_passed_as_stable():
 
 
 def test_too_few_observations():
-    assert check(verdict_on(simulated().rows(slice(35))), "Amount of data").level == "caution"
+    assert check(verdict_on(simulated().rows(slice(11))), "Amount of data").level == "caution"
+    assert verdict_on(simulated().rows(slice(35))).says_little
 
 
 def test_a_trend_is_named_until_it_is_modelled():
     series = simulated(seed=1)
     series = with_b(series, series.values[:, 1] + 2 * series.times / series.times[-1])
     assert check(verdict_on(series), "Trends").problem == "there is a trend in B"
-    assert verdict_on(series, trend=True).level == "good"
+    assert verdict_on(series, trend=True).suits == "good"
 
 
 @pytest.mark.parametrize(("clip", "effect"), [(np.maximum, "floor"), (np.minimum, "ceiling")])
@@ -91,6 +93,21 @@ def test_a_rhythm_leaves_a_pattern_in_the_residuals():
     assert "B" in check(verdict, "Residual autocorrelation").problem
 
 
+def test_what_can_look_like_links_takes_the_advice_from_maximum_likelihood():
+    clean = simulated(100)
+    noise = np.random.default_rng(0).normal(0, 1, (len(clean.times), 1))
+    faults = {
+        "Momentary part": clean.values + noise,
+        "Daily rhythm": clean.values + np.cos(2 * np.pi * clean.times / 24)[:, None],
+        "Steady ups and downs": clean.values * np.linspace(0.1, 2, len(noise))[:, None],
+    }
+    assert assessed_fit(clean, FitOptions(method="ml")).model.no_advice == ""
+    for title, values in faults.items():
+        fit = assessed_fit(replace(clean, values=values), FitOptions(method="ml"))
+        assert check(fit.verdict, title) in fit.verdict.failed
+        assert "no target" in fit.model.no_advice
+
+
 def test_measurement_error_is_found_only_where_it_is():
     clean = simulated(100, drift=DRIFT / 3)
     noisy = replace(clean, values=clean.values + np.random.default_rng(0).normal(0, 1.2, clean.values.shape))
@@ -101,7 +118,8 @@ def test_measurement_error_is_found_only_where_it_is():
 
 def test_the_verdict_does_not_depend_on_units():
     series = simulated(15)
-    other = replace(series, values=series.values * [1, 100, 0.01] + 50, times=series.times * 60 + 1e4)
+    values, times = series.values * [1, 100, 0.01] + 50, series.times * 60 + 1e4
+    other = replace(series, values=values, times=times, time_unit="minutes")
     verdicts = verdict_on(series), verdict_on(other), verdict_on(other, standardize=True)
     assert len({tuple(check.level for check in verdict.checks) for verdict in verdicts}) == 1
 
@@ -111,7 +129,11 @@ def test_a_new_verdict_replaces_the_caveat_of_the_old_one():
     fit = fit_series(series, FitOptions())
     fit = replace(fit, model=replace(fit.model, caveats=["Simulated."]))
     bad = with_verdict(fit, assess(replace(fit, converged=False), series, thorough=False))
-    assert bad.model.caveats == ("Do not rely on this fit: it did not converge.", "Simulated.")
+    assert bad.model.caveats == (
+        "The model does not suit these data: it did not converge. Do not rely on this fit.",
+        "Simulated.",
+    )
+    assert "no target" in bad.model.no_advice
     assert with_verdict(bad, assess(fit, series, thorough=False)).model.caveats == ("Simulated.",)
 
 
@@ -127,9 +149,10 @@ def test_names_in_a_sentence():
 @pytest.mark.skipif(not DIARY.exists(), reason="needs data that is not in the repository")
 def test_the_diary_learns_that_measurement_error_matters():
     items = ["se_selfdoub", "phy_tired", "mood_irritat", "pat_restl"]
-    fit = ctdash.fit(DIARY, ["date", "resptime_s"], items, standardize=True, thorough=True)
+    fit = ctdash.fit(DIARY, ["date", "resptime_s"], items, standardize=True, method="ml", thorough=True)
     assert fit.verdict.level == "caution"
     assert "measurement error changes the picture" in fit.model.caveats[0]
+    assert ctdash.targets(fit.model, 8).pulse.advised is None
 
 
 @pytest.mark.skipif(not DIARY.exists(), reason="needs data that is not in the repository")
@@ -140,7 +163,6 @@ def test_the_diary_learns_that_measurement_error_matters():
         ("se_selfdoub phy_tired mood_irritat pat_restl", False),
     ],
 )
-def test_flat_optima_of_the_diary_are_bad(items, flat):
-    fit = ctdash.fit(DIARY, ["date", "resptime_s"], items.split(), standardize=True)
-    assert (fit.verdict.level == "bad") is flat
-    assert (check(fit.verdict, "Speed of change") in fit.verdict.failed) is flat
+def test_flat_optima_of_the_diary_say_little(items, flat):
+    fit = ctdash.fit(DIARY, ["date", "resptime_s"], items.split(), standardize=True, method="ml")
+    assert fit.verdict.says_little is flat

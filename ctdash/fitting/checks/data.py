@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ctdash.fitting.checks.check import Check, named
+from ctdash.fitting.checks.check import Check, Level, named
 from ctdash.fitting.lagged_data import data_spreads, row_pairs
 from ctdash.fitting.prediction import residuals
 from ctdash.fitting.result import Fit
@@ -18,7 +18,7 @@ from ctdash.model.series import Series
 _FALSE_ALARMS = 0.01
 # The change in level over the study, in SDs.
 _NOTABLE_TREND = 0.5
-_NOTABLE_CORRELATION = 0.1
+_NOTABLE_CORRELATION, _GROSS_CORRELATION = 0.1, 0.5
 _NOTABLE_RATIO = 2.5
 _LAGS = (1, 2, 3)
 # The share of a variable's values at one end.
@@ -72,10 +72,11 @@ def _rhythm(fit: Fit, series: Series, surprises: Array) -> Check:
     title, clock = "Daily rhythm", fit.forecaster.clock
     if clock.day is None:
         return Check(title, "unchecked", "Not checked: the times show no days with several reports.")
-    waves = np.exp(2j * np.pi * clock.read(series).phase)
-    terms = (waves - waves.mean())[:, None] * np.nan_to_num(surprises)
-    # For a variable without a rhythm, this ratio is exponential with a mean of 1.
-    ratios = np.abs(terms.sum(axis=0)) ** 2 / (np.abs(terms) ** 2 + 1e-12).sum(axis=0)
+    angles = 2 * np.pi * clock.read(series).phase
+    waves = np.column_stack([np.cos(angles), np.sin(angles)])
+    terms = np.nan_to_num(surprises).T[..., None] * (waves - waves.mean(axis=0))
+    # Half of the score test's χ² with two degrees of freedom, which is exponential without a rhythm.
+    ratios = (terms.sum(axis=1) * np.linalg.pinv(terms).sum(axis=2)).sum(axis=1) / 2
     if not (names := named(series.variables, ratios > np.log(len(ratios) / _FALSE_ALARMS))):
         return Check(title, "good", "No variable follows the time of day more than the model expects.")
     text = f"The level of {names} follows the time of day. {_USE_DEFAULT}"
@@ -172,7 +173,8 @@ def _pattern(series: Series, surprises: Array) -> Check:
         f"The prediction errors for {names} resemble the ones before them (correlations up to {largest:.2f}). "
         "The model misses something, such as an outside cause, or a change in how things work."
     )
-    return Check(_PATTERN, "caution", text, f"the model misses a pattern in {names}", fakes_links=True)
+    level: Level = "bad" if largest > _GROSS_CORRELATION else "caution"
+    return Check(_PATTERN, level, text, f"the model misses a pattern in {names}", fakes_links=True)
 
 
 def _critical(tests: int) -> float:

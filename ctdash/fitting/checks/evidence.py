@@ -18,7 +18,7 @@ _TITLE = "Links"
 _UNLIKELY, _MOST_DAYS, _MOST_TIMES = 0.05, 365, 12
 # With fewer rows, finding nothing says nothing about what more would find.
 _ROWS_TO_GIVE_UP = 60
-_FALSE_ALARMS, _FAINT_Z = 0.01, 3
+_FALSE_ALARMS, _FAINT_Z = 0.01, 2
 
 
 def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
