@@ -97,17 +97,17 @@ def strong_links(seed: int, targets: Targets) -> None:
 
 def without_links(seed: int, targets: Targets) -> None:
     kinds = (None, "rhythm", "trend", "step", "wandering", "floor")
-    for method, share in (("bayes", None), ("ml", None), ("ml", 0.99)):
+    for method, share in (("bayes", None), ("ml", None), ("ml", 0.99), ("ml", 0.0)):
         cases = [
             (days, "none", kind, share, method)
-            for (days, n), kind in product(LENGTHS.items(), kinds[: 1 if share else None])
-            for _ in range(n if method == "bayes" or share else n // 4)
+            for (days, n), kind in product(LENGTHS.items(), kinds[: None if share is None else 1])
+            for _ in range(n if method == "bayes" or share is not None else n // 4)
         ]
         found = run(seed + 2, judged, cases)
         named = found.advised.map(bool)
         links = f", links found in {(found.links >= 0.8).sum()}" if method == "bayes" else ""
         print(
-            f"No links, {method}{', pure noise' * bool(share)}: a clear winner in {named.sum()} of {len(named)}"
+            f"No links, {method}{'' if share is None else f', {share:.0%} momentary'}: a clear winner in {named.sum()} of {len(named)}"
             f"{links}; at most 2%: {targets.verdict(named.mean() <= 0.02)}"
         )
 

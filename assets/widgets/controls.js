@@ -133,3 +133,13 @@
     return h("dialog", { ref, className, "aria-label": label, onCancel }, children);
   };
 }
+
+// Where the results stand below their form, they would appear out of sight.
+ctdash.Reveal = ({ when }) => {
+  const place = React.useRef();
+  React.useEffect(() => {
+    const { parentElement: results } = place.current;
+    if (when && results.getBoundingClientRect().top > innerHeight / 2) results.scrollIntoView();
+  }, [when]);
+  return ctdash.h("span", { ref: place, hidden: true });
+};

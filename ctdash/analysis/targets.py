@@ -34,7 +34,6 @@ __all__ = [
     "Targets",
     "carries_advice",
     "discrete_picks",
-    "doubts_links",
     "spreads_of",
     "targets",
 ]
@@ -214,12 +213,8 @@ def targets(
 
 def carries_advice(source: Model | Targets) -> bool:
     """False if the fit says so, or does not show that any variable acts on another."""
-    return not (source.no_advice or doubts_links(source))
-
-
-def doubts_links(source: Model | Targets) -> bool:
     chance = source.chance_of_links
-    return chance is not None and chance < CLEAR_SHARE and len(source.variables) > 1
+    return not source.no_advice and (chance is None or chance >= CLEAR_SHARE or len(source.variables) == 1)
 
 
 def spreads_of(model: Model) -> tuple[Array, SpreadSource]:

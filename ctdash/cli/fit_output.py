@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ctdash.cli.output import finite_or_none, matrix_table, table
 from ctdash.model.time_units import unit_name
-from ctdash.wording.findings import KEY, findings_columns, findings_sentences, together_sentence
+from ctdash.wording.variables import column_meanings, findings_columns
 
 if TYPE_CHECKING:
     from ctdash.fitting.checks.verdict import Verdict
-    from ctdash.fitting.findings import Findings
     from ctdash.fitting.groups import Fits
     from ctdash.fitting.result import Fit
+    from ctdash.model import Model
 
 _LINE = 100
 
@@ -59,9 +59,9 @@ def fit_text(fit: Fit) -> str:
     drift = matrix_table(f"Drift per {unit_name(model.time_unit)[:-1]}{scale}", model.variables, model.drift)
     if fit.findings and model.drift_se is not None:
         parts = [
-            *_findings(fit, fit.findings),
+            *_findings(model),
             drift,
-            matrix_table("Its SE", model.variables, model.drift_se),
+            matrix_table("Its SE, if there are links", model.variables, model.drift_se),
         ]
     else:
         criteria = (
@@ -71,13 +71,14 @@ def fit_text(fit: Fit) -> str:
     return "\n\n".join(["\n".join(filter(None, used)), *parts, _verdict(fit)])
 
 
-def _findings(fit: Fit, found: Findings) -> list[str]:
-    unit = fit.model.time_unit
-    sentences = [*findings_sentences(found, unit), *[together_sentence(found)] * (fit.model.size > 1)]
-    columns = findings_columns(found, unit)
-    rows = zip(found.variables, *columns.values(), strict=True)
+def _findings(model: Model) -> list[str]:
+    columns = findings_columns(model)
+    rows = zip(model.variables, *columns.values(), strict=True)
     shown = table("What these data show", ["variable", *map(str.lower, columns)], rows)
-    return [textwrap.fill(" ".join(sentences), _LINE), f"{shown}\n{textwrap.fill(KEY, _LINE)}"]
+    sentences, key = (
+        textwrap.fill(" ".join(each), _LINE) for each in (model.findings, column_meanings(model))
+    )
+    return [sentences, f"{shown}\n{key}"]
 
 
 def _verdict_document(verdict: Verdict) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from ctdash.figures.charts import Figure, axis, chart, dots, line, shaded, stron
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.networks import MOST_ARROWS, MOST_NODES_WITH_LOOPS, Network, network
 from ctdash.figures.theme import variable_colour
+from ctdash.fitting.account import clock_time, has_rhythm
 from ctdash.fitting.findings import Findings
 from ctdash.model import Model
 from ctdash.model.series import Series
 from ctdash.model.time_units import SECONDS_IN, unit_name
-from ctdash.wording.findings import clock_time, has_rhythm
 
 _MOST_DOTS, _DATE_TICKS = 600, 3
 
@@ -45,17 +45,14 @@ def course_figure(found: Findings, series: Series, variable: int) -> Figure:
     return figure
 
 
-def rhythm_figure(found: Findings, series: Series) -> Figure:
-    hours, clear = (
-        24 * (found.phases if found.has_clock else found.phases - found.phases[0]),
-        has_rhythm(found),
-    )
-    bands, lines, rhythm = [], [], found.rhythm
-    for k in strongest(found.swing.value + clear * found.swing.value.max(), MOST_VARIABLE_CURVES).tolist():
+def rhythm_figure(found: Findings) -> Figure:
+    """Of the variables that clearly have one."""
+    hours, rhythm = 24 * (found.phases if found.has_clock else found.phases - found.phases[0]), found.rhythm
+    bands, lines = [], []
+    for k in strongest(found.swing.value * has_rhythm(found), MOST_VARIABLE_CURVES).tolist():
         name, colour = found.variables[k], variable_colour(k)
-        lines.append(line(hours, rhythm.value[:, k], name, colour, width=2 if clear[k] else 1))
-        if clear[k]:
-            bands.append(shaded(hours, rhythm.lower[:, k], rhythm.upper[:, k], name, colour))
+        lines.append(line(hours, rhythm.value[:, k], name, colour))
+        bands.append(shaded(hours, rhythm.lower[:, k], rhythm.upper[:, k], name, colour, 0.08))
     x_axis = {
         **axis("Time of day" if found.has_clock else "Hours since the day’s first prompt"),
         "zeroline": False,
@@ -63,10 +60,7 @@ def rhythm_figure(found: Findings, series: Series) -> Figure:
     if found.has_clock:
         ticks = list(range(3 * int(np.ceil(hours[0] / 3)), int(hours[-1]) + 1, 3))
         x_axis |= {"tickvals": ticks, "ticktext": [clock_time(hour / 24) for hour in ticks]}
-    # An axis that fits the curves would blow up a rhythm of nothing.
-    least = 0.5 * float(np.median(np.nanstd(series.values, axis=0)))
-    reach = max(1.05 * float(np.abs([rhythm.lower, rhythm.upper]).max()), least)
-    return chart([*bands, *lines], x_axis, {**axis("Scale points"), "range": [-reach, reach]})
+    return chart([*bands, *lines], x_axis, axis("Scale points"))
 
 
 def together_network(found: Findings, model: Model) -> Network:

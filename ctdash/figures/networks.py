@@ -18,11 +18,12 @@ Network = dict[str, Any]
 MOST_ARROWS = 30
 MOST_NODES_WITH_LOOPS = 8
 MOST_NODES_WITH_NUMBERS = 4
+MOST_NAMED_NODES = 12
 # Up to this many nodes: width, height, font size, letters in a line, lines.
 _NODE_SIZES = (
     (4, (108, 46, 11.5, 13, 2)),
     (6, (94, 40, 10.5, 11, 2)),
-    (12, (72, 34, 10, 10, 2)),
+    (MOST_NAMED_NODES, (72, 34, 10, 10, 2)),
     (30, (23, 18, 9, 3, 1)),
     (math.inf, (13, 12, 7, 0, 1)),
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from ctdash.analysis.parallel import Progress
 from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.fitting.account import with_account
 from ctdash.fitting.engine.meter import Meter
 from ctdash.fitting.engine.outlook import length_needed
 from ctdash.fitting.engine.posterior import Posterior, posterior
@@ -21,6 +22,8 @@ from ctdash.model.series import Series
 
 DRAWS = 1000
 _TYPICAL_SHARE = 0.4
+# The outlook is hopeful: where it expects this share of longer diaries to show a link, about half of refits do.
+_SHARE_TO_SHOW = 0.7
 _FREE_START = "The persons may start away from where they settle, as far as the data show it."
 _EXACT = "With so few waves, the answers are taken to have no momentary part."
 
@@ -35,8 +38,8 @@ def fit_bayes(series: Series, options: FitOptions, progress: Progress | None = N
         chance_of_links=found.chance_of_links,
         levels_at=latest(problem) * (findings.chance_of_change > 0),
     )
-    needed = None if found.linked is found.unlinked else length_needed(found, CLEAR_SHARE, 0.5)
-    return replace(fit, model=model, findings=findings, length_needed=needed)
+    needed = None if found.linked is found.unlinked else length_needed(found, CLEAR_SHARE, _SHARE_TO_SHOW)
+    return replace(fit, model=with_account(model, findings), findings=findings, length_needed=needed)
 
 
 def solved(

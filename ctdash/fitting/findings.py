@@ -9,6 +9,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band, percentiles
 from ctdash.analysis.dynamics import own_half_lives
+from ctdash.analysis.targets import CLEAR_SHARE
 from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.engine.blocks.course import Rhythm, Trend, Wandering
 from ctdash.fitting.engine.clock import Moments
@@ -47,6 +48,7 @@ class Findings:
         rhythm: [time, variable], the departure from it at each of `phases`, the shares of a day in which
             there are reports. They count from midnight if `has_clock`.
         day: its length; None if no rhythm could be looked for.
+        lingers: whether the data rule out that nearly all variation is momentary.
     """
 
     variables: tuple[str, ...]
@@ -64,11 +66,7 @@ class Findings:
     has_clock: bool
     chance_of_change: float
     chance_of_rhythm: float
-
-    @property
-    def lingers(self) -> bool:
-        """Whether the data rule out that nearly all variation is momentary."""
-        return bool(self.momentary.upper.min() < _NEARLY_ALL)
+    lingers: bool
 
     def to_frame(self) -> pd.DataFrame:
         columns: dict[str, Array] = {}
@@ -103,6 +101,14 @@ def findings_of(problem: Problem, posterior: Posterior) -> Findings:
     values = measures(layout.parts(posterior.estimate))
     drawn = measures(layout.parts(posterior.mixed_draws(len(posterior.linked.draws))))
     bands = {name: percentiles(each) for name, each in drawn.items()}
+    ends = np.array([each or (-np.inf, np.inf) for each in problem.series.scale_ends]).T
+
+    def estimated(name: str) -> Estimated:
+        # A range over noisy draws exceeds that of their mean, so a swing can fall short of its own band.
+        value, band = values[name], bands[name]
+        found = np.array([np.minimum(band.lower, value), np.maximum(band.upper, value), value])
+        return Estimated(*(found.clip(*ends) if name in ("level", "course") else found))
+
     return Findings(
         variables=problem.series.variables,
         elapsed=progress * problem.clock.span,
@@ -111,7 +117,10 @@ def findings_of(problem: Problem, posterior: Posterior) -> Findings:
         has_clock=problem.series.dates is not None,
         chance_of_change=posterior.chance_of(Trend, Wandering),
         chance_of_rhythm=posterior.chance_of(Rhythm),
-        **{name: Estimated(band.lower, band.upper, values[name]) for name, band in bands.items()},
+        lingers=bool(
+            bands["momentary"].upper.min() < _NEARLY_ALL or posterior.chance_of_links >= CLEAR_SHARE
+        ),
+        **{name: estimated(name) for name in bands},
     )
 
 

@@ -75,7 +75,7 @@ class Forecasts:
     def to_frame(self) -> pd.DataFrame:
         series, sds = self.series, np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
         frame = tidy_frame(
-            {"time": series.times, "variable": series.variables},
+            {"time": series.times if series.dates is None else series.dates, "variable": series.variables},
             {"value": series.values, "mean": self.mean, "sd": sds},
         )
         frame.insert(0, "person", np.array(series.persons)[series.person].repeat(len(series.variables)))
@@ -181,4 +181,4 @@ class Fit:
 
         if self.choices is None:
             raise InputError("This fit does not know its columns. Give it a Series, or use ctdash.fit.")
-        return to_series(data_table(frame, None), self.choices)
+        return to_series(data_table(frame, None), self.choices, allow_empty=True)

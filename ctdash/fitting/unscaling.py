@@ -63,11 +63,10 @@ def likelihood_fit(problem: Problem, point: Point, several_optima: bool, start_n
 
 
 def bayes_fit(problem: Problem, posterior: Posterior, start_note: str) -> Fit:
-    """The draws take for granted that there are links, so that no band shrinks to nothing on weak evidence."""
     layout, units = problem.layout, problem.units
     parts = layout.parts(posterior.estimate)
     fields, listed = layout.report(parts, units), layout.listed(True)
-    draws = layout.report(layout.parts(posterior.linked.draws), units)
+    draws = layout.report(layout.parts(posterior.draws_given_links), units)
     uncertainty = {"draws": draws["drift"], "drift_se": draws["drift"].std(axis=0, ddof=1)}
     return _fit(
         problem,

@@ -70,7 +70,8 @@ def with_name(model: Model, variable: str | int, name: str) -> Model:
         replace(scenario.renamed(new_names.get), name=mention.sub(lambda _: new_names[old], scenario.name))
         for scenario in model.scenarios
     )
-    return replace(model, variables=tuple(names), scenarios=scenarios)
+    findings = tuple(mention.sub(lambda _: new_names[old], sentence) for sentence in model.findings)
+    return replace(model, variables=tuple(names), scenarios=scenarios, findings=findings)
 
 
 def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:

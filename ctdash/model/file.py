@@ -144,6 +144,7 @@ _SCENARIO = _Record({"name": _TEXT, "present": _present, "interventions": _list_
 _PROFILE = _Record(
     dict.fromkeys(("mean", "sd", "minimum", "maximum", "spread"), _or_null(_NUMBER))
     | {"valence": _or_null(_TEXT), "weight": _NUMBER, "changeable": _FLAG, "position": _or_null(_numbers(1))}
+    | {"findings": _or_null(_list_of(_list_of(_TEXT)))}
 )
 # In the order of writing: what people read comes before the long arrays.
 _MODEL = _Record(
@@ -151,6 +152,7 @@ _MODEL = _Record(
         "name": _TEXT,
         "origin": _TEXT,
         "caveats": _list_of(_TEXT),
+        "findings": _list_of(_TEXT),
         "no_advice": _TEXT,
         "chance_of_links": _or_null(_NUMBER),
         "edited": _FLAG,

@@ -29,10 +29,11 @@ class Model:
         momentary: E, the covariance of e, the part of a report that is gone by the next one.
         chance_of_links: the chance that any variable acts on another.
         no_advice: if not empty, one sentence that says why the fit behind the model carries no advice.
-        levels_at: if the levels changed over the data, when the profiles' means hold: "on 10 May 2024".
+        levels_at: if the levels could change over the data, when the profiles' means hold: "on 10 May 2024".
         time_unit: "seconds", "minutes", "hours", "days", "weeks", "months", "years" or None.
         origin: where the model comes from, with any credit.
         caveats: sentences that must be shown wherever the model is used.
+        findings: sentences on what the data behind a fit show, apart from links.
         edited: whether the drift was changed by hand since it came from its origin.
         interval_range: the shortest and the longest interval in the data behind it.
         level: whether it describes one "person" or a "group"; None if that is not known.
@@ -54,6 +55,7 @@ class Model:
     time_unit: str | None
     origin: str
     caveats: tuple[str, ...]
+    findings: tuple[str, ...]
     edited: bool
     interval_range: tuple[float, float] | None
     level: str | None
@@ -77,6 +79,7 @@ class Model:
         time_unit: str | None = None,
         origin: str = "",
         caveats: Iterable[str] = (),
+        findings: Iterable[str] = (),
         edited: bool = False,
         interval_range: Iterable[float] | None = None,
         level: str | None = None,
@@ -108,7 +111,8 @@ class Model:
             name=_one_line(name)[:MAX_NAME_LENGTH].rstrip() or "Model",
             time_unit=as_time_unit(time_unit),
             origin=str(origin),
-            caveats=tuple(map(str, [caveats] if isinstance(caveats, str) else caveats)),
+            caveats=_sentences(caveats),
+            findings=_sentences(findings),
             edited=bool(edited),
             interval_range=None if interval_range is None else _as_interval_range(interval_range),
             level=level,
@@ -157,6 +161,10 @@ def as_names(variables: Iterable[str] | None, p: int) -> tuple[str, ...]:
         if name in names[:position]:
             raise InputError(f"The name “{name}” is used twice. Give each variable its own name.")
     return names
+
+
+def _sentences(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(str, [texts] if isinstance(texts, str) else texts))
 
 
 def _one_line(text: object) -> str:

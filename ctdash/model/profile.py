@@ -24,6 +24,7 @@ class Profile:
         changeable: whether it can be a target.
         spread: its usual spread in the model's units, for when the model cannot give one.
         position: of its node; the default layout runs from −1 to 1 both ways.
+        findings: (heading, text) of what the data behind a fit show about it.
     """
 
     mean: float | None = None
@@ -35,8 +36,13 @@ class Profile:
     changeable: bool = True
     spread: float | None = None
     position: tuple[float, float] | None = None
+    findings: tuple[tuple[str, str], ...] | None = None
 
     def __post_init__(self) -> None:
+        if self.findings is not None:
+            if any(isinstance(pair, str) or len(pair) != 2 for pair in self.findings):
+                raise InputError("Each of a variable's findings is a heading and a text.")
+            vars(self)["findings"] = tuple((str(head), str(text)) for head, text in self.findings)
         for name in ("mean", "sd", "minimum", "maximum", "weight", "spread"):
             value = getattr(self, name)
             if name == "weight" or not (value is None or (type(value) is float and abs(value) <= 1e9)):

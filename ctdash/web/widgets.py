@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from ctdash.figures.charts import Figure, typed
 from ctdash.figures.network_style import STYLESHEET
-from ctdash.figures.networks import Network
+from ctdash.figures.networks import MOST_NAMED_NODES, Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
@@ -132,9 +132,15 @@ def legend(
     id: str, names: Sequence[str], selected: Sequence[int] = (), on_select: Call | None = None
 ) -> Widget:
     entries = [
-        [f"{k + 1} {name}" if len(names) > 12 else name, variable_colour(k)] for k, name in enumerate(names)
+        [f"{k + 1} {name}" if len(names) > MOST_NAMED_NODES else name, variable_colour(k)]
+        for k, name in enumerate(names)
     ]
     return Widget("Legend", id=id, entries=entries, selected=list(selected), onSelect=on_select)
+
+
+def node_key(id: str, names: Sequence[str]) -> Widget | None:
+    """For a network whose nodes are too small for their names."""
+    return legend(id, names) if len(names) > MOST_NAMED_NODES else None
 
 
 def exact(value: float | None, digits: int = 12) -> str:

@@ -64,12 +64,12 @@ def _power(plan: StudyPlan) -> str:
 
 
 def _precision(plan: StudyPlan) -> str:
-    typical = format_number(float(np.median(plan.upper - plan.lower)), 2)
-    largest = format_number(float(np.abs(plan.truth).max()), 2)
-    return (
-        f"For a typical effect, 95% of the estimates lie in a range {typical} wide; "
-        f"the largest true effect has a size of {largest} (both per {plan.time_unit[:-1]})."
+    typical = format_number(float(np.median(np.hypot(plan.bias, plan.sd))), 2)
+    links = plan.truth * (1 - np.eye(len(plan.truth)))
+    largest = f", and the strongest true link is {format_number(float(np.abs(links).max()), 2)}" * bool(
+        links.any()
     )
+    return f"Per {plan.time_unit[:-1]}, a typical estimate misses the truth by {typical}{largest}."
 
 
 def _coverage(plan: StudyPlan) -> str:

@@ -10,7 +10,7 @@ from ctdash.analysis.interventions import Trajectories
 from ctdash.analysis.scenario_bands import ScenarioBands
 from ctdash.analysis.scenario_summary import Summary
 from ctdash.analysis.schedule import ScenarioLike, as_scenario
-from ctdash.analysis.targets import doubts_links
+from ctdash.analysis.targets import carries_advice
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_scores
@@ -119,7 +119,7 @@ def _knock_on(model: Model, scenario: Scenario, summary: Summary) -> str:
         return f"Within {span}, this is no different from doing nothing."
     targets = {model.index(step.variable) for step in steps}
     others = set(range(model.size)) - targets or targets
-    if doubts_links(model) and others != targets:
+    if not carries_advice(model) and others != targets:
         return "These data do not show that any other variable would change."
     sizes = np.abs(summary.peak) * origins_and_units(model)[1]
     moved = [int(k) for k in np.argsort(-sizes, kind="stable") if k in others and sizes[k]]

@@ -37,6 +37,8 @@ _PURPOSES = {
 
 def headline(targets: Targets) -> str:
     """The answer to "what should we work on?". It names no target that the evidence does not carry."""
+    if len(targets.variables) == 1:
+        return "A target is chosen by what it does for the others, so that takes at least two variables."
     if why := why_no_advice(targets):
         return why
     rankings = targets.rankings.values()
@@ -95,6 +97,8 @@ def reason(ranking: Ranking, target: int) -> str:
         return ranking.reason[target]
     doing = {-1: "lowering", 0: "holding", 1: "raising"}[int(ranking.direction[target])]
     unsure = ranking.in_doubt if ranking.score_band is None else ranking.score_band.holds_zero[target]
+    if unsure and ranking.in_doubt:  # Where all is in doubt, the sign of the estimate is no warning.
+        return ""
     return f"{doing} it {'may harm' if unsure else 'harms'}"
 
 

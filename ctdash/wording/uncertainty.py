@@ -50,6 +50,10 @@ def cautions(model: Model, has_draws: bool = False) -> list[str]:
         lines.append("The probabilities assume that the model is right. They cover only chance in the data.")
     else:
         lines.append("The ranking assumes that the model is right, and cannot say how sure it is.")
+    if model.chance_of_links is not None and model.size > 1:
+        lines.append(
+            "The bands hold if there are links. The chances of being best leave room for there being none."
+        )
     lines.append(
         "Holding a variable leans on the model most: it creates a situation that was never observed."
     )

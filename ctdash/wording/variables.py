@@ -15,13 +15,18 @@ _UNKNOWN = "–"
 
 def variable_columns(model: Model) -> dict[str, list[str]]:
     """A cell for each variable under each head that applies. Empty without levels or a momentary part."""
+    scales = list(map(_scale, model.profiles))
+    scale = {"Scale": scales} if set(scales) != {_UNKNOWN} else {}
+    if found := findings_columns(model):
+        return scale | found
     if not has_scores(model) and model.momentary is None:
         return {}
-    columns = {}
-    if has_scores(model):
-        columns["Level"] = [format_number(profile.mean or 0) for profile in model.profiles]
-    if set(scales := list(map(_scale, model.profiles))) != {_UNKNOWN}:
-        columns["Scale"] = scales
+    columns = (
+        {"Level": [format_number(profile.mean or 0) for profile in model.profiles]}
+        if has_scores(model)
+        else {}
+    )
+    columns |= scale
     columns["Half-life"] = [
         format_duration(time, model.time_unit, 2) if math.isfinite(time) else _UNKNOWN
         for time in own_half_lives(model.drift)
@@ -32,11 +37,19 @@ def variable_columns(model: Model) -> dict[str, list[str]]:
     return columns
 
 
+def findings_columns(model: Model) -> dict[str, list[str]]:
+    """What the data behind a fit show about each variable, with intervals."""
+    cells = [dict(profile.findings or ()) for profile in model.profiles]
+    return {head: [each.get(head, _UNKNOWN) for each in cells] for found in cells for head in found}
+
+
 def column_meanings(model: Model) -> list[str]:
     """A sentence for each of `variable_columns` that needs one."""
     level = f"the latest one, {model.levels_at}" if model.levels_at else "the usual score"
     meanings = {
         "Level": f"The level is {level}.",
+        "Latest level": f"Brackets hold 95% intervals. The level is {level}, in the scale's own points.",
+        "Lingers": "A change lingers until it has faded by half.",
         "Half-life": "The half-life is the time in which a change fades by half, if the others stay put.",
         "Momentary": "Momentary is the share of the variation in the answers that is gone by the next prompt.",
     }

@@ -102,7 +102,7 @@ def test_the_page_shows_what_a_diary_shows_and_keeps_it_over_a_reload(analyst):
     assert f"{expected.chance_of_links:.0%}" in analyst.text("#links")
     assert "better than an ordinary VAR(1)" in analyst.text("#forecasts")
     assert analyst.arrows("fitted-network")["worry", "tension"]["weight"] > 0.1
-    analyst.click("#use-fit-intervene").press_button("Try a scenario")
+    analyst.click("#use-fit-intervene").press_button("Try a scenario").press_button("+ New")
     assert "latest level, on 10 May 2024" in analyst.text("main")
 
 
@@ -110,9 +110,18 @@ def test_pure_noise_is_usable_but_names_no_target_by_either_method(analyst):
     analyst.upload(CASES / "diary_pure_noise.csv", id="open-data").click("#fit")
     assert "Looks sound" in analyst.text("#verdict")
     assert "say little" in analyst.text("#links") and "would probably not help" in analyst.text("#links")
-    assert "no target" in analyst.click("#use-fit-intervene").text("#answer")
+    assert "no target" in analyst.click("#use-fit-intervene").click("#confirm").text("#answer")
     by_maximum_likelihood(analyst.press_button("Fit", "header")).click("#fit").click("#use-fit")
-    assert "no target" in analyst.press_button("Intervene", "header").text("#answer")
+    assert "no target" in analyst.press_button("Intervene", "header").click("#confirm").text("#answer")
+
+
+def test_on_a_narrow_screen_the_result_comes_into_view_and_fits(analyst):
+    analyst.page.set_viewport_size({"width": 390, "height": 800})
+    frame = pd.read_csv(CASES / "diary_clean.csv").rename(columns=lambda name: f"{name} {'right now ' * 6}")
+    upload_frame(analyst, frame).click("#fit")
+    assert 0 <= analyst.page.locator("#findings-lead").bounding_box()["y"] < 300
+    assert analyst.page.evaluate("document.documentElement.scrollWidth") == 390
+    assert analyst.page.evaluate("findings.scrollWidth <= findings.clientWidth")
 
 
 def test_options_of_maximum_likelihood_go_with_it(analyst):

@@ -57,7 +57,7 @@ def test_users_text_stays_text():
 @pytest.mark.parametrize("p", [1, 2, 14])
 def test_nothing_is_suggested_where_nothing_helps(p):
     page = report(Model(-np.eye(p)), 1)
-    assert "No single target helps" in page
+    assert ("No single target helps" if p > 1 else "at least two variables") in page
     assert 'id="scenarios"' not in page
 
 

@@ -12,7 +12,7 @@ from scipy.linalg import expm
 
 import ctdash
 from benchmarks.truths import as_diary, patient, states
-from ctdash.wording.findings import findings_columns, findings_sentences
+from ctdash.model.edits import with_name
 from ctdash.wording.targets import headline
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -127,9 +127,9 @@ def test_the_rhythm_peaks_at_the_right_time_of_day():
     frame = pd.read_csv(CASES / "diary_clean.csv", parse_dates=["timestamp"])
     hour = frame.timestamp.dt.hour + frame.timestamp.dt.minute / 60
     frame["tension"] += 12 * np.cos(2 * np.pi * (hour - 12) / 12)
-    found = ctdash.fit(frame, "timestamp", ITEMS).findings
-    assert found.swing.value[1] == pytest.approx(24, rel=0.25)
-    assert findings_columns(found, "hours")["Daily rhythm"][1].endswith("highest at 12:00")
+    fit = ctdash.fit(frame, "timestamp", ITEMS)
+    assert fit.findings.swing.value[1] == pytest.approx(24, rel=0.25)
+    assert dict(fit.model.profiles[1].findings)["Daily rhythm"].endswith("highest at 12:00")
 
 
 def test_a_model_that_does_not_suit_is_told_from_data_that_say_little():
@@ -169,11 +169,23 @@ class TestCases:
 
 
 def test_what_the_cases_show_in_words():
-    assert findings_sentences(case("improving").findings, "hours")[0].endswith("worry fell.")
-    assert findings_sentences(case("clean").findings, "hours")[0] == "No level clearly changed."
+    assert case("improving").model.findings[0].endswith("worry fell.")
+    assert case("clean").model.findings[0] == "No level clearly changed."
     noise = case("pure_noise")
-    assert "could all be momentary" in findings_sentences(noise.findings, "hours")[1]
+    assert "could all be momentary" in noise.model.findings[1]
     assert noise.verdict.more_days == math.inf
+
+
+def test_the_report_of_a_saved_model_tells_what_the_diary_showed(tmp_path):
+    fit = case("improving")
+    ctdash.save_model(with_name(fit.model, "worry", "Fretting"), tmp_path / "model.json")
+    report = ctdash.report(ctdash.read_model(tmp_path / "model.json"), 12)
+    assert "Fretting fell" in report and dict(fit.model.profiles[0].findings)["Change"] in report
+    assert "Clear link: worry raises tension." in fit.verdict.summary
+
+
+def test_a_kept_odd_row_is_a_caveat():
+    assert "odd row 72" in case("typo_555", keep_odd=True).model.caveats[0]
 
 
 @pytest.mark.parametrize("method", ["bayes", "ml"])
@@ -199,7 +211,8 @@ class TestPredict:
             frame, "timestamp", ITEMS, method=method, trend=True, standardize=True, until="2024-04-30"
         )
         whole, late = fit.predict(frame), fit.predict(frame[120:])
-        assert len(whole.mean) == len(frame)
+        assert whole.to_frame().time[::3].tolist() == pd.to_datetime(frame.timestamp).tolist()
+        assert np.isfinite(fit.predict(frame[120:].assign(worry=np.nan)).log_density).all()
         np.testing.assert_allclose(late.mean[-5:], whole.mean[-5:], atol=1.5)
         assert late.mean[0, 0] == pytest.approx(fit.model.profiles[0].mean, abs=2)
         z = (frame[ITEMS] - whole.mean) / np.sqrt(whole.covariance.diagonal(axis1=1, axis2=2))

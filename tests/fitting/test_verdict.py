@@ -71,13 +71,15 @@ def test_a_random_walk_is_not_passed_as_stable():
 
 def test_too_few_observations():
     assert check(verdict_on(simulated().rows(slice(11))), "Amount of data").level == "caution"
-    assert verdict_on(simulated().rows(slice(35))).says_little
+    assert verdict_on(simulated(drift=-0.5 * np.eye(3))).says_little
 
 
 def test_a_trend_is_named_until_it_is_modelled():
     series = simulated(seed=1)
     series = with_b(series, series.values[:, 1] + 2 * series.times / series.times[-1])
-    assert check(verdict_on(series), "Trends").problem == "there is a trend in B"
+    assert (
+        check(verdict_on(series), "Trends").problem == "there is a trend in B, whose latest level it misses"
+    )
     assert verdict_on(series, trend=True).suits == "good"
 
 
@@ -94,8 +96,8 @@ def test_a_rhythm_leaves_a_pattern_in_the_residuals():
 
 
 def test_what_can_look_like_links_takes_the_advice_from_maximum_likelihood():
-    clean = simulated(100)
-    noise = np.random.default_rng(0).normal(0, 1, (len(clean.times), 1))
+    clean = simulated(100, drift=DRIFT / 2)
+    noise = np.random.default_rng(0).normal(0, 1, clean.values.shape)
     faults = {
         "Momentary part": clean.values + noise,
         "Daily rhythm": clean.values + np.cos(2 * np.pi * clean.times / 24)[:, None],

@@ -34,12 +34,20 @@ MEANING = {
     "covariance": [[0.01, 0.005, 0, 0], [0.005, 0.04, 0, 0], [0, 0, 0.09, 0], [0, 0, 0, 0.16]],
     "draws": [[[-1.1, 0.2], [0.6, -2.1]], [[-0.9, 0], [0.8, -1.9]]],
 }
-MEANING_1 = MEANING | {"momentary": None, "chance_of_links": None, "no_advice": "", "levels_at": ""}
+MEANING_1 = MEANING | {
+    "momentary": None,
+    "chance_of_links": None,
+    "no_advice": "",
+    "levels_at": "",
+    "findings": (),
+}
 MEANING_2 = MEANING | {
     "momentary": [[0.6, -0.1], [-0.1, 0.3]],
     "chance_of_links": 0.55,
     "no_advice": "The model does not suit these data.",
     "levels_at": "on 10 May 2024",
+    "findings": ("Worry fell.",),
+    "profiles": (MEANING["profiles"][0], Profile(findings=(("Change", "−2 (−3 to −1)"),))),
 }
 
 

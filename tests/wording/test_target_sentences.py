@@ -98,7 +98,7 @@ def test_a_fit_without_advice_gives_its_reason_and_no_name(draws):
 
 
 def test_one_variable_has_no_links_to_doubt():
-    assert headline(ctdash.targets(diary_model(1, 0), 8)).startswith("No single target helps")
+    assert headline(ctdash.targets(diary_model(1, 0), 8)).endswith("takes at least two variables.")
 
 
 @pytest.mark.parametrize(

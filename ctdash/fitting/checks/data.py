@@ -37,7 +37,7 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
         return _ends(series), Check(
             _PATTERN, "unchecked", "Not checked: this fit gives no usable predictions."
         )
-    checks = _ends(series), _pattern(series, surprises), _steadiness(series, surprises)
+    checks = *_kept(series), _ends(series), _pattern(series, surprises), _steadiness(series, surprises)
     if (
         fit.method == "bayes"
     ):  # It has the slow change, the rhythm and the momentary part that these look for.
@@ -48,6 +48,16 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
         _rhythm(fit, series, surprises),
         _momentary(fit, series, surprises),
     )
+
+
+def _kept(series: Series) -> list[Check]:
+    if not (kept := [odd for odd in series.odd if odd.kept]):
+        return []
+    rows = f"row{'s' * (len(kept) > 1)} {named([str(odd.row) for odd in kept], [True] * len(kept))}"
+    text = (
+        f"{kept[0].finding} One such row can decide a fit, so compare it with a fit that leaves out {rows}."
+    )
+    return [Check("Odd rows", "caution", text, f"it rests on the odd {rows}", fakes_links=True)]
 
 
 def _steadiness(series: Series, surprises: Array) -> Check:
@@ -129,9 +139,15 @@ def _trends(fit: Fit, series: Series, surprises: Array) -> Check:
     fix = "Fit a shorter period." if fit.options.trend else "Add a linear trend, or fit a shorter period."
     text = (
         f"The level of {names} shifts over the study, by up to {changes[flagged].max():.1f} SD. "
-        f"That makes effects look longer-lasting than they are. {fix}"
+        f"That makes effects look longer-lasting than they are, and scenarios start from an outdated level. {fix}"
     )
-    return Check(_TRENDS, "caution", text, f"there is a trend in {names}", fakes_links=True)
+    return Check(
+        _TRENDS,
+        "caution",
+        text,
+        f"there is a trend in {names}, whose latest level it misses",
+        fakes_links=True,
+    )
 
 
 def _repeated(series: Series) -> np.ndarray:

@@ -7,8 +7,10 @@ import numpy as np
 from ctdash.analysis.bands import drift_intervals
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.targets import CLEAR_SHARE
-from ctdash.fitting.checks.check import Check
+from ctdash.analysis.transition import lagged
+from ctdash.fitting.checks.check import Check, named
 from ctdash.fitting.result import Fit
+from ctdash.model import Model
 from ctdash.model.numbers import format_number, percent
 from ctdash.model.series import Series
 from ctdash.model.time_units import SECONDS_IN
@@ -19,6 +21,7 @@ _UNLIKELY, _MOST_DAYS, _MOST_TIMES = 0.05, 365, 12
 # With fewer rows, finding nothing says nothing about what more would find.
 _ROWS_TO_GIVE_UP = 60
 _FALSE_ALARMS, _FAINT_Z = 0.01, 2
+_DIFFERENCE = 1e-5
 
 
 def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
@@ -33,11 +36,10 @@ def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
         return _by_test(fit, series, free), None
     chance, band = percent(model.chance_of_links), drift_intervals(model)
     assert band is not None
-    clear = int((free & ~band.holds_zero).sum())
-    if model.chance_of_links >= CLEAR_SHARE and clear:
+    clear = np.argwhere(free & ~band.holds_zero)
+    if model.chance_of_links >= CLEAR_SHARE and len(clear):
         text = f"Links were found: the chance that any variable acts on another is {chance}."
-        count = f"Of the {free.sum():,} possible ones, {clear:,} clearly {'differ' if clear > 1 else 'differs'} from zero."
-        return Check(_TITLE, "good", f"{text} {count}", about="says"), None
+        return Check(_TITLE, "good", f"{text} {_clearest(model, clear)}", about="says"), None
     if model.chance_of_links >= CLEAR_SHARE:
         text = f"There probably are links (a chance of {chance}), but these data do not show which."
     elif model.chance_of_links < _UNLIKELY and fit.n_rows >= _ROWS_TO_GIVE_UP:
@@ -46,6 +48,16 @@ def links_check(fit: Fit, series: Series) -> tuple[Check, float | None]:
         text = f"These data do not show whether any variable acts on another: the chance is {chance}."
     outlook, days = _outlook(fit, series)
     return _saying_little(f"{text} {outlook}"), days
+
+
+def _clearest(model: Model, cells: np.ndarray) -> str:
+    assert model.drift_se is not None
+    z = (model.drift / np.where(model.drift_se > 0, model.drift_se, 1))[tuple(cells.T)]
+    links = [
+        f"{model.variables[cells[k, 1]]} {'raises' if z[k] > 0 else 'lowers'} {model.variables[cells[k, 0]]}"
+        for k in np.argsort(-np.abs(z))
+    ]
+    return f"Clear {'links' if links[1:] else 'link'}: {named(links, [True] * len(links))}."
 
 
 def _saying_little(text: str) -> Check:
@@ -86,7 +98,8 @@ def _by_test(fit: Fit, series: Series, free: np.ndarray) -> Check:
     """Wald's test of all links together."""
     from scipy.special import chdtri
 
-    if fit.model.covariance is None:
+    model = fit.model
+    if model.covariance is None:
         return Check(_TITLE, "unchecked", "Not checked: there are no standard errors.", about="says")
     # Two rows correlate by r = 2^(−Δt / half-life) through a process, and add r² to the z² that shows it.
     # Where that is faint, the estimates have run off, and their standard errors mean nothing.
@@ -95,12 +108,20 @@ def _by_test(fit: Fit, series: Series, free: np.ndarray) -> Check:
             "Part of what changes is gone by the next report, so these data do not show which variable acts "
             "on which. Measure more often, or use the default method."
         )
+    # The drift's estimates lie along curved ridges. Those of its effects over a typical interval are nearly normal.
     cells = np.flatnonzero(free)
-    errors = np.sqrt(np.diag(fit.model.covariance)[cells])
-    correlations = fit.model.covariance[np.ix_(cells, cells)] / np.outer(errors, errors)
-    z = fit.model.drift.ravel()[cells] / errors
-    if z @ np.linalg.pinv(correlations, hermitian=True) @ z > chdtri(len(z), _FALSE_ALARMS):
+    steps = _DIFFERENCE * np.sqrt(np.diag(model.covariance))
+    moved = model.drift + np.vstack([0 * steps, np.diag(steps)]).reshape(-1, *free.shape)
+    effects = lagged(moved, np.median(series.intervals, keepdims=True)).reshape(len(moved), -1)[:, cells]
+    slopes = (effects[1:] - effects[0]) / np.where(steps > 0, steps, 1)[:, None]
+    covariance = slopes.T @ model.covariance @ slopes
+    errors = np.sqrt(np.diag(covariance))
+    z = effects[0] / errors
+    if z @ np.linalg.pinv(covariance / np.outer(errors, errors), hermitian=True) @ z > chdtri(
+        len(z), _FALSE_ALARMS
+    ):
         return Check(_TITLE, "good", "Taken together, the links clearly differ from zero.", about="says")
     return _saying_little(
-        "These data do not show whether any variable acts on another: chance could explain the links."
+        "These data do not show whether any variable acts on another: chance could explain the links. "
+        "The default method tells how many more days would help."
     )

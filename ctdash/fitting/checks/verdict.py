@@ -79,7 +79,7 @@ def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough:
             True,
             more_days,
         )
-    if says_little and suits == "caution":
+    if suits != "bad" and links.level != "unchecked":
         summary = f"{summary} {links.text}"
     return Verdict(suits, summary, checks, suits, says_little, more_days)
 

@@ -62,6 +62,15 @@ class Posterior:
         linked = round(count * self.chance_of_links)
         return np.concatenate([self.linked.draws[:linked], self.unlinked.draws[: count - linked]])
 
+    @property
+    def draws_given_links(self) -> Array:
+        """Mixed draws in which those without links borrow some, so that weak evidence shrinks no band to 0."""
+        linked, place = self.linked.draws, self.layout.places[Links]
+        draws = self.mixed_draws(len(linked))
+        draws[:, place] = linked[:, place]
+        draws = np.where(_are_stable(self.layout, draws)[:, None], draws, linked)
+        return np.random.default_rng(0).permutation(draws)
+
     def chance_of(self, *kinds: type[Block]) -> float:
         """That any of these blocks is not left out."""
         asked = [k for k, kind in enumerate(self.layout.places) if kind in kinds]

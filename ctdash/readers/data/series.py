@@ -27,9 +27,10 @@ MAX_GROUPS = 30
 _STRAY, _MISTYPED = "a stray date", "a mistyped score and no other"
 
 
-def to_series(frame: pd.DataFrame, choices: DataChoices) -> Series:
+def to_series(frame: pd.DataFrame, choices: DataChoices, allow_empty: bool = False) -> Series:
+    """`allow_empty`: a variable may have no values at all."""
     rows = _read_rows(frame, choices)
-    return rows.series(rows.name, {})
+    return rows.series(rows.name, {}, allow_empty)
 
 
 def split_series(frame: pd.DataFrame, choices: DataChoices, column: str) -> dict[str, Series]:
@@ -68,7 +69,7 @@ class _Rows:
     def values(self) -> Array:
         return self.variables.values
 
-    def series(self, name: str, unwanted: dict[str, Mask]) -> Series:
+    def series(self, name: str, unwanted: dict[str, Mask], allow_empty: bool = False) -> Series:
         used, left_out = np.ones(len(self.values), dtype=bool), Counter[str]()
         concerns = used.copy()
         for reason, marked in [*unwanted.items(), *self.unused.items()]:
@@ -85,7 +86,7 @@ class _Rows:
         dropped = [k for k, odd in repeats.items() if not odd.kept]
         rows, left_out["a repeated answer"] = rows[~np.isin(rows, dropped)], len(dropped)
         names, ends = self.variables.names, self.variables.ends
-        if (is_empty := np.isnan(self.values[rows]).all(axis=0)).any():
+        if (is_empty := np.isnan(self.values[rows]).all(axis=0)).any() and not allow_empty:
             within = f" where {name}" if unwanted else ""
             raise InputError(
                 f"Column {quoted(names[is_empty.argmax()])} has no values in the rows used{within}. "

@@ -9,7 +9,7 @@ from ctdash.web.actions import action
 from ctdash.web.pages.fit import data_form, model_form, odd_rows, overview, planning, preview, result
 from ctdash.web.pages.fit.work import changing
 from ctdash.web.tab import Tab
-from ctdash.web.widgets import Panels, box, by_id, switch
+from ctdash.web.widgets import Panels, Widget, box, by_id, switch
 
 
 @action(errors_at="page")
@@ -31,7 +31,7 @@ def panels(tab: Tab) -> Panels:
     else:
         form = [*data_form.cards(tab), *model_form.cards(tab)]
         fitted = (result if work.mode == "one" else overview).cards(tab)
-        results = [*odd_rows.cards(tab), *fitted, *preview.cards(tab)]
+        results = [Widget("Reveal", when=work.fitting), *odd_rows.cards(tab), *fitted, *preview.cards(tab)]
     return by_id(sections, box("form", *form, className="page"), box("results", *results, className="page"))
 
 

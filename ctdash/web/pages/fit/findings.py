@@ -6,71 +6,85 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.figures.findings import course_figure, rhythm_figure, together_network
+from ctdash.fitting.account import has_rhythm
 from ctdash.fitting.findings import Findings
 from ctdash.model import Model
+from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
-from ctdash.web.widgets import box, card, chart, legend, named, network, table
-from ctdash.wording.findings import (
-    KEY,
-    findings_columns,
-    findings_sentences,
-    rhythm_caption,
-    together_sentence,
-)
+from ctdash.web.widgets import box, card, chart, named, network, node_key, table
+from ctdash.wording.variables import column_meanings, findings_columns
+
+_LINES = {"raises": "together", "lowers": "opposite", "doubtful": "pale: could be zero"}
 
 
-def cards(
-    found: Findings, model: Model, series: Series, tools: Sequence[Component | None]
-) -> list[Component]:
-    unit = series.time_unit
-    columns = findings_columns(found, unit)
-    rows = [
-        [named(name, k), *(cells[k] for cells in columns.values())] for k, name in enumerate(found.variables)
+def cards(found: Findings, model: Model, series: Series, tools: Sequence[Component]) -> list[Component]:
+    pair = [*_rhythm(found, series), *_together(found, model)]
+    return [
+        _table(model, series, tools),
+        _courses(found, series),
+        *[html.Div(pair, className="columns")] * bool(pair),
     ]
+
+
+def _table(model: Model, series: Series, tools: Sequence[Component]) -> Component:
+    columns = findings_columns(model)
+    rows = [
+        [named(name, k), *(cells[k] for cells in columns.values())] for k, name in enumerate(model.variables)
+    ]
+    return card(
+        "What these data show" + " of the typical person" * (len(series.persons) > 1),
+        None,
+        html.P(" ".join(model.findings), id="findings-lead", className="lead"),
+        table(["", *columns], rows, id="findings", className="words compact"),
+        html.P(" ".join(column_meanings(model)), className="caption"),
+        tools=tools,
+    )
+
+
+def _courses(found: Findings, series: Series) -> Component:
     courses = [
         html.Div(
             [named(name, k), chart(f"course-{k}", course_figure(found, series, k), f"The course of {name}")]
         )
         for k, name in enumerate(found.variables)
     ]
-    pair = []
-    if found.day:
-        pair.append(
-            card(
-                "Daily rhythm",
-                rhythm_caption(found, series),
-                chart("rhythm", rhythm_figure(found, series), "The daily rhythm"),
-                legend("rhythm-legend", found.variables),
-                className="medium",
-            )
+    caption = "Dots are the reports. The line is the level around which they move, with its 95% band."
+    return card("Level over time", caption, box("courses", *courses, className="courses"))
+
+
+def _rhythm(found: Findings, series: Series) -> list[Component]:
+    if not (clear := has_rhythm(found)).any():
+        return []
+    caption = "How far a variable is above or below its level, with a 95% band. Only clear rhythms are drawn."
+    if series.time_unit is None:
+        caption += (
+            f" A day is taken to last {format_number(found.day or 0)} time units, as the nights suggest."
         )
-    if model.size > 1:
-        keys = {"raises": "together", "lowers": "opposite", "doubtful": "pale: could be zero"}
-        pair.append(
-            card(
-                "What moves together",
-                together_sentence(found),
-                network("together", together_network(found, model), "Partial correlations within a report"),
-                html.Div(
-                    [html.Span(text, className=f"key {look}") for look, text in keys.items()],
-                    className="legend",
-                ),
-                className="medium",
-            )
-        )
+    key = html.Div([named(name, k) for k, name in enumerate(found.variables) if clear[k]], className="legend")
     return [
         card(
-            "What these data show" + " of the typical person" * (len(series.persons) > 1),
-            None,
-            html.P(" ".join(findings_sentences(found, unit)), id="findings-lead", className="lead"),
-            table(["", *columns], rows, id="findings", className="words compact"),
-            html.P(KEY, className="caption"),
-            tools=tools,
-        ),
+            "Daily rhythm",
+            caption,
+            chart("rhythm", rhythm_figure(found), "The daily rhythm"),
+            key,
+            className="medium",
+        )
+    ]
+
+
+def _together(found: Findings, model: Model) -> list[Component]:
+    if model.size == 1:
+        return []
+    return [
         card(
-            "Level over time",
-            "Dots are the reports. The line is the level around which they move, with its 95% band.",
-            box("courses", *courses, className="courses"),
-        ),
-        *[html.Div(pair, className="columns")] * bool(pair),
+            "What moves together",
+            "Within one report, once the others are allowed for (partial correlations). A line does not say which acts on which.",
+            network("together", together_network(found, model), "Partial correlations within a report"),
+            html.Div(
+                [html.Span(text, className=f"key {look}") for look, text in _LINES.items()],
+                className="legend",
+            ),
+            node_key("together-key", model.variables),
+            className="medium",
+        )
     ]

@@ -62,7 +62,9 @@ def cards(tab: Tab) -> list[Component]:
     pictures = [
         card(
             f"The series{whose}",
-            "Each variable in its own lane, from its lowest to its highest score.",
+            "Each variable in its own lane, from its lowest to its highest score."
+            + f" The first {MOST_VARIABLE_CURVES} are drawn."
+            * (len(series.variables) > MOST_VARIABLE_CURVES),
             chart("series", cached(series_figure, series), "The series"),
             legend("legend", series.variables[:MOST_VARIABLE_CURVES]),
             className="medium",

@@ -38,6 +38,7 @@ from ctdash.web.widgets import (
     menu,
     message,
     network,
+    node_key,
     paragraphs,
     progress,
     table,
@@ -127,7 +128,7 @@ def _uses(verdict: Verdict) -> list[Component]:
 
 def _at_a_glance(verdict: Verdict) -> list[Component]:
     """The two answers that stand in full further down."""
-    links = {"good": ("Links found", "stable"), "caution": ("Links not shown", "neutral")}.get(
+    links = {"good": ("Links found", "stable"), "caution": ("No clear links", "neutral")}.get(
         verdict.links.level
     )
     return [_badge(*each) for each in (links, LEVELS[verdict.suits]) if each]
@@ -157,7 +158,12 @@ def _links(fit: Fit, verdict: Verdict) -> list[Component]:
             ),
         ]
     lead = html.P([badge, check.text], id="links", className="lead")
-    return [card("Do the variables act on each other?", None, lead, *forecasts)]
+    before = (
+        "Before any data, the chance is about even, or less with many variables."
+        if fit.chance_of_links
+        else None
+    )
+    return [card("Do the variables act on each other?", before, lead, *forecasts)]
 
 
 def _suitability(verdict: Verdict, tools: Sequence[Component]) -> Component:
@@ -197,6 +203,7 @@ def _networks(fit: Fit, series: Series) -> Component:
             "Continuous-time network",
             "Direct effects, from moment to moment. Pale arrows could be zero.",
             continuous,
+            node_key("fitted-key", model.variables),
             className="medium",
         ),
         card("The ordinary VAR(1) network", caption, discrete, className="medium"),

@@ -21,7 +21,7 @@ from ctdash.web.widgets import box, button, check, exact, field, labelled, menu,
 
 _VALENCES = {"worse": "worse", "better": "better", "neither": "neither"}
 _SPREADS = {
-    "model": "A spread is how far a variable usually strays. These come from the model, so the ranking does not depend on the scales.",
+    "model": "A spread is how far a variable usually strays, leaving out any momentary part. These come from the model, so the ranking does not depend on the scales.",
     "given": "A spread is how far a variable usually strays (its SD). The model cannot tell, so the grey values are assumed. Type them if the scales differ.",
 }
 

@@ -1,24 +1,32 @@
 """What a diary shows about each variable, in a clinician's words."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.fitting.checks.check import named
 from ctdash.fitting.findings import Estimated, Findings
+from ctdash.model import Model
 from ctdash.model.numbers import format_number, percent
-from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration
-from ctdash.wording.effects import listed
 
-KEY = (
-    "Brackets hold 95% intervals. Level and change are in the scale's own points. A change lingers until it "
-    "has faded by half. Momentary is the share of the ups and downs that is gone by the next prompt."
-)
 _UNCLEAR = "none clear"
 
 
-def findings_columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
+def with_account(model: Model, found: Findings) -> Model:
+    """The words stay with the model, so that its report can tell them without the data."""
+    unit, columns = model.time_unit, _columns(found, model.time_unit)
+    sentences = _course(found), _lingering(found, unit), _rhythm(found), _together(found) * (model.size > 1)
+    profiles = tuple(
+        replace(profile, findings=tuple((head, cells[k]) for head, cells in columns.items()))
+        for k, profile in enumerate(model.profiles)
+    )
+    return replace(model, findings=tuple(filter(None, sentences)), profiles=profiles)
+
+
+def _columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
     """A cell for each variable under each head."""
     changed, swings = _changed(found), has_rhythm(found)
 
@@ -47,29 +55,14 @@ def findings_columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
     return columns
 
 
-def findings_sentences(found: Findings, unit: str | None) -> list[str]:
-    return list(filter(None, [_course(found), _lingering(found, unit), _rhythm(found)]))
-
-
-def rhythm_caption(found: Findings, series: Series) -> str:
-    guessed = f" A day is taken to last {format_number(found.day or 0)} time units, as the nights suggest."
-    return (
-        "How far each variable is above or below its level, over the day. Clear rhythms have a 95% band."
-        + guessed * (series.time_unit is None)
-    )
-
-
-def together_sentence(found: Findings) -> str:
+def _together(found: Findings) -> str:
     strengths = np.tril(np.abs(found.together.value) * ~found.together.holds_zero)
     if not strengths.any():
         return "No two variables clearly move together, once the others are allowed for."
     later, first = np.unravel_index(strengths.argmax(), strengths.shape)
     value = found.together.value[later, first]
-    return (
-        f"{found.variables[first]} and {found.variables[later]} move {'together' if value > 0 else 'in opposite ways'} "
-        f"most, once the others are allowed for (a partial correlation of {format_number(value, 2)}). "
-        "That does not say which acts on which."
-    )
+    how = "together" if value > 0 else "in opposite ways"
+    return f"Of all pairs, {found.variables[first]} and {found.variables[later]} move {how} most."
 
 
 def has_rhythm(found: Findings) -> np.ndarray:
@@ -84,10 +77,6 @@ def _changed(found: Findings) -> np.ndarray:
     return ~found.change.holds_zero & (found.chance_of_change >= CLEAR_SHARE)
 
 
-def _names(found: Findings, flags: np.ndarray) -> str:
-    return listed([found.variables[k] for k in np.flatnonzero(flags)], 4)
-
-
 def _score(value: float) -> str:
     return format_number(value, 3) if abs(value) < 1000 else f"{value:,.0f}".replace("-", "−")
 
@@ -96,11 +85,11 @@ def _course(found: Findings) -> str:
     moves = [
         f"{names} {verb}"
         for verb, sign in (("fell", -1), ("rose", 1))
-        if (names := _names(found, _changed(found) & (np.sign(found.change.value) == sign)))
+        if (names := named(found.variables, _changed(found) & (np.sign(found.change.value) == sign)))
     ]
     if moves:
         return f"From the first report to the last, {'; '.join(moves)}."
-    if names := _names(found, found.course.lower.max(axis=0) > found.course.upper.min(axis=0)):
+    if names := named(found.variables, found.course.lower.max(axis=0) > found.course.upper.min(axis=0)):
         return f"The level of {names} moved up and down, but no level clearly ended elsewhere than it began."
     return "No level clearly changed."
 
@@ -116,5 +105,5 @@ def _lingering(found: Findings, unit: str | None) -> str:
 
 
 def _rhythm(found: Findings) -> str:
-    names = _names(found, has_rhythm(found))
+    names = named(found.variables, has_rhythm(found))
     return names and f"There is a daily rhythm in {names}."
