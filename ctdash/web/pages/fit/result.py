@@ -159,7 +159,7 @@ def _links(fit: Fit, verdict: Verdict) -> list[Component]:
         ]
     lead = html.P([badge, check.text], id="links", className="lead")
     before = (
-        "Before any data, the chance is about even, or less with many variables."
+        "Before any data, the chance is about even: more with two variables, and less with many."
         if fit.chance_of_links
         else None
     )
