@@ -1,4 +1,4 @@
-# docker compose up --build        See docs/hosting.md.
+# docker compose up --build        See docs/guide/hosting.md.
 services:
   app:
     build: .

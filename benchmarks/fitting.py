@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import Targets, seconds_and_peak_megabytes
 from ctdash.fitting.estimate import fit_series
-from ctdash.fitting.four_ways import draw_panel, fit_four_ways
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
+from ctdash.lessons.unequal_intervals import draw_panel, fit_four_ways
 from ctdash.model import Model
 from ctdash.model.series import Series
 from tests.fitting.made_up import diaries

@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 
 from ctdash import Design, Model
-from ctdash.analysis.parallel import map_in_parallel
 from ctdash.analysis.sampling import simulate_series
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
-from ctdash.fitting.recovery import Estimate, recovery
+from ctdash.fitting.planning.recovery import Estimate, recovery
 from ctdash.model.series import Series
+from ctdash.parallel import map_in_parallel
 
 TRUTH = Model(
     [[-0.5, 0.0, 0.15], [0.3, -0.6, 0.0], [-0.1, 0.25, -0.4]],

@@ -28,9 +28,9 @@ from ctdash.model import InputError, limits
 from ctdash.model.file import to_file_document
 from ctdash.readers import read_bytes, read_model
 from ctdash.readers.data import read_data
-from ctdash.readers.networks import read_network
+from ctdash.readers.variables.networks import read_network
 from ctdash.web.app import create_app
-from ctdash.web.guards import MOST_REQUEST_BYTES
+from ctdash.web.server.guards import MOST_REQUEST_BYTES
 
 # Its name, words that the refusal must hold, and a call that gives the refusal.
 Case = tuple[str, str, Callable[[], str]]

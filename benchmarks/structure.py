@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import Targets, seconds
-from ctdash.discovery.modules import find_modules
-from ctdash.discovery.properties import network_properties
-from ctdash.discovery.robustness import weak_points
+from ctdash.discovery.structure.modules import find_modules
+from ctdash.discovery.structure.properties import network_properties
+from ctdash.discovery.structure.robustness import weak_points
 from ctdash.model.network import Network
 
 # Nodes, links, and how many times faster than networkx.

@@ -1,49 +1,49 @@
 """Continuous-time network models. Matrices are indexed [outcome, predictor] throughout."""
 
-from ctdash.analysis.aliasing import alias, aliasing_limit
 from ctdash.analysis.bands import centrality_bands, effect_bands, lagged_bands
-from ctdash.analysis.blending import blend
 from ctdash.analysis.centrality import centrality
-from ctdash.analysis.change_curves import expected_change
-from ctdash.analysis.change_scores import change_parameters, convert_parameters
 from ctdash.analysis.comparison import compare
-from ctdash.analysis.dag import measurement_dag, wave_arrows
 from ctdash.analysis.discrete import discrete_centrality
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
-from ctdash.analysis.fluctuation import fluctuation
-from ctdash.analysis.increments import linear_increments
 from ctdash.analysis.interventions import intervene, press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
-from ctdash.analysis.measurements import measurement_covariance
-from ctdash.analysis.mediated_share import mediated_share
-from ctdash.analysis.regression import implied_regression
 from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.analysis.sampling import Design, simulate
-from ctdash.analysis.scenario_bands import scenario_bands
-from ctdash.analysis.scenario_summary import summarize
-from ctdash.analysis.studies import interval_studies
-from ctdash.analysis.targets import targets
-from ctdash.analysis.tracing import traced_effects
-from ctdash.analysis.waves import every_kth_wave, simulate_waves
+from ctdash.analysis.scenarios.bands import scenario_bands
+from ctdash.analysis.scenarios.fluctuation import fluctuation
+from ctdash.analysis.scenarios.summary import summarize
+from ctdash.analysis.targets.rankings import targets
 from ctdash.discovery.discover import discover
 from ctdash.discovery.inputs import SearchOptions
-from ctdash.discovery.modules import find_modules
-from ctdash.discovery.properties import network_properties
-from ctdash.discovery.robustness import weak_points
 from ctdash.discovery.stability import link_stability
+from ctdash.discovery.structure.modules import find_modules
+from ctdash.discovery.structure.properties import network_properties
+from ctdash.discovery.structure.robustness import weak_points
 from ctdash.examples import example
 from ctdash.exports.model_file import save_model
 from ctdash.exports.report import report
 from ctdash.exports.tables import tables
 from ctdash.fitting.api import fit, fit_each, fit_split
-from ctdash.fitting.four_ways import draw_panel, fit_four_ways
-from ctdash.fitting.planning import plan_study
+from ctdash.fitting.planning.study import plan_study
+from ctdash.lessons.aliasing import alias, aliasing_limit
+from ctdash.lessons.blending import blend
+from ctdash.lessons.change_curves import expected_change
+from ctdash.lessons.change_scores import change_parameters, convert_parameters
+from ctdash.lessons.dag import measurement_dag, wave_arrows
+from ctdash.lessons.increments import linear_increments
+from ctdash.lessons.measurements import measurement_covariance
+from ctdash.lessons.mediated_share import mediated_share
+from ctdash.lessons.regression import implied_regression
+from ctdash.lessons.studies import interval_studies
+from ctdash.lessons.tracing import traced_effects
+from ctdash.lessons.unequal_intervals import draw_panel, fit_four_ways
+from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.readers import read_model
 from ctdash.readers.data import read_data
-from ctdash.readers.networks import read_network
+from ctdash.readers.variables.networks import read_network
 
 __all__ = [
     "Design",

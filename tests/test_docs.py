@@ -17,7 +17,8 @@ from ctdash import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
-    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    path: path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 SERVERS = ("serve", "worker")
 UPLOADS = {
@@ -133,17 +134,21 @@ def test_the_links_resolve(page):
 
 def test_the_readme_lists_every_page():
     table = PAGES[ROOT / "README.md"].partition("## Docs")[2]
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in table] == []
+    assert [
+        page.name
+        for page in ROOT.glob("docs/**/*.md")
+        if f"({page.relative_to(ROOT).as_posix()})" not in table
+    ] == []
 
 
 def test_the_reference_has_every_public_name():
-    text = prose(PAGES[ROOT / "docs" / "python.md"])
+    text = prose(PAGES[ROOT / "docs" / "reference/python.md"])
     assert [name for name in ctdash.__all__ if not re.search(rf"`(ctdash\.)?{name}[`(]", text)] == []
 
 
 def test_the_reference_has_every_command_and_the_docs_every_option():
     (found,) = (each for each in cli._parser()._actions if isinstance(each, argparse._SubParsersAction))
-    headings = " ".join(re.findall(r"^## .*", PAGES[ROOT / "docs" / "cli.md"], re.MULTILINE))
+    headings = " ".join(re.findall(r"^## .*", PAGES[ROOT / "docs" / "reference/cli.md"], re.MULTILINE))
     assert [name for name in found.choices if not re.search(rf"`ctdash {name}\b", headings)] == []
     options = {option for parser in found.choices.values() for option in parser._option_string_actions}
     assert options - {"-h", "--help"} - set(re.findall(r"--[\w-]+", " ".join(PAGES.values()))) == set()

@@ -9,10 +9,10 @@ import pytest
 from flask import g
 
 from ctdash.model import InputError, limits
-from ctdash.web import jobs
 from ctdash.web.app import create_app
-from ctdash.web.guards import MOST_REQUEST_BYTES
-from ctdash.web.jobs import MOST_RUNNING
+from ctdash.web.backend import jobs
+from ctdash.web.backend.jobs import MOST_RUNNING
+from ctdash.web.server.guards import MOST_REQUEST_BYTES
 
 ROOT = Path(__file__).parents[1]
 UNDER_A_CAP = """
@@ -25,7 +25,9 @@ for name, words, refuse in cases():
 
 
 def test_the_docs_state_each_limit_once_as_the_code_has_it():
-    rows = re.findall(r"\| ([\d,]+)( MB)? \| `(\w+)` \|", (ROOT / "docs/limits.md").read_text("utf-8"))
+    rows = re.findall(
+        r"\| ([\d,]+)( MB)? \| `(\w+)` \|", (ROOT / "docs/reference/limits.md").read_text("utf-8")
+    )
     stated = [(name, int(number.replace(",", "")) * (2**20 if unit else 1)) for number, unit, name in rows]
     in_code = {name: value for name, value in vars(limits).items() if name.isupper()}
     in_code |= {"MOST_REQUEST_BYTES": MOST_REQUEST_BYTES, "MOST_RUNNING": MOST_RUNNING}

@@ -13,11 +13,11 @@ from ctdash.analysis.centrality import tec_and_iec
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.effects import mediator_positions, split_effect
 from ctdash.analysis.sampling import covariance_root
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_intervals
 from ctdash.model.limits import MAX_DRAW_CELLS
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import chunks, cross_effect_sum, lagged_in_parts, reachable, require_finite
 from ctdash.model import Array, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,4 +1,8 @@
-"""Stability and time scales, and the Δt axis that shows them."""
+"""Stability and time scales, and the Δt axis that shows them.
+
+That axis is an even grid whose early steps are halved, again and again, to follow fast processes: `reaches[k]`
+is the Δt up to which steps are halved k + 1 times.
+"""
 
 from __future__ import annotations
 
@@ -11,13 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.centrality import tec_and_iec
-from ctdash.analysis.grids import count_added, halved_grid
 from ctdash.analysis.spectrum import Complex, eigenvalues
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.analysis.transition import lagged
 from ctdash.model import Array, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_range_end
 from ctdash.model.limits import MAX_GRID_POINTS, MAX_MAGNITUDE
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -193,3 +196,19 @@ def _round_up(time: float) -> float:
     exponent = math.floor(math.log10(time))
     candidates = (float(f"{leading}e{exponent}") for leading in _ROUND_NUMBERS)
     return next(candidate for candidate in candidates if candidate >= time * (1 - 1e-9))
+
+
+def halved_grid(even: Array, reaches: Array) -> Array:
+    steps, counts = _steps_and_counts(even, reaches)
+    midpoints = [step * np.arange(1, 2 * count, 2) for step, count in zip(steps, counts, strict=True)]
+    return np.sort(np.concatenate([even, *midpoints]))
+
+
+def count_added(even: Array, reaches: Array) -> float:
+    """How many points `halved_grid` would add."""
+    return float(_steps_and_counts(even, reaches)[1].sum())
+
+
+def _steps_and_counts(even: Array, reaches: Array) -> tuple[Array, Array]:
+    steps = np.ldexp(even[1], -np.arange(1, len(reaches) + 1))
+    return steps, np.minimum(np.ceil(reaches / (2 * steps)), np.rint(even[-1] / (2 * steps)))

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.dynamics import dynamics, is_stable
-from ctdash.analysis.piecewise import Solution
 from ctdash.analysis.responses import free_drift, press_equilibrium
-from ctdash.analysis.schedule import ScenarioLike, as_scenario, present_state, schedule_of
-from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.scenarios.piecewise import Solution
+from ctdash.analysis.scenarios.schedule import ScenarioLike, as_scenario, present_state, schedule_of
 from ctdash.analysis.transition import chunks, trajectory
 from ctdash.model import Array, Model
 from ctdash.model.arrays import as_intervals
 from ctdash.model.scenario import Press, Pulse, Scenario
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd

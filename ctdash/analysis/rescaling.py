@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.analysis.targets import spreads_of
+from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.model import Array, InputError, Model
 from ctdash.model.arrays import as_finite
 from ctdash.model.scenario import Press, Pulse, Scenario

@@ -1,10 +1,10 @@
-"""The covariance that the random input builds up over an interval."""
+"""What an interval adds: H and the residual covariance Q in Y(t + Δt) = Φ·Y(t) + H·b + N(0, Q)."""
 
 import math
 
 import numpy as np
 
-from ctdash.analysis.transition import lagged, require_finite
+from ctdash.analysis.transition import lagged, powers, require_finite
 from ctdash.model import Array
 
 # With ‖A·Δt‖ ≤ 1/4, the terms of the series past these are below rounding.
@@ -37,3 +37,26 @@ def _over_short_steps(unit: Array, diffusion: Array, steps: Array, norm: float) 
     *stack, p, _ = terms[0].shape
     weights = steps[:, None] * (norm * steps[:, None]) ** (_ORDERS - 1) / _FACTORIALS
     return (weights @ np.stack(terms, axis=-3).reshape(*stack, -1, p * p)).reshape(*stack, -1, p, p)
+
+
+def lagged_and_integral(drift: Array, dts: Array) -> tuple[Array, Array]:
+    """Φ and H = ∫Φ. With the intercept as p more variables that never change, H needs no inverse of A."""
+    p = len(drift)
+    both = lagged(np.block([[drift, np.eye(p)], [np.zeros((p, 2 * p))]]), dts)
+    return both[:, :p, :p], both[:, :p, p:]
+
+
+def continuous_steps(drift: Array, diffusion: Array, dts: Array) -> tuple[Array, Array, Array]:
+    """Of a continuous-time process, at each of the increasing `dts`."""
+    return *lagged_and_integral(drift, dts), residual_covariance(drift, diffusion, dts)
+
+
+def repeated_steps(phi: Array, error: Array, counts: Array) -> tuple[Array, Array, Array]:
+    """Of one autoregressive step that is taken each of `counts` times."""
+    taken = counts.astype(np.intp)
+    each = powers(np.eye(len(phi)), phi, int(taken.max()) + 1)[0]
+
+    def sum_before(terms: Array) -> Array:
+        return np.concatenate([np.zeros_like(terms[:1]), terms[:-1].cumsum(axis=0)])[taken]
+
+    return each[taken], sum_before(each), sum_before(each @ error @ each.mT)

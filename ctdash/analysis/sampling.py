@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.analysis.carrying import lagged_and_integral
 from ctdash.analysis.dynamics import dynamics
-from ctdash.analysis.residual import residual_covariance
+from ctdash.analysis.residual import lagged_and_integral, residual_covariance
 from ctdash.analysis.stationary import momentary_share, stationary_covariance
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, InputError, Model, TooLargeError

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ctdash.cli import (
+from ctdash.cli.commands import (
     analyze,
     compare,
     convert,

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from ctdash.cli.output import finite_or_none, table
 from ctdash.discovery.discover import Discovery
-from ctdash.discovery.modules import find_modules
-from ctdash.discovery.properties import Properties
-from ctdash.discovery.robustness import WeakPoints
+from ctdash.discovery.structure.modules import find_modules
+from ctdash.discovery.structure.properties import Properties
+from ctdash.discovery.structure.robustness import WeakPoints
 from ctdash.exports.graphml import graphml
 from ctdash.exports.spreadsheets import table_csv, workbook
-from ctdash.exports.svg_graph import graph_svg
+from ctdash.exports.svg.graph import graph_svg
 from ctdash.figures.graph import graph
 from ctdash.model.network import Network
 from ctdash.wording import structure

@@ -12,9 +12,9 @@ from ctdash.model.time_units import unit_name
 from ctdash.wording.variables import column_meanings, findings_columns
 
 if TYPE_CHECKING:
-    from ctdash.fitting.checks.verdict import Verdict
-    from ctdash.fitting.groups import Fits
+    from ctdash.fitting.pooling.groups import Fits
     from ctdash.fitting.result import Fit
+    from ctdash.fitting.verdict import Verdict
     from ctdash.model import Model
 
 _LINE = 100

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ctdash.analysis.targets import spreads_of
+from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.cli import options
 from ctdash.model import InputError, Model
 from ctdash.model.edits import with_profile

@@ -9,8 +9,8 @@ from ctdash.model.limits import MAX_LISTED_INTERVALS
 from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers import read_model
-from ctdash.readers.additions import KINDS, ORDERS
-from ctdash.readers.files import with_files
+from ctdash.readers.models.additions import KINDS, ORDERS
+from ctdash.readers.models.files import with_files
 
 _EXAMPLE = "example:"
 _ADDITIONS = (*KINDS, "covariance_order")

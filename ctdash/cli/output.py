@@ -1,17 +1,21 @@
-"""Results as text tables or as JSON."""
+"""Results as text tables or as JSON, and a progress bar while they are awaited."""
 
 import json
 import math
 import os
+import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ctdash.exports.writing import write_whole
 from ctdash.model import InputError
-from ctdash.readers.direction import TO_FROM
+from ctdash.parallel import Progress
+from ctdash.readers.models.names import TO_FROM
+
+_DELAY_SECONDS = 0.7
 
 
 def write_output(
@@ -64,3 +68,20 @@ def _width(text: str) -> int:
     return sum(
         1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char)
     )
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress | None]:
+    """On standard error, if that is a terminal. It appears after a moment, and is wiped at the end."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
+    with tqdm(desc=label, total=1, delay=_DELAY_SECONDS, leave=False, miniters=0, bar_format=layout) as bar:
+
+        def show(share: float) -> None:
+            bar.update(min(share, 1) - bar.n)
+
+        yield show

@@ -6,17 +6,17 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from ctdash.analysis.parallel import Progress
-from ctdash.discovery.assembly import assemble
-from ctdash.discovery.hierarchy import hierarchy_of
 from ctdash.discovery.inputs import SearchOptions
 from ctdash.discovery.notes import search_notes
-from ctdash.discovery.prepare import Prepared, prepare
+from ctdash.discovery.preparing.hierarchy import hierarchy_of
+from ctdash.discovery.preparing.prepare import Prepared, prepare
+from ctdash.discovery.search.assembly import assemble
 from ctdash.model import InputError
 from ctdash.model.network import Network
 from ctdash.model.variable_table import VariableTable
+from ctdash.parallel import Progress
 from ctdash.readers.data.files import data_table
-from ctdash.readers.variable_table import propose_variable_table, read_variable_table
+from ctdash.readers.variables.variable_table import propose_variable_table, read_variable_table
 
 if TYPE_CHECKING:
     import pandas as pd

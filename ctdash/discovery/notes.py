@@ -5,11 +5,11 @@ from math import ceil, log
 
 import numpy as np
 
-from ctdash.discovery.assembly import Assembly, columns_of
-from ctdash.discovery.hierarchy import Hierarchy
-from ctdash.discovery.independence import tests_for
 from ctdash.discovery.inputs import SearchOptions, WideData
-from ctdash.discovery.separation import marginal_log_p
+from ctdash.discovery.preparing.hierarchy import Hierarchy
+from ctdash.discovery.search.assembly import Assembly, columns_of
+from ctdash.discovery.search.independence import tests_for
+from ctdash.discovery.search.separation import marginal_log_p
 from ctdash.model.network import Network
 
 # Where no variable has more than three causes, no group has four links within it at every member.

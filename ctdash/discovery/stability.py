@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress, map_in_parallel, part_of
-from ctdash.discovery.arrows import unordered
-from ctdash.discovery.assembly import assemble
 from ctdash.discovery.discover import DEFAULT_OPTIONS, Data, TableSource, discover_prepared, prepared_from
-from ctdash.discovery.hierarchy import Hierarchy, hierarchy_of
 from ctdash.discovery.inputs import SearchOptions, WideData
+from ctdash.discovery.preparing.hierarchy import Hierarchy, hierarchy_of
+from ctdash.discovery.search.arrows import unordered
+from ctdash.discovery.search.assembly import assemble
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_RESAMPLES
 from ctdash.model.network import Network
+from ctdash.parallel import Progress, map_in_parallel, part_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from ctdash.analysis.mediated_share import MediatedShare, mediated_share
 from ctdash.examples import example
+from ctdash.lessons.mediated_share import MediatedShare, mediated_share
 from ctdash.model import Model
 
 TRIAL_YEARS = 5.0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from ctdash.exports.xml_text import xml_text
+from ctdash.exports.writing import xml_text
 from ctdash.figures.graph import Groups
 from ctdash.model.network import Network
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.analysis.interventions import intervene
-from ctdash.analysis.scenario_bands import ScenarioBands, scenario_bands
-from ctdash.analysis.scenario_defaults import scenario_range
-from ctdash.analysis.scenario_grid import scenario_grid
-from ctdash.analysis.scenario_summary import summarize
-from ctdash.analysis.targets import Targets, targets
+from ctdash.analysis.scenarios.bands import ScenarioBands, scenario_bands
+from ctdash.analysis.scenarios.defaults import scenario_range
+from ctdash.analysis.scenarios.grid import scenario_grid
+from ctdash.analysis.scenarios.summary import summarize
+from ctdash.analysis.targets.rankings import Targets, targets
 from ctdash.exports.question import Question
 from ctdash.exports.table_parts import add_note, has_bands, notes_of, try_bands
 from ctdash.model import Model, TooLargeError

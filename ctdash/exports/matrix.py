@@ -4,8 +4,7 @@ import csv
 import io
 
 from ctdash.model import Model
-from ctdash.readers.direction import TO_FROM
-from ctdash.readers.names import as_text_cell
+from ctdash.readers.models.names import TO_FROM, as_text_cell
 
 
 def matrix_csv(model: Model) -> str:

@@ -16,20 +16,19 @@ from ctdash.analysis.bands import (
     lagged_bands,
     required_draws,
 )
-from ctdash.analysis.betweenness import betweenness
 from ctdash.analysis.centrality import centrality, total_effect_sum
-from ctdash.analysis.discrete import discrete_centrality, expected_influence_2
+from ctdash.analysis.discrete import betweenness, discrete_centrality, expected_influence_2
 from ctdash.analysis.dynamics import dynamics, natural_range
 from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.analysis.landmarks import landmarks
 from ctdash.analysis.stationary import momentary_share
-from ctdash.analysis.targets import spreads_of
-from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.analysis.transition import lagged
 from ctdash.exports.question import Question
 from ctdash.exports.table_parts import add_band, add_note, by_cause, has_bands, try_bands
 from ctdash.model import Array, InputError, Model, TooLargeError
 from ctdash.model.limits import MAX_PEAK_BAND_CELLS, MAX_TABLE_ROWS
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd

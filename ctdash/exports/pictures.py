@@ -6,8 +6,8 @@ from ctdash.analysis.bands import centrality_bands, drift_intervals, lagged_band
 from ctdash.analysis.centrality import centrality
 from ctdash.analysis.dynamics import curve_grid
 from ctdash.analysis.effects import lagged_effects
-from ctdash.exports.svg_chart import chart_svg
-from ctdash.exports.svg_network import network_svg
+from ctdash.exports.svg.chart import chart_svg
+from ctdash.exports.svg.network import network_svg
 from ctdash.exports.table_parts import has_bands
 from ctdash.figures.charts import Figure, with_unobserved
 from ctdash.figures.curves import lagged_figure, variable_figure

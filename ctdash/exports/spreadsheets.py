@@ -18,7 +18,7 @@ from ctdash.exports.table_parts import notes_of
 from ctdash.exports.tables import TABLES, Question, all_tables
 from ctdash.model import InputError, Model
 from ctdash.model.time_units import format_duration
-from ctdash.readers.names import as_text_cell
+from ctdash.readers.models.names import as_text_cell
 from ctdash.wording.dynamics import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
 from ctdash.wording.targets import assumed

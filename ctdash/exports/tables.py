@@ -20,7 +20,7 @@ __all__ = ["TABLES", "Question", "all_tables", "table", "table_titles", "tables"
 
 
 @dataclass(frozen=True)
-class Table:
+class TableKind:
     title: str
     build: Callable[[Model, Question], pd.DataFrame]
     meaning: str
@@ -28,41 +28,41 @@ class Table:
 
 
 TABLES = {
-    "drift": Table("Drift", networks.drift_table, "The effect of “from” on the rate of change of “to”."),
-    "variables": Table(
+    "drift": TableKind("Drift", networks.drift_table, "The effect of “from” on the rate of change of “to”."),
+    "variables": TableKind(
         "Variables",
         networks.variables_table,
         "What is known or assumed of each. A scale score is mean + sd × state.",
     ),
-    "time-scales": Table(
+    "time-scales": TableKind(
         "Time scales", networks.time_scales_table, "The drift's eigenvalues, slowest first. inf means never."
     ),
-    "lagged": Table(
+    "lagged": TableKind(
         "Lagged effects", networks.lagged_table, "The change in “to”, dt after “from” rises by 1."
     ),
-    "peaks": Table(
+    "peaks": TableKind(
         "Peaks",
         networks.peaks_table,
         "When each lagged effect is largest. Empty if it is always 0, or is still growing at searched_until.",
     ),
-    "sign-changes": Table(
+    "sign-changes": TableKind(
         "Sign changes",
         networks.sign_changes_table,
         "Each dt at which a lagged effect changes sign, for the estimate.",
     ),
-    "centrality": Table(
+    "centrality": TableKind(
         "Centrality",
         networks.centrality_table,
         "Total (tec) and indirect (iec) effect centrality; and, in the discrete-time network at dt, "
         "one-step (ei1) and two-step (ei2) expected influence and betweenness.",
     ),
-    "path": Table(
+    "path": TableKind(
         "Chosen path",
         networks.path_table,
         "The effect of “from” on “to”. The direct part remains when the variables in “through” are held.",
         "path",
     ),
-    "targets": Table(
+    "targets": TableKind(
         "Targets",
         interventions.targets_table,
         "score is the mean benefit over the horizon, in usual spreads. probability is the share of draws "
@@ -70,20 +70,20 @@ TABLES = {
         "carries it.",
         "horizon",
     ),
-    "pairs": Table(
+    "pairs": TableKind(
         "Best pairs",
         interventions.pairs_table,
         "The two targets that do most together, for the estimate, however unsure it is. No row where no pair helps.",
         "horizon",
     ),
-    "trajectories": Table(
+    "trajectories": TableKind(
         "Scenario trajectories",
         interventions.trajectories_table,
         "state is the deviation from equilibrium, and baseline the same after doing nothing. "
         "Columns with _score are on the variable's own scale.",
         "scenario",
     ),
-    "summaries": Table(
+    "summaries": TableKind(
         "Scenario summaries",
         interventions.summaries_table,
         "peak, cumulative and recovery_time describe the change from doing nothing, for the estimate. "

@@ -1,11 +1,14 @@
-"""Writing a file so that it is either whole or as it was."""
+"""Writing a file so that it is either whole or as it was, and text that any XML reader accepts."""
 
 import errno
 import os
+import re
 import shutil
 from pathlib import Path
 
 from ctdash.model import InputError
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes, fix: str = "Choose another path.") -> None:
@@ -34,3 +37,8 @@ def _replace(target: Path, content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def xml_text(text: str) -> str:
+    """ElementTree escapes markup, but lets through the characters that XML forbids."""
+    return _FORBIDDEN.sub("\ufffd", text)

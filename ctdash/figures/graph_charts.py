@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.discovery.adjacency import Integers
-from ctdash.discovery.measures import scaling_fit
-from ctdash.discovery.properties import Properties, pooled_shares
-from ctdash.discovery.robustness import WeakPoints
+from ctdash.discovery.structure.adjacency import Integers
+from ctdash.discovery.structure.measures import scaling_fit
+from ctdash.discovery.structure.properties import Properties, pooled_shares
+from ctdash.discovery.structure.robustness import WeakPoints
 from ctdash.figures.charts import Figure, Trace, axis, chart, dots, line, shaded
 from ctdash.figures.theme import NEGATIVE, NEUTRAL, POSITIVE
 

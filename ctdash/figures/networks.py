@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ctdash.analysis.bands import Band
-from ctdash.analysis.paths import absent_links, path_cells
+from ctdash.analysis.effects import absent_links, path_cells
 from ctdash.figures.charts import typed
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array, Model

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctdash.analysis.targets import CLEAR_SHARE
-from ctdash.fitting.checks.check import named
+from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.findings import Estimated, Findings
+from ctdash.fitting.verdict import named
 from ctdash.model import Model
 from ctdash.model.numbers import format_number, percent
 from ctdash.model.time_units import format_duration

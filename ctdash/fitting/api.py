@@ -8,16 +8,16 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from ctdash.analysis.parallel import Progress
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
+from ctdash.parallel import Progress
 from ctdash.readers.data.files import data_table
 
 # The readers and the optimiser are imported late, so that `import ctdash` stays light.
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ctdash.fitting.groups import Fits
+    from ctdash.fitting.pooling.groups import Fits
     from ctdash.fitting.result import Fit
     from ctdash.model.series import Series
     from ctdash.readers.data import DataChoices
@@ -68,7 +68,7 @@ def fit_each(
     **more: Any,
 ) -> Fits:
     """As `fit`, but one model for each person."""
-    from ctdash.fitting import groups
+    from ctdash.fitting.pooling import groups
     from ctdash.readers.data import to_series
 
     table, choices, options = _prepared(
@@ -94,7 +94,7 @@ def fit_split(
     **more: Any,
 ) -> Fits:
     """As `fit`, but one model for each value of the column `by`, all on one scale."""
-    from ctdash.fitting.groups import fit_groups
+    from ctdash.fitting.pooling.groups import fit_groups
     from ctdash.readers.data import split_series
 
     table, choices, options = _prepared(frame, time, variables, id, traits, standardize, more)

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ctdash.analysis.parallel import Progress, part_of
 from ctdash.fitting.bayes import fit_bayes
+from ctdash.fitting.checks.assessment import assess, with_verdict
 from ctdash.fitting.checks.held_out import held_out
-from ctdash.fitting.checks.verdict import assess, with_verdict
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.model.series import Series
+from ctdash.parallel import Progress, part_of
 
 # Of the work, before the fit of three quarters of the rows, and before the far slower one with error.
 _BEFORE_HELD_OUT, _BEFORE_ERROR = 0.55, 0.15

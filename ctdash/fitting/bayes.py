@@ -1,16 +1,15 @@
-"""Fitting one series with priors and a momentary part. docs/fitting-diaries.md derives the model."""
+"""Fitting one series with priors and a momentary part. docs/methods/diaries.md derives the model."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress
-from ctdash.analysis.targets import CLEAR_SHARE
+from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.account import with_account
-from ctdash.fitting.engine.meter import Meter
-from ctdash.fitting.engine.outlook import length_needed
-from ctdash.fitting.engine.posterior import Posterior, posterior
+from ctdash.fitting.engine.posterior.mixture import Posterior, posterior
+from ctdash.fitting.engine.posterior.outlook import length_needed
 from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.search import Meter
 from ctdash.fitting.engine.starts import Sample
 from ctdash.fitting.findings import findings_of
 from ctdash.fitting.options import FitOptions
@@ -19,6 +18,7 @@ from ctdash.fitting.result import Fit
 from ctdash.fitting.unscaling import bayes_fit, latest
 from ctdash.model import InputError
 from ctdash.model.series import Series
+from ctdash.parallel import Progress
 
 DRAWS = 1000
 _TYPICAL_SHARE = 0.4

@@ -6,11 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress
 from ctdash.fitting.engine.blocks.matrices import Drift
-from ctdash.fitting.engine.meter import Meter
 from ctdash.fitting.engine.problem import Problem
-from ctdash.fitting.engine.search import Point, descend, finish
+from ctdash.fitting.engine.search import Meter, Point, descend, finish
 from ctdash.fitting.engine.starts import Starts
 from ctdash.fitting.engine.transitions import Transition
 from ctdash.fitting.options import FitOptions
@@ -25,6 +23,7 @@ from ctdash.fitting.result import Fit
 from ctdash.fitting.unscaling import likelihood_fit
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
+from ctdash.parallel import Progress
 
 # Optima differ if their −2LL does by this much.
 _DISTINCT = 0.1

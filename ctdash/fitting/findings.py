@@ -9,14 +9,14 @@ import numpy as np
 
 from ctdash.analysis.bands import Band, percentiles
 from ctdash.analysis.dynamics import own_half_lives
-from ctdash.analysis.targets import CLEAR_SHARE
-from ctdash.analysis.tidy import tidy_frame
+from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.engine.blocks.course import Rhythm, Trend, Wandering
-from ctdash.fitting.engine.clock import Moments
+from ctdash.fitting.engine.clock import RowTimes
 from ctdash.fitting.engine.layout import Parts
-from ctdash.fitting.engine.posterior import Posterior
+from ctdash.fitting.engine.posterior.mixture import Posterior
 from ctdash.fitting.engine.problem import Problem, course_terms
 from ctdash.model import Array
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,8 +78,8 @@ class Findings:
 def findings_of(problem: Problem, posterior: Posterior) -> Findings:
     layout, units, scales = problem.layout, problem.units, problem.raw_sds * problem.units.scales
     progress, phases = np.linspace(0, 1, _COURSE_POINTS), _waking_phases(problem)
-    over_diary = course_terms(layout, Moments(progress, progress, np.nan * progress))
-    over_day = course_terms(layout, Moments(phases, np.nan * phases, phases))
+    over_diary = course_terms(layout, RowTimes(progress, progress, np.nan * progress))
+    over_day = course_terms(layout, RowTimes(phases, np.nan * phases, phases))
 
     def measures(parts: Parts) -> dict[str, Array]:
         levels = parts["levels"][..., None, :, 0] + over_diary @ parts["course"]

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.prediction import implied_covariance
 from ctdash.fitting.result import Fit
 from ctdash.fitting.scales import centred
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.options import FitOptions
 from ctdash.model import Array, InputError, Model
 from ctdash.model.series import Series
+from ctdash.tidy import tidy_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ctdash.fitting.checks.held_out import HeldOut
-    from ctdash.fitting.checks.verdict import Verdict
     from ctdash.fitting.engine.forecasts import Forecaster
     from ctdash.fitting.findings import Findings
+    from ctdash.fitting.verdict import HeldOut, Verdict
     from ctdash.readers.data import DataChoices
 
 

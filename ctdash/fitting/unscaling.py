@@ -10,7 +10,7 @@ from ctdash.fitting.engine.blocks.matrices import StationarySpread
 from ctdash.fitting.engine.forecasts import Forecaster
 from ctdash.fitting.engine.layout import Listed, Parts
 from ctdash.fitting.engine.models import trend_origin
-from ctdash.fitting.engine.posterior import Posterior
+from ctdash.fitting.engine.posterior.mixture import Posterior
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.search import Point
 from ctdash.fitting.result import Fit, Parameters

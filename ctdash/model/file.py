@@ -1,4 +1,4 @@
-"""The versioned model file, as JSON values. docs/model-file.md describes it."""
+"""The versioned model file, as JSON values. docs/reference/model-file.md describes it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,5 +1,8 @@
 """The sizes past which input is refused."""
 
+import re
+from itertools import accumulate
+
 MAX_VARIABLES = 100
 MAX_NAME_LENGTH = 100
 MAX_MAGNITUDE = 1e9
@@ -46,3 +49,9 @@ MAX_TESTED_COLUMNS = 6_000
 MAX_CONDITIONING_SETS = 20_000
 MAX_NETWORK_NODES = 5_000
 MAX_NETWORK_LINKS = 100_000
+_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
+
+
+def is_too_deep(text: str) -> bool:
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _ALL_BUT_BRACKETS.sub("", text))
+    return any(depth > MAX_JSON_DEPTH for depth in depths)

@@ -11,13 +11,15 @@ from flask import Response, request
 
 from ctdash.examples import example
 from ctdash.model import InputError, Model
-from ctdash.web import cache, guards, jobs, screen
-from ctdash.web.exchange import VISITOR_PATTERN, respond
-from ctdash.web.faults import APOLOGY, log_fault
-from ctdash.web.payload import read_payload
-from ctdash.web.plotly_script import FILE_NAME, plotly_script
-from ctdash.web.settings import Settings
-from ctdash.web.turns import Turns
+from ctdash.web import screen
+from ctdash.web.backend import cache, jobs
+from ctdash.web.backend.faults import APOLOGY, log_fault
+from ctdash.web.protocol.exchange import VISITOR_PATTERN, respond
+from ctdash.web.server import guards
+from ctdash.web.server.payload import read_payload
+from ctdash.web.server.plotly_script import FILE_NAME, plotly_script
+from ctdash.web.server.settings import Settings
+from ctdash.web.server.turns import Turns
 
 _HERE = Path(__file__).parent
 # The wheel holds the assets inside the package; a checkout holds them at its top.

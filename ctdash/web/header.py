@@ -7,14 +7,14 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
-from ctdash.web.actions import action
-from ctdash.web.dialog import show_dialog
-from ctdash.web.opening import open_file
+from ctdash.web.components.widgets import Widget, box, button, field, menu, switch, upload
+from ctdash.web.dialogs.frame import show_dialog
+from ctdash.web.dialogs.opening import open_file
 from ctdash.web.pages.discover.form import open_wide_data
 from ctdash.web.pages.fit.data_form import open_data
-from ctdash.web.tab import Tab
-from ctdash.web.view import Page
-from ctdash.web.widgets import Widget, box, button, field, menu, switch, upload
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Page
 
 # What a file that is dropped on a page is taken for; elsewhere, a model.
 _DROPPED = {"fit": open_data, "discover": open_wide_data}

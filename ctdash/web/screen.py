@@ -6,12 +6,16 @@ from dash import html
 from dash.development.base_component import Component
 from flask import g
 
-from ctdash.web import dialog, header, history, interval, link, model_tools, opening, saving, selection
-from ctdash.web.actions import Download, action
+from ctdash.web import header
+from ctdash.web.components import interval, selection
+from ctdash.web.components.pictures import picture_svg
+from ctdash.web.components.widgets import Panels, Widget, box, by_id, message
+from ctdash.web.dialogs import frame as dialog
+from ctdash.web.dialogs import link, model_tools, opening, saving
 from ctdash.web.pages import compare, discover, explore, fit, intervene, learn
-from ctdash.web.pictures import picture_svg
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import Panels, Widget, box, by_id, message
+from ctdash.web.protocol import history
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
 
 PAGES = {
     "explore": explore,

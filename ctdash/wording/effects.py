@@ -3,9 +3,9 @@
 import numpy as np
 
 from ctdash.analysis.bands import Band
+from ctdash.analysis.effects import strongest_pair
 from ctdash.analysis.interventions import Trajectories
 from ctdash.analysis.landmarks import Landmark
-from ctdash.analysis.paths import strongest_pair
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration, unit_name

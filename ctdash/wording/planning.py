@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ctdash.fitting.planning import StudyPlan
+from ctdash.fitting.planning.study import StudyPlan
 from ctdash.model.numbers import format_number, percent
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed

@@ -7,10 +7,10 @@ import numpy as np
 
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.interventions import Trajectories
-from ctdash.analysis.scenario_bands import ScenarioBands
-from ctdash.analysis.scenario_summary import Summary
-from ctdash.analysis.schedule import ScenarioLike, as_scenario
-from ctdash.analysis.targets import carries_advice
+from ctdash.analysis.scenarios.bands import ScenarioBands
+from ctdash.analysis.scenarios.schedule import ScenarioLike, as_scenario
+from ctdash.analysis.scenarios.summary import Summary
+from ctdash.analysis.targets.rankings import carries_advice
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.scales import has_scores, off_scale, origins_and_units, to_scores

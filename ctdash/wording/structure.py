@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ctdash.discovery.measures import scaling_fit
-from ctdash.discovery.properties import LEVEL, PROPERTIES, Comparison, PathTest, Properties
-from ctdash.discovery.robustness import WeakPoints
+from ctdash.discovery.structure.measures import scaling_fit
+from ctdash.discovery.structure.properties import LEVEL, PROPERTIES, AgainstChance, PathTest, Properties
+from ctdash.discovery.structure.robustness import WeakPoints
 from ctdash.model.numbers import format_number, percent
 from ctdash.wording.effects import listed
 
@@ -175,7 +175,7 @@ def _test(test: PathTest) -> str:
     return f"D = {test.distance:.2f} (p = {_number(test.p, 2)})"
 
 
-def _null_cells(found: Comparison) -> list[str]:
+def _null_cells(found: AgainstChance) -> list[str]:
     spread = f" ({_number(found.lower)} to {_number(found.upper)})" if np.isfinite(found.mean) else ""
     return [_number(found.mean) + spread, _number(found.p, 2)]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ctdash.analysis.targets import (
+from ctdash.analysis.targets.rankings import (
     CLEAR_SHARE,
     DESTABILISES,
     HARMS,

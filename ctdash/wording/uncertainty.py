@@ -1,7 +1,7 @@
 """How far a result can be trusted, in words."""
 
 from ctdash.analysis.dynamics import dynamics
-from ctdash.analysis.targets import Targets, carries_advice
+from ctdash.analysis.targets.rankings import Targets, carries_advice
 from ctdash.model import Model
 from ctdash.model.numbers import percent
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.linalg import expm
 
 from ctdash import InputError, Model, effects, lagged_effects
+from ctdash.analysis.effects import path_cells, strongest_pair
 from tests.analysis.cases import GRIDS, HARD, STRESS, chain, exact_lagged, random_drift, with_held
 
 
@@ -53,3 +54,13 @@ def test_frames_point_from_cause_to_outcome():
     assert lagged["second", "first"] == 0
     row = effects(model, 1, "first", "second").to_frame().iloc[0]
     assert (row["from"], row["to"], row["total"]) == ("first", "second", pytest.approx(np.exp(-1)))
+
+
+def test_arrows_are_direct_mediated_or_beside_the_path():
+    drift = -np.eye(5)
+    for cause, outcome in [(0, 1), (1, 2), (0, 2), (2, 3), (4, 0)]:
+        drift[outcome, cause] = 0.5 + cause
+    direct, indirect = path_cells(drift, 0, 2, [1])
+    assert np.argwhere(direct.T).tolist() == [[0, 2]]
+    assert np.argwhere(indirect.T).tolist() == [[0, 1], [1, 2]]
+    assert strongest_pair(drift) == (4, 0)

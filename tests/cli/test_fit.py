@@ -10,7 +10,8 @@ import pytest
 
 import ctdash
 from ctdash.analysis.sampling import Design, simulate_series
-from ctdash.cli import main, progress
+from ctdash.cli import main
+from ctdash.cli import output as progress
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_data = pytest.mark.skipif(

@@ -4,7 +4,9 @@ import pytest
 @pytest.fixture
 def served(monkeypatch):
     calls = []
-    monkeypatch.setattr("ctdash.web.server.serve", lambda model, **options: calls.append((model, options)))
+    monkeypatch.setattr(
+        "ctdash.web.server.serving.serve", lambda model, **options: calls.append((model, options))
+    )
     return calls
 
 

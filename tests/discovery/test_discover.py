@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import ctdash
-from ctdash.discovery.arrows import Link
-from ctdash.discovery.hierarchy import hierarchy_of
-from ctdash.discovery.roll_up import roll_up
+from ctdash.discovery.preparing.hierarchy import hierarchy_of
+from ctdash.discovery.search.arrows import Link
+from ctdash.discovery.search.roll_up import roll_up
 from ctdash.model.variable_table import VariableEntry, VariableTable
 from ctdash.wording.discovery import network_sentence
 

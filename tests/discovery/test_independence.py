@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ctdash.discovery import independence
 from ctdash.discovery.inputs import WideData
+from ctdash.discovery.search import independence
 from ctdash.model import InputError
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import ctdash
-from ctdash.discovery.arrows import Arrows, Link
-from ctdash.discovery.independence import Tests
 from ctdash.discovery.inputs import SearchOptions
-from ctdash.discovery.orientation import orient
-from ctdash.discovery.ranking import recursive_ranks
+from ctdash.discovery.search.arrows import Arrows, Link
+from ctdash.discovery.search.independence import Tests
+from ctdash.discovery.search.orientation import orient
+from ctdash.discovery.search.ranking import recursive_ranks
 
 EXACT = SearchOptions(fdr=None, max_conditioning=None, max_members=None, both_ends=True)
 
@@ -58,7 +58,7 @@ def goes_back_in_time(graph, epoques):
 def test_an_oracle_gives_exactly_the_skeleton_the_colliders_and_the_boundaries(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     dag, _ = random_dag(rng, 9, 0.3)
-    monkeypatch.setattr("ctdash.discovery.assembly.tests_for", lambda data: oracle(dag))
+    monkeypatch.setattr("ctdash.discovery.search.assembly.tests_for", lambda data: oracle(dag))
     found = ctdash.discover(pd.DataFrame(rng.normal(size=(50, 9))).add_prefix("v"), options=EXACT)
     how = dict(zip(map(tuple, found.network.links.tolist()), found.network.oriented_by, strict=True))
     assert set(map(frozenset, how)) == set(map(frozenset, dag.edges))

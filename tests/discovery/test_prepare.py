@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctdash.discovery.prepare import prepare
+from ctdash.discovery.preparing.prepare import prepare
 from ctdash.model import InputError
 from ctdash.model.variable_table import VariableEntry, VariableTable
 from ctdash.readers.data import read_data

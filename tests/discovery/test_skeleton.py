@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks.wide_data import mixed, one_factor, synthetic
 from ctdash import discover
-from ctdash.discovery import independence
 from ctdash.discovery.inputs import SearchOptions, WideData
-from ctdash.discovery.separation import separating_sets
-from ctdash.discovery.skeleton import learn_skeleton
+from ctdash.discovery.search import independence
+from ctdash.discovery.search.separation import separating_sets
+from ctdash.discovery.search.skeleton import learn_skeleton
 from ctdash.model import InputError
 
 EXACT = SearchOptions(max_conditioning=None, max_members=None, both_ends=True)

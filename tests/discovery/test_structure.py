@@ -11,15 +11,15 @@ import plotly.graph_objects as go
 import pytest
 from scipy import stats
 
-from ctdash.discovery import betweenness, robustness
-from ctdash.discovery.adjacency import arcs_of
-from ctdash.discovery.measures import measure, scaling_fit
-from ctdash.discovery.modules import find_modules
-from ctdash.discovery.properties import network_properties
-from ctdash.discovery.random_networks import matched_null, plain_null
-from ctdash.discovery.robustness import weak_points
-from ctdash.exports.svg import untyped
-from ctdash.exports.svg_chart import chart_svg
+from ctdash.discovery.structure import betweenness, robustness
+from ctdash.discovery.structure.adjacency import arcs_of
+from ctdash.discovery.structure.measures import measure, scaling_fit
+from ctdash.discovery.structure.modules import find_modules
+from ctdash.discovery.structure.properties import network_properties
+from ctdash.discovery.structure.random_networks import matched_null, plain_null
+from ctdash.discovery.structure.robustness import weak_points
+from ctdash.exports.svg.chart import chart_svg
+from ctdash.exports.svg.elements import untyped
 from ctdash.figures.graph_charts import degree_figure, path_length_figure, removal_figure
 from ctdash.model import InputError
 from ctdash.model.network import Network

@@ -1,8 +1,8 @@
 from ctdash.discovery.discover import discover
-from ctdash.discovery.prepare import prepare
+from ctdash.discovery.preparing.prepare import prepare
 from ctdash.examples.wide import true_links, wide_example
 from ctdash.readers.data import read_data
-from ctdash.readers.variable_table import propose_variable_table, read_variable_table
+from ctdash.readers.variables.variable_table import propose_variable_table, read_variable_table
 
 
 def test_the_example_is_read_as_its_table_says():

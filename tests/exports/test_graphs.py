@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from ctdash.exports.graphml import graphml
-from ctdash.exports.svg_graph import graph_svg
+from ctdash.exports.svg.graph import graph_svg
 from ctdash.figures.graph import LOOKS, graph
 from ctdash.model.network import Network
 

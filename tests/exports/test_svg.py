@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ctdash import Model
-from ctdash.exports.svg_chart import chart_svg
-from ctdash.exports.svg_network import network_svg
+from ctdash.exports.svg.chart import chart_svg
+from ctdash.exports.svg.network import network_svg
 from ctdash.figures.charts import line, time_chart, typed
 from ctdash.figures.networks import ct_network, dt_network
 from ctdash.figures.theme import NEGATIVE, POSITIVE

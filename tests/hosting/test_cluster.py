@@ -9,8 +9,8 @@ from flask import g
 
 from ctdash import InputError
 from ctdash.examples.diary import example_data
-from ctdash.web import jobs
 from ctdash.web.app import create_app
+from ctdash.web.backend import jobs
 from tests.hosting import work
 from tests.hosting.cluster import Cluster, Session, command, until
 
@@ -32,7 +32,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture
 def redis(cluster):
-    from ctdash.web.hosted.store import connect
+    from ctdash.web.backend.hosted.store import connect
 
     redis = connect(cluster.url)
     until(lambda: redis.exists("ctdash/workers"))

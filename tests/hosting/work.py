@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 from ctdash import InputError
-from ctdash.analysis.parallel import map_in_parallel
+from ctdash.parallel import map_in_parallel
 
 
 def gated(gate, progress):

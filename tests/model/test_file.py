@@ -165,6 +165,6 @@ def test_only_the_format_marks_a_model_file():
 
 
 def test_the_documented_file_opens():
-    page = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference/model-file.md").read_text(encoding="utf-8")
     model = from_file_document(json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]))
     assert model.drift[model.index("Tension"), model.index("Worry")] == 0.8

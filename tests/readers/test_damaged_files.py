@@ -15,11 +15,11 @@ from ctdash.examples.diary import example_data
 from ctdash.examples.wide import wide_example
 from ctdash.model import InputError
 from ctdash.readers import read_bytes
-from ctdash.readers.additions import KINDS, with_addition
 from ctdash.readers.data import columns, propose, read_data, to_series
-from ctdash.readers.networks import read_network
-from ctdash.readers.r_files import is_r_file, unpack
-from ctdash.readers.variable_table import read_variable_table
+from ctdash.readers.formats.r_files import is_r_file, unpack
+from ctdash.readers.models.additions import KINDS, with_addition
+from ctdash.readers.variables.networks import read_network
+from ctdash.readers.variables.variable_table import read_variable_table
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 ONCE_FAULTY = (4194, 4843)

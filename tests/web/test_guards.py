@@ -1,7 +1,7 @@
 import pytest
 
 from ctdash.web.app import create_app
-from ctdash.web.memory import BoundedMemory
+from ctdash.web.backend.memory import BoundedMemory
 
 
 @pytest.mark.parametrize(

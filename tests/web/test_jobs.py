@@ -4,8 +4,8 @@ import pytest
 from flask import g
 
 from ctdash import InputError
-from ctdash.web import jobs
 from ctdash.web.app import create_app
+from ctdash.web.backend import jobs
 
 
 @pytest.fixture(autouse=True)

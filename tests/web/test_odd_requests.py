@@ -16,7 +16,7 @@ import pytest
 
 from ctdash.web import screen
 from ctdash.web.app import create_app
-from ctdash.web.cache import digest
+from ctdash.web.backend.cache import digest
 from ctdash.web.pages.learn.lessons import LESSONS
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))

@@ -5,9 +5,9 @@ import pytest
 from flask import g
 
 from ctdash import InputError
-from ctdash.web import jobs
 from ctdash.web.app import create_app
-from ctdash.web.memory import BoundedMemory
+from ctdash.web.backend import jobs
+from ctdash.web.backend.memory import BoundedMemory
 
 
 def test_forgetting_removes_one_visitors_data_only(client, new_client):

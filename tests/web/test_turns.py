@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from ctdash.web import turns
+from ctdash.web.server import turns
 
 
 def test_quick_work_never_overlaps(monkeypatch):

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress
-from ctdash.analysis.tidy import tidy_frame
 from ctdash.fitting.bayes import solved
-from ctdash.fitting.checks.check import Check
 from ctdash.fitting.engine.forecasts import Forecaster
 from ctdash.fitting.lagged_data import var1
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Forecasts
 from ctdash.fitting.scales import centred
+from ctdash.fitting.verdict import Check, HeldOut
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
+from ctdash.parallel import Progress
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 NO_LINKS, VAR, AVERAGE = "the model without links", "an ordinary VAR(1)", "the average of the earlier reports"
 _TITLE = "Forecasts"
@@ -30,28 +28,8 @@ _FITTED_SHARE, _FEWEST_ROWS = 0.75, 5
 _DRAWS, _FORECAST_DRAWS = 200, 20
 # Rows before the held-out ones from which the filter starts. Older ones no longer matter.
 _RUN_IN = 100
-# A difference is clear at this many standard errors. To be bad, a loss must be clearer, and this much a variable.
-_CLEAR, _CLEARER, _NOTABLE_LOSS = 2.0, 3.0, 0.1
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """By how much the model with links beats each rival's forecasts of `n_rows` later rows.
-
-    `gains` are mean differences in log density for a report, and `errors` their standard errors.
-    """
-
-    n_rows: int
-    rivals: tuple[str, ...]
-    gains: Array
-    errors: Array
-
-    def standing(self, rival: int) -> str:
-        gain, margin = self.gains[rival], _CLEAR * self.errors[rival]
-        return "better than" if gain > margin else "worse than" if gain < -margin else "about as well as"
-
-    def to_frame(self) -> pd.DataFrame:
-        return tidy_frame({"against": self.rivals}, {"gain": self.gains, "se": self.errors})
+# To be bad, a loss must be this many standard errors, and this much for each variable.
+_CLEARER, _NOTABLE_LOSS = 3.0, 0.1
 
 
 def held_out(series: Series, options: FitOptions, progress: Progress | None) -> HeldOut | None:

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctdash.analysis.parallel import Progress
 from ctdash.analysis.transition import lagged
-from ctdash.fitting.checks.check import Check
 from ctdash.fitting.checks.estimates import estimate_checks
 from ctdash.fitting.estimate import fit_series
 from ctdash.fitting.lagged_data import data_spreads
 from ctdash.fitting.result import Fit
+from ctdash.fitting.verdict import Check
 from ctdash.model import InputError
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration
+from ctdash.parallel import Progress
 
 _TITLE = "Measurement error"
 _PROBLEM = "allowing for measurement error changes the picture"

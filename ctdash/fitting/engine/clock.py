@@ -17,7 +17,7 @@ _SHORTEST_DAY, _FEWEST_DAYS = 2.5, 4
 _NIGHTS, _BEYOND_CHANCE = 0.2, 15
 
 
-class Moments(NamedTuple):
+class RowTimes(NamedTuple):
     """For each row: the time; the share of the fitted diary that has passed; and of the day."""
 
     times: Array
@@ -46,14 +46,14 @@ class Clock:
         span = float((series.times - firsts[series.person]).max())
         return cls(series.zero, dict(zip(series.persons, firsts.tolist(), strict=True)), span, _day(series))
 
-    def read(self, series: Series) -> Moments:
+    def read(self, series: Series) -> RowTimes:
         times = series.times + (series.zero - self.zero)
         beginnings = np.array([self.beginnings[person] for person in series.persons])
         if series.dates is not None:  # People live by the local clock, also when it changes.
             days = series.dates.astype(np.int64) / SECONDS_IN["days"]
         else:
             days = (times + self.zero) / (self.day or np.inf)
-        return Moments(times, (times - beginnings[series.person]) / self.span, days % 1)
+        return RowTimes(times, (times - beginnings[series.person]) / self.span, days % 1)
 
 
 def _day(series: Series) -> float | None:

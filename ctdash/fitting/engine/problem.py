@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ctdash.fitting.engine.blocks.course import Course
-from ctdash.fitting.engine.clock import Clock, Moments
+from ctdash.fitting.engine.clock import Clock, RowTimes
 from ctdash.fitting.engine.layout import Layout, Units
 from ctdash.fitting.engine.likelihood import Likelihood
 from ctdash.fitting.engine.models import bayes_layout, likelihood_layout, trend_origin
@@ -39,11 +39,11 @@ class Problem:
             deviations = np.nan_to_num(centred(fitted, series.person) if options.traits else fitted - centre)
             scales = np.sqrt(np.square(deviations).sum(axis=0) / (~missing).sum(axis=0))
             self.layout = bayes_layout(series, options, self.clock, deviations)
-            reported = Moments(series.times[-1:], np.ones(1), np.full(1, np.nan))
+            reported = RowTimes(series.times[-1:], np.ones(1), np.full(1, np.nan))
         else:
             scales = np.array([_typical_step(column, series.person) for column in fitted.T])
             self.layout = likelihood_layout(series, options)
-            reported = Moments(np.array([trend_origin(series, options)]), np.zeros(1), np.zeros(1))
+            reported = RowTimes(np.array([trend_origin(series, options)]), np.zeros(1), np.zeros(1))
         reference = course_terms(self.layout, reported)[0]
         self.units = Units(centre, scales, float(np.median(series.intervals)), reference)
         self.values = (fitted - centre) / scales
@@ -94,7 +94,7 @@ def timeline_of(
     return Timeline(np.where(series.is_first, since_start, np.diff(times, prepend=0)), series.is_first, bind)
 
 
-def course_terms(layout: Layout, moments: Moments) -> Array:
+def course_terms(layout: Layout, moments: RowTimes) -> Array:
     """[row, term]. Where the progress or the phase is NaN, its terms are 0, as they are on average."""
     terms = [block.terms(moments) for block in layout.blocks if isinstance(block, Course)]
     return np.nan_to_num(np.hstack([np.zeros((len(moments.times), 0)), *terms]))

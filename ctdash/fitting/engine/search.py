@@ -4,12 +4,14 @@ SciPy's BFGS stops on the size of the gradient, which depends on the units, and 
 the infinite values outside the stable region.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ctdash.model import Array
+from ctdash.parallel import Progress
 
 Objective = Callable[[Array], tuple[float, Array]]
 
@@ -155,3 +157,17 @@ def _off_saddle(objective: Objective, point: Point, direction: Array) -> Point:
     vectors = [point.vector + length * direction for length in (-3, -0.3, 0.3, 3)]
     tried = [Point(vector, *objective(vector), point.inverse) for vector in vectors]
     return min([point, *tried], key=lambda candidate: candidate.value)
+
+
+@dataclass
+class Meter:
+    """The share only ever approaches 1."""
+
+    progress: Progress | None
+    expected: int
+    done: int = 0
+
+    def tick(self) -> None:
+        self.done += 1
+        if self.progress:
+            self.progress(self.done / math.hypot(self.done, 0.7 * self.expected))

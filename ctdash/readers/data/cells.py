@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ctdash.model import Array, InputError
 from ctdash.model.numbers import to_number
 from ctdash.readers.data.frames import place
-from ctdash.readers.table import one_line
+from ctdash.readers.formats.table import one_line
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from ctdash.model import InputError
 from ctdash.model.numbers import parse_number, to_number
 from ctdash.model.series import Ends
 from ctdash.readers.data.frames import quoted
-from ctdash.readers.table import one_line
+from ctdash.readers.formats.table import one_line
 
 DateOrder = Literal["day-first", "month-first"]
 

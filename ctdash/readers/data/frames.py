@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_DATA_CELLS, MAX_DATA_COLUMNS, MAX_DATA_ROWS
-from ctdash.readers.table import one_line
+from ctdash.readers.formats.table import one_line
 
 if TYPE_CHECKING:
     import pandas as pd

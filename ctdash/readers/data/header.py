@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ctdash.model import InputError
 from ctdash.readers.data.cells import is_missing
-from ctdash.readers.rows import Row
+from ctdash.readers.formats.rows import Row
 
 # A number, a date or a time.
 _VALUE = re.compile(r"[-+−]?[.,]?\d[-+\d.,:/ TZe]*(?: ?[AaPp][Mm])?(?<=[\d ZMm])(?: [A-Z]{3,4})?")

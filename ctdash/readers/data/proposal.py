@@ -14,7 +14,7 @@ from ctdash.readers.data.cells import has_number_type, in_order, is_numeric, lab
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import with_names
 from ctdash.readers.data.scales import ordinary_scores
-from ctdash.readers.data.times import Kind, time_kind
+from ctdash.readers.data.times.columns import Kind, time_kind
 from ctdash.readers.data.wide import as_long
 
 if TYPE_CHECKING:

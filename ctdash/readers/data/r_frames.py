@@ -12,9 +12,9 @@ import numpy as np
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_UNPACKED_BYTES
 from ctdash.model.time_units import SECONDS_IN
-from ctdash.readers.contents import damaged, too_large_unpacked
 from ctdash.readers.data.frames import column_names, listed, require_size
-from ctdash.readers.r_files import START, Objects, bounded_sequences, is_column, unpack
+from ctdash.readers.formats.contents import damaged, too_large_unpacked
+from ctdash.readers.formats.r_files import START, Objects, bounded_sequences, is_column, unpack
 
 if TYPE_CHECKING:
     import pandas as pd

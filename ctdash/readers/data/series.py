@@ -15,8 +15,8 @@ from ctdash.model.time_units import format_duration
 from ctdash.readers.data.cells import Labels, Mask, as_label, in_order, labels
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import find_column, listed, quoted, row_name, with_names
-from ctdash.readers.data.odd_times import Positions, are_rare, repeated_answers, stray_dates
-from ctdash.readers.data.times import Times, in_range, read_times
+from ctdash.readers.data.times.columns import Times, in_range, read_times
+from ctdash.readers.data.times.odd import Positions, are_rare, repeated_answers, stray_dates
 from ctdash.readers.data.variables import Variables, read_variables, select
 from ctdash.readers.data.wide import as_long
 

@@ -15,8 +15,8 @@ from ctdash.readers.data.cells import BLANKS, cell_number, is_numeric, labels, n
 from ctdash.readers.data.frames import column_names, quoted, require_size
 from ctdash.readers.data.header import NoRowsError, find_header, is_value
 from ctdash.readers.data.roles import is_person_name
-from ctdash.readers.separator import SPACES
-from ctdash.readers.table import Table
+from ctdash.readers.formats.separator import SPACES
+from ctdash.readers.formats.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ctdash.fitting.engine.clock import Moments
+from ctdash.fitting.engine.clock import RowTimes
 from ctdash.fitting.engine.layout import Back, Block, Guess, Layout, Listed, Parts, Units
 from ctdash.model import Array
 
@@ -15,7 +15,7 @@ class Course(Block):
     def __init__(self, count: int, alike: Array) -> None:
         self.count, self.alike, self.size = count, alike, count * len(alike)
 
-    def terms(self, moments: Moments) -> Array:
+    def terms(self, moments: RowTimes) -> Array:
         """[row, term]"""
         raise NotImplementedError
 
@@ -33,7 +33,7 @@ class FreeTrend(Course):
         super().__init__(1, np.eye(p))
         self._zero, self._scale = zero, scale
 
-    def terms(self, moments: Moments) -> Array:
+    def terms(self, moments: RowTimes) -> Array:
         return (moments.times[:, None] - self._zero) / self._scale
 
     def start(self, guess: Guess) -> Array:
@@ -66,7 +66,7 @@ class Trend(SlowChange):
         super().__init__(1, alike)
         self.prior = ((0.0, 0.4), (0.15, 0.35), (0.45, 0.25))[certain:]
 
-    def terms(self, moments: Moments) -> Array:
+    def terms(self, moments: RowTimes) -> Array:
         return math.sqrt(12) * (moments.progress.clip(0, 1)[:, None] - 0.5)
 
 
@@ -75,7 +75,7 @@ class Wandering(SlowChange):
 
     prior = ((0.0, 0.4), (0.2, 0.35), (0.6, 0.25))
 
-    def terms(self, moments: Moments) -> Array:
+    def terms(self, moments: RowTimes) -> Array:
         orders = np.arange(2, 2 + self.count)
         return math.sqrt(2) * np.cos(np.pi * np.outer(moments.progress.clip(0, 1), orders)) / orders
 
@@ -85,11 +85,11 @@ class Rhythm(Course):
 
     prior = ((0.0, 0.4), (0.12, 0.35), (0.4, 0.25))
 
-    def __init__(self, alike: Array, fitted: Moments) -> None:
+    def __init__(self, alike: Array, fitted: RowTimes) -> None:
         super().__init__(4, alike)
         self._mean = _waves(fitted.phase).mean(axis=0)
 
-    def terms(self, moments: Moments) -> Array:
+    def terms(self, moments: RowTimes) -> Array:
         return _waves(moments.phase) - self._mean
 
 

@@ -1,6 +1,6 @@
 """The drift, the diffusion and the momentary part, in terms about which something is known beforehand.
 
-Time counts in median intervals, and each variable in its SD. docs/fitting-diaries.md derives the priors.
+Time counts in median intervals, and each variable in its SD. docs/methods/diaries.md derives the priors.
 """
 
 import math

@@ -4,9 +4,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.model import InputError
+from ctdash.web.components.widgets import Panels, box, by_id
 from ctdash.web.pages.compare import choice, differences
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import Panels, box, by_id
+from ctdash.web.protocol.tab import Tab
 
 ACTIONS = choice.ACTIONS
 _EMPTY = "Choose a reference: the model from before therapy, say, or that of another group. Variables are matched by name."

@@ -7,10 +7,10 @@ from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
 from ctdash.model.time_units import SECONDS_IN
-from ctdash.web.actions import action
-from ctdash.web.opening import open_file
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import box, button, labelled, menu, message, upload
+from ctdash.web.components.widgets import box, button, labelled, menu, message, upload
+from ctdash.web.dialogs.opening import open_file
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 
 @action(errors_at="models")

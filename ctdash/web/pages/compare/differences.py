@@ -9,14 +9,11 @@ from ctdash.analysis.comparison import Comparison, compare
 from ctdash.figures.comparison import centrality_overlay, difference_networks, effect_overlay, largest_cells
 from ctdash.model import Array, Model
 from ctdash.model.numbers import format_number
-from ctdash.web import interval
-from ctdash.web.cache import cached
-from ctdash.web.pages.explore.centrality import MEASURES, show_measure
-from ctdash.web.selection import move_node, select
-from ctdash.web.tab import Tab, whole_model
-from ctdash.web.timeline import timeline
-from ctdash.web.uncertainty import bare_model, from_draws
-from ctdash.web.widgets import (
+from ctdash.web.backend.cache import cached
+from ctdash.web.components import interval
+from ctdash.web.components.selection import move_node, select
+from ctdash.web.components.uncertainty import bare_model, from_draws
+from ctdash.web.components.widgets import (
     Panels,
     at_dt,
     box,
@@ -29,6 +26,9 @@ from ctdash.web.widgets import (
     switch,
     table,
 )
+from ctdash.web.pages.explore.centrality import MEASURES, show_measure
+from ctdash.web.protocol.frames import timeline
+from ctdash.web.protocol.tab import Tab, whole_model
 from ctdash.wording.comparison import comparison_sentences
 
 _MOST_ROWS = 16

@@ -4,13 +4,13 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.model import InputError
-from ctdash.web.actions import action
-from ctdash.web.faults import for_page
+from ctdash.web.backend.faults import for_page
+from ctdash.web.components.widgets import Panels, box, by_id, card, progress, switch
 from ctdash.web.pages.discover import form, links, structure, variables
 from ctdash.web.pages.discover.work import NotReadyError, changing
-from ctdash.web.tab import Tab
-from ctdash.web.view import Step
-from ctdash.web.widgets import Panels, box, by_id, card, progress, switch
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Step
 
 _STEPS = {
     "variables": variables.cards,

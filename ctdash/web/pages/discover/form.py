@@ -9,13 +9,9 @@ from dash.development.base_component import Component
 from ctdash.discovery.inputs import SearchOptions
 from ctdash.examples.wide import WIDE_EXAMPLE_NAME, wide_example
 from ctdash.model.numbers import parse_number
-from ctdash.web import jobs
-from ctdash.web.actions import action, uploaded_part
-from ctdash.web.cache import keep_part
-from ctdash.web.pages.discover.work import changing, choosing, network_of, table_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
-from ctdash.web.widgets import (
+from ctdash.web.backend import jobs
+from ctdash.web.backend.cache import keep_part
+from ctdash.web.components.widgets import (
     button,
     card,
     check,
@@ -27,6 +23,10 @@ from ctdash.web.widgets import (
     paragraphs,
     upload,
 )
+from ctdash.web.pages.discover.work import changing, choosing, network_of, table_of
+from ctdash.web.protocol.actions import action, uploaded_part
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 from ctdash.wording.discovery import ASSUMPTIONS
 
 Setting = Literal["level", "fdr", "max_conditioning", "max_members"]

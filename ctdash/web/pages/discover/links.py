@@ -11,12 +11,9 @@ from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.graph import GRAPH_STYLESHEET, LOOKS, graph
 from ctdash.model.network import Network
 from ctdash.model.numbers import percent
-from ctdash.web import jobs
-from ctdash.web.actions import Download, action
-from ctdash.web.cache import cached
-from ctdash.web.pages.discover.work import changing, discovery_of, modules_of, network_of, stability_of
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import (
+from ctdash.web.backend import jobs
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import (
     Widget,
     button,
     card,
@@ -28,6 +25,9 @@ from ctdash.web.widgets import (
     progress,
     table,
 )
+from ctdash.web.pages.discover.work import changing, discovery_of, modules_of, network_of, stability_of
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.discovery import ORIENTATIONS, network_sentence
 from ctdash.wording.effects import listed
 

@@ -8,11 +8,11 @@ from ctdash.exports.spreadsheets import table_csv
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.variable_table import VariableEntry, VariableType
-from ctdash.web.actions import Download, action
+from ctdash.web.components.widgets import button, card, field, menu, message, paragraphs, table
 from ctdash.web.pages.discover.work import changing, choosing, table_of, warnings_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import EntryField
-from ctdash.web.widgets import button, card, field, menu, message, paragraphs, table
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import EntryField
 
 _MOST_ROWS = 60
 _CAPTION = (

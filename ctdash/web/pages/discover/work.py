@@ -8,20 +8,20 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from ctdash.discovery.discover import Discovery, discover
-from ctdash.discovery.modules import Modules, find_modules
-from ctdash.discovery.prepare import prepare
+from ctdash.discovery.preparing.prepare import prepare
 from ctdash.discovery.stability import link_stability
+from ctdash.discovery.structure.modules import Modules, find_modules
 from ctdash.model import InputError
 from ctdash.model.network import Network
 from ctdash.model.variable_table import VariableTable
-from ctdash.readers.networks import read_network
-from ctdash.readers.variable_table import propose_variable_table, read_variable_table
-from ctdash.web import jobs
-from ctdash.web.cache import cached, load_part
-from ctdash.web.faults import for_page
+from ctdash.readers.variables.networks import read_network
+from ctdash.readers.variables.variable_table import propose_variable_table, read_variable_table
+from ctdash.web.backend import jobs
+from ctdash.web.backend.cache import cached, load_part
+from ctdash.web.backend.faults import for_page
 from ctdash.web.pages.fit.work import frame_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 
 R = TypeVar("R")
 

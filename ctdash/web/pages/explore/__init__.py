@@ -3,12 +3,12 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.web import interval
+from ctdash.web.components import interval
+from ctdash.web.components.selection import select
+from ctdash.web.components.widgets import Panels, by_id, legend
 from ctdash.web.pages.explore import centrality, detail, lagged, matrix, networks
-from ctdash.web.selection import select
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import timeline
-from ctdash.web.widgets import Panels, by_id, legend
+from ctdash.web.protocol.frames import timeline
+from ctdash.web.protocol.tab import Tab
 
 ACTIONS = (*matrix.ACTIONS, *lagged.ACTIONS, *centrality.ACTIONS)
 

@@ -11,14 +11,14 @@ from ctdash.analysis.transition import lagged, require_finite
 from ctdash.figures.charts import with_unobserved
 from ctdash.figures.curves import variable_figure
 from ctdash.model import Array, Model
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
-from ctdash.web.selection import select
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import Timeline
-from ctdash.web.uncertainty import from_draws
-from ctdash.web.view import Measure
-from ctdash.web.widgets import Panels, box, card, chart, switch
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.selection import select
+from ctdash.web.components.uncertainty import from_draws
+from ctdash.web.components.widgets import Panels, box, card, chart, switch
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.frames import Frames
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Measure
 
 
 class Wording(NamedTuple):
@@ -61,7 +61,7 @@ def show_measure(tab: Tab, value: Measure) -> Tab:
     return tab.viewing(measure=value)
 
 
-def panels(tab: Tab, times: Timeline) -> list[Component]:
+def panels(tab: Tab, times: Frames) -> list[Component]:
     model, measure = tab.model, tab.view.measure
     values = cached(measure_values, model.drift, times.dts, measure)
     wording = MEASURES[measure]

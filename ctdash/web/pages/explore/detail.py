@@ -9,17 +9,17 @@ from ctdash.analysis.bands import effect_bands
 from ctdash.analysis.effects import effects
 from ctdash.analysis.interventions import press_response, pulse_response
 from ctdash.analysis.landmarks import landmarks
-from ctdash.analysis.scenario_bands import scenario_bands
+from ctdash.analysis.scenarios.bands import scenario_bands
 from ctdash.figures.curves import variable_figure
 from ctdash.model import InputError, Model, TooLargeError
 from ctdash.model.scenario import Press, Pulse
-from ctdash.web.cache import cached
-from ctdash.web.effect_tiles import effect_sentence, effect_tiles
-from ctdash.web.selection import select
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import Timeline
-from ctdash.web.uncertainty import cell_intervals, from_draws
-from ctdash.web.widgets import box, button, chart, message
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.effect_tiles import effect_sentence, effect_tiles
+from ctdash.web.components.selection import select
+from ctdash.web.components.uncertainty import cell_intervals, from_draws
+from ctdash.web.components.widgets import box, button, chart, message
+from ctdash.web.protocol.frames import Frames
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.effects import drift_sentence, landmark_sentence, press_sentence
 
 _HINTS = (
@@ -29,7 +29,7 @@ _HINTS = (
 )
 
 
-def panel(tab: Tab, times: Timeline) -> Component:
+def panel(tab: Tab, times: Frames) -> Component:
     model, selection = tab.model, tab.view.selection
     title = " → ".join(model.variables[k] for k in selection) or "Look closer"
     if len(selection) == 2:
@@ -44,7 +44,7 @@ def panel(tab: Tab, times: Timeline) -> Component:
     return box("detail", head, message("selection"), *body, className="card detail")
 
 
-def _effect(tab: Tab, times: Timeline, cause: int, outcome: int) -> list[Any]:
+def _effect(tab: Tab, times: Frames, cause: int, outcome: int) -> list[Any]:
     model = tab.model
     split, bands = (
         effects(model, times.dts, cause, outcome),
@@ -70,7 +70,7 @@ def _landmarks_in_words(model: Model, end: float, cause: int, outcome: int) -> s
         return str(error)
 
 
-def _response(tab: Tab, times: Timeline, variable: int, kind: str) -> Component:
+def _response(tab: Tab, times: Frames, variable: int, kind: str) -> Component:
     model, held = tab.model, kind == "press"
     bands = from_draws(
         tab, scenario_bands, times.dts, (Press if held else Pulse)(model.variables[variable], 1)

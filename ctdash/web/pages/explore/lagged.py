@@ -7,13 +7,13 @@ from ctdash.analysis.effects import effects, lagged_effects
 from ctdash.figures.charts import Figure, with_unobserved
 from ctdash.figures.curves import lagged_figure
 from ctdash.model import Array, Model
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
-from ctdash.web.selection import select
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import Timeline
-from ctdash.web.uncertainty import from_draws
-from ctdash.web.widgets import Panels, box, card, chart, switch
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.selection import select
+from ctdash.web.components.uncertainty import from_draws
+from ctdash.web.components.widgets import Panels, box, card, chart, switch
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.frames import Frames
+from ctdash.web.protocol.tab import Tab
 
 
 @action(errors_at="selection")
@@ -22,7 +22,7 @@ def show_own_effects(tab: Tab, value: bool) -> Tab:
     return tab.viewing(own_effects=value, selection=selection if len(selection) == 1 else ())
 
 
-def panels(tab: Tab, times: Timeline) -> list[Component]:
+def panels(tab: Tab, times: Frames) -> list[Component]:
     own, selection = tab.view.own_effects or tab.model.size == 1, tab.view.selection
     band = from_draws(tab, lagged_bands, times.dts)
     split_bands = from_draws(tab, effect_bands, times.dts, *selection) if len(selection) == 2 else None

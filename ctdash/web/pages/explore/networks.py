@@ -7,16 +7,16 @@ from ctdash.analysis.bands import Band, lagged_bands
 from ctdash.analysis.transition import lagged
 from ctdash.figures.networks import Network, ct_network, dt_network
 from ctdash.model import Array, Model
-from ctdash.web.cache import cached
-from ctdash.web.interval import in_words
-from ctdash.web.selection import arrange_nodes, move_node, select
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import Timeline
-from ctdash.web.uncertainty import arrow_key, cell_intervals, from_draws
-from ctdash.web.widgets import Panels, at_dt, box, button, card, network
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.interval import in_words
+from ctdash.web.components.selection import arrange_nodes, move_node, select
+from ctdash.web.components.uncertainty import arrow_key, cell_intervals, from_draws
+from ctdash.web.components.widgets import Panels, at_dt, box, button, card, network
+from ctdash.web.protocol.frames import Frames
+from ctdash.web.protocol.tab import Tab
 
 
-def panels(tab: Tab, times: Timeline) -> list[Component]:
+def panels(tab: Tab, times: Frames) -> list[Component]:
     model, selection = tab.model, tab.view.selection
     moved = any(profile.position for profile in model.profiles)
     return [

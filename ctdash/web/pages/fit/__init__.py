@@ -5,11 +5,11 @@ from typing import Literal
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.web.actions import action
+from ctdash.web.components.widgets import Panels, Widget, box, by_id, switch
 from ctdash.web.pages.fit import data_form, model_form, odd_rows, overview, planning, preview, result
 from ctdash.web.pages.fit.work import changing
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import Panels, Widget, box, by_id, switch
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 
 @action(errors_at="page")

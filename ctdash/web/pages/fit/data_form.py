@@ -12,13 +12,8 @@ from ctdash.model.numbers import parse_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data import Column, DataChoices, propose
 from ctdash.readers.data.proposal import all_items
-from ctdash.web.actions import action, uploaded_part
-from ctdash.web.cache import digest, keep_part
-from ctdash.web.pages.fit import odd_rows, scores_form
-from ctdash.web.pages.fit.work import changing, choosing, choosing_data, columns_of, frame_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
-from ctdash.web.widgets import (
+from ctdash.web.backend.cache import digest, keep_part
+from ctdash.web.components.widgets import (
     Widget,
     button,
     card,
@@ -32,6 +27,11 @@ from ctdash.web.widgets import (
     paragraphs,
     upload,
 )
+from ctdash.web.pages.fit import odd_rows, scores_form
+from ctdash.web.pages.fit.work import changing, choosing, choosing_data, columns_of, frame_of
+from ctdash.web.protocol.actions import action, uploaded_part
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 from ctdash.wording.effects import listed
 
 TextChoice = Literal["id", "dates", "time_unit", "since", "until", "where"]

@@ -11,7 +11,7 @@ from ctdash.fitting.findings import Findings
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
-from ctdash.web.widgets import box, card, chart, named, network, node_key, table
+from ctdash.web.components.widgets import box, card, chart, named, network, node_key, table
 from ctdash.wording.variables import column_meanings, findings_columns
 
 _LINES = {"raises": "together", "lowers": "opposite", "doubtful": "pale: could be zero"}

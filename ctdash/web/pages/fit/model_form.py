@@ -9,11 +9,11 @@ from dash.development.base_component import Component
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
-from ctdash.web.actions import action
+from ctdash.web.components.widgets import button, card, check, exact, field, folded, labelled, menu, message
 from ctdash.web.pages.fit.work import changing, choosing, columns_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import FitMode
-from ctdash.web.widgets import button, card, check, exact, field, folded, labelled, menu, message
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import FitMode
 
 Flag = Literal["traits", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"]
 

@@ -5,10 +5,10 @@ from dash.development.base_component import Component
 
 from ctdash.model import InputError
 from ctdash.model.series import MOST_ODD_NAMED
-from ctdash.web.actions import action
+from ctdash.web.components.widgets import button, card, check, paragraphs
 from ctdash.web.pages.fit.work import choosing_data, series_of
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import button, card, check, paragraphs
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.series import odd_sentence
 
 

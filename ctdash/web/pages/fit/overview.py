@@ -7,16 +7,16 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.fitting.groups import Fits, fit_each, fit_groups
+from ctdash.fitting.pooling.groups import Fits, fit_each, fit_groups
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError
-from ctdash.web.actions import Download, action
-from ctdash.web.jobs import Running, job
+from ctdash.web.backend.jobs import Running, job
+from ctdash.web.components.widgets import Widget, button, card, menu, message, progress, table
 from ctdash.web.pages.fit.model_form import cancel_fit
 from ctdash.web.pages.fit.result import LEVELS, SAYS_LITTLE, failure
 from ctdash.web.pages.fit.work import changing, groups_of, series_of
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import Widget, button, card, menu, message, progress, table
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.effects import strongest_effect_sentence
 
 

@@ -9,17 +9,27 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.sampling import simulate
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.fitting.planning import StudyPlan, plan_study
+from ctdash.fitting.planning.study import StudyPlan, plan_study
 from ctdash.model import InputError
 from ctdash.model.numbers import format_number, parse_number, percent
-from ctdash.web import jobs
-from ctdash.web.actions import Download, action
-from ctdash.web.cache import result_key
+from ctdash.web.backend import jobs
+from ctdash.web.backend.cache import result_key
+from ctdash.web.components.uncertainty import bare_model
+from ctdash.web.components.widgets import (
+    button,
+    card,
+    exact,
+    field,
+    labelled,
+    message,
+    paragraphs,
+    progress,
+    table,
+)
 from ctdash.web.pages.fit.work import changing
 from ctdash.web.pages.intervene import goal
-from ctdash.web.tab import Tab
-from ctdash.web.uncertainty import bare_model
-from ctdash.web.widgets import button, card, exact, field, labelled, message, paragraphs, progress, table
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.planning import plan_sentences
 from ctdash.wording.targets import TITLES
 

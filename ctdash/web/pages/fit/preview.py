@@ -7,12 +7,12 @@ from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.series import interval_histogram, series_figure
 from ctdash.model import InputError
 from ctdash.readers.data import AmbiguousDatesError
-from ctdash.web.cache import cached
-from ctdash.web.faults import for_page
+from ctdash.web.backend.cache import cached
+from ctdash.web.backend.faults import for_page
+from ctdash.web.components.widgets import card, chart, labelled, legend, paragraphs
 from ctdash.web.pages.fit.data_form import beeps_field, codes_field, dates_menu
 from ctdash.web.pages.fit.work import series_of
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import card, chart, labelled, legend, paragraphs
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.series import intervals_sentence, rows_sentence
 
 _WELCOME = (

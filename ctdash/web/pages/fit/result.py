@@ -12,24 +12,18 @@ from ctdash.figures.networks import ct_network, var_network
 from ctdash.figures.series import correlation_figure
 from ctdash.fitting.assessed import assessed_fit
 from ctdash.fitting.checks.held_out import forecast_check
-from ctdash.fitting.checks.verdict import Verdict
 from ctdash.fitting.lagged_data import lagged_correlations, var1
 from ctdash.fitting.result import Fit
+from ctdash.fitting.verdict import Verdict
 from ctdash.model import InputError
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration, unit_name
-from ctdash.web.actions import Download, action
-from ctdash.web.cache import cached
-from ctdash.web.drift_grid import grid
-from ctdash.web.faults import for_page
-from ctdash.web.jobs import Running, job
-from ctdash.web.pages.fit import findings
-from ctdash.web.pages.fit.model_form import cancel_fit
-from ctdash.web.pages.fit.work import changing, series_of
-from ctdash.web.tab import Tab
-from ctdash.web.view import Page
-from ctdash.web.widgets import (
+from ctdash.web.backend.cache import cached
+from ctdash.web.backend.faults import for_page
+from ctdash.web.backend.jobs import Running, job
+from ctdash.web.components.drift_grid import grid
+from ctdash.web.components.widgets import (
     button,
     card,
     chart,
@@ -43,6 +37,12 @@ from ctdash.web.widgets import (
     progress,
     table,
 )
+from ctdash.web.pages.fit import findings
+from ctdash.web.pages.fit.model_form import cancel_fit
+from ctdash.web.pages.fit.work import changing, series_of
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Page
 
 LEVELS = {
     "unchecked": ("Not checked", ""),

@@ -11,11 +11,11 @@ from ctdash.model.series import Ends, format_ends
 from ctdash.readers.data import Column, DataChoices
 from ctdash.readers.data.choices import as_ends, signed_item
 from ctdash.readers.data.frames import quoted
-from ctdash.readers.table import one_line
-from ctdash.web.actions import action
+from ctdash.readers.formats.table import one_line
+from ctdash.web.components.widgets import button, check, field, folded, labelled, menu, message, paragraphs
 from ctdash.web.pages.fit.work import choosing_data, columns_of, series_of
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import button, check, field, folded, labelled, menu, message, paragraphs
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 Items = dict[str, bool]  # By column, whether it is reversed.
 

@@ -9,10 +9,10 @@ import pandas as pd
 from ctdash.model import InputError
 from ctdash.model.series import Series
 from ctdash.readers.data import Column, DataChoices, columns, read_data, split_series, to_series
-from ctdash.web import jobs
-from ctdash.web.cache import cached, load_part
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
+from ctdash.web.backend import jobs
+from ctdash.web.backend.cache import cached, load_part
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 
 R = TypeVar("R")
 

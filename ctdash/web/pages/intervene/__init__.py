@@ -5,11 +5,11 @@ from dash.development.base_component import Component
 
 from ctdash.exports.report import report
 from ctdash.model import InputError
-from ctdash.web.actions import Download, action
+from ctdash.web.components.widgets import Panels, button, by_id, message, switch
 from ctdash.web.pages.intervene import goal, mediation, ranking, scenario_editor, scenarios
-from ctdash.web.tab import Tab
-from ctdash.web.view import Section
-from ctdash.web.widgets import Panels, button, by_id, message, switch
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Section
 
 _SECTIONS = {"targets": ranking, "scenarios": scenarios, "mediation": mediation}
 _TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediation": "Trace a path"}

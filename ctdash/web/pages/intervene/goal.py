@@ -7,17 +7,28 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.dynamics import natural_range
-from ctdash.analysis.targets import spreads_of
+from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.model import Model
 from ctdash.model.edits import with_profile
 from ctdash.model.numbers import format_number, parse_number
 from ctdash.model.profile import Valence
 from ctdash.model.scales import origins_and_units
 from ctdash.model.time_units import unit_name
-from ctdash.web.actions import action
-from ctdash.web.interval import parse_range
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import box, button, check, exact, field, labelled, menu, message, named, table
+from ctdash.web.components.interval import parse_range
+from ctdash.web.components.widgets import (
+    box,
+    button,
+    check,
+    exact,
+    field,
+    labelled,
+    menu,
+    message,
+    named,
+    table,
+)
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 _VALENCES = {"worse": "worse", "better": "better", "neither": "neither"}
 _SPREADS = {

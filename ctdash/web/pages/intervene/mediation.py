@@ -4,20 +4,30 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.bands import effect_bands
-from ctdash.analysis.effects import effects
-from ctdash.analysis.paths import mediated_pair
+from ctdash.analysis.effects import effects, mediated_pair
 from ctdash.figures.charts import time_chart, with_unobserved
 from ctdash.figures.curves import split_traces
 from ctdash.figures.networks import path_network
 from ctdash.figures.theme import variable_colour
-from ctdash.web import interval
-from ctdash.web.actions import action
-from ctdash.web.effect_tiles import effect_sentence, effect_tiles
-from ctdash.web.selection import move_node
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import timeline
-from ctdash.web.uncertainty import arrow_key, cell_intervals, chart_notes, from_draws
-from ctdash.web.widgets import Panels, box, card, chart, check, labelled, menu, message, network, paragraphs
+from ctdash.web.components import interval
+from ctdash.web.components.effect_tiles import effect_sentence, effect_tiles
+from ctdash.web.components.selection import move_node
+from ctdash.web.components.uncertainty import arrow_key, cell_intervals, chart_notes, from_draws
+from ctdash.web.components.widgets import (
+    Panels,
+    box,
+    card,
+    chart,
+    check,
+    labelled,
+    menu,
+    message,
+    network,
+    paragraphs,
+)
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.frames import timeline
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.effects import listed
 
 

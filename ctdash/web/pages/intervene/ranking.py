@@ -7,20 +7,20 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.scenario_defaults import best_scenario
-from ctdash.analysis.targets import Ranking, Targets, carries_advice, discrete_picks, targets
+from ctdash.analysis.scenarios.defaults import best_scenario
+from ctdash.analysis.targets.rankings import Ranking, Targets, carries_advice, discrete_picks, targets
 from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import percent
-from ctdash.web import interval
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components import interval
+from ctdash.web.components.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
+from ctdash.web.components.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
 from ctdash.web.pages.intervene import goal
 from ctdash.web.pages.intervene.scenario_editor import with_new_scenario
-from ctdash.web.tab import Tab
-from ctdash.web.timeline import Timeline, timeline
-from ctdash.web.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
-from ctdash.web.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.frames import Frames, timeline
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording import targets as words
 from ctdash.wording.effects import listed
 from ctdash.wording.uncertainty import cautions, draws_sentence, links_sentence
@@ -163,7 +163,7 @@ def _bars(ranking: Ranking) -> list[Widget]:
     ]
 
 
-def _discrete(tab: Tab, times: Timeline) -> Component:
+def _discrete(tab: Tab, times: Frames) -> Component:
     picks = cached(discrete_picks, tab.model, times.dts)
     tiles = [
         html.Div(

@@ -12,9 +12,9 @@ from ctdash.model.numbers import parse_number
 from ctdash.model.scales import has_scores, origins_and_units
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.time_units import parse_duration, unit_name
-from ctdash.web.actions import action
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import box, button, exact, field, labelled, menu, message, named, table
+from ctdash.web.components.widgets import box, button, exact, field, labelled, menu, message, named, table
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 Kind = Literal["pulse", "press"]
 Setting = Literal["kind", "variable", "size", "start", "duration", "count", "every"]

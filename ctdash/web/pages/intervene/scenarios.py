@@ -6,12 +6,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.fluctuation import fluctuation
 from ctdash.analysis.interventions import intervene
-from ctdash.analysis.scenario_bands import scenario_bands
-from ctdash.analysis.scenario_defaults import scenario_range
-from ctdash.analysis.scenario_grid import scenario_grid
-from ctdash.analysis.scenario_summary import summarize
+from ctdash.analysis.scenarios.bands import scenario_bands
+from ctdash.analysis.scenarios.defaults import scenario_range
+from ctdash.analysis.scenarios.fluctuation import fluctuation
+from ctdash.analysis.scenarios.grid import scenario_grid
+from ctdash.analysis.scenarios.summary import summarize
 from ctdash.figures.charts import Figure, on_one_scale
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.trajectories import trajectory_figure
@@ -19,14 +19,11 @@ from ctdash.model import Model, TooLargeError
 from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
-from ctdash.web.interval import parse_range
-from ctdash.web.pages.intervene import scenario_editor
-from ctdash.web.selection import select
-from ctdash.web.tab import Tab
-from ctdash.web.uncertainty import bare_model, draws_note, from_draws
-from ctdash.web.widgets import (
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.interval import parse_range
+from ctdash.web.components.selection import select
+from ctdash.web.components.uncertainty import bare_model, draws_note, from_draws
+from ctdash.web.components.widgets import (
     Panels,
     box,
     button,
@@ -40,6 +37,9 @@ from ctdash.web.widgets import (
     paragraphs,
     table,
 )
+from ctdash.web.pages.intervene import scenario_editor
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 from ctdash.wording.scenarios import (
     fluctuation_sentence,
     off_scale_warnings,

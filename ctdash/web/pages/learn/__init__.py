@@ -8,13 +8,7 @@ from dash.development.base_component import Component
 from flask import g
 
 from ctdash.model import InputError
-from ctdash.web.actions import action
-from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Setup
-from ctdash.web.pages.learn.lessons import LESSONS
-from ctdash.web.pages.learn.progress import drawable, learning, setting
-from ctdash.web.tab import Tab
-from ctdash.web.view import LessonValue
-from ctdash.web.widgets import (
+from ctdash.web.components.widgets import (
     Panels,
     Widget,
     box,
@@ -27,6 +21,12 @@ from ctdash.web.widgets import (
     paragraphs,
     switch,
 )
+from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Setup
+from ctdash.web.pages.learn.lessons import LESSONS
+from ctdash.web.pages.learn.progress import drawable, learning, setting
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import LessonValue
 
 _MOST_LETTERS_IN_A_SWITCH = 34
 

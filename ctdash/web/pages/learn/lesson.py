@@ -7,8 +7,8 @@ from typing import Any
 from dash.development.base_component import Component
 
 from ctdash.model import Model
-from ctdash.web.actions import Action
-from ctdash.web.tab import Tab
+from ctdash.web.protocol.actions import Action
+from ctdash.web.protocol.tab import Tab
 
 
 @dataclass(frozen=True)

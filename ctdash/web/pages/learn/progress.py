@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import g
 
-from ctdash.web.tab import Tab
+from ctdash.web.protocol.tab import Tab
 
 
 def learning(tab: Tab, **changes: Any) -> Tab:

@@ -4,17 +4,17 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.aliasing import Alias, alias, aliasing_limit
-from ctdash.analysis.blending import interval_range
 from ctdash.analysis.conversions import drift_from_lagged
 from ctdash.analysis.dynamics import curve_grid
-from ctdash.analysis.effects import effects
-from ctdash.analysis.paths import strongest_pair
-from ctdash.figures.intervals import alias_figure, rival_networks
+from ctdash.analysis.effects import effects, strongest_pair
+from ctdash.figures.lessons.intervals import alias_figure, rival_networks
+from ctdash.lessons.aliasing import Alias, alias, aliasing_limit
+from ctdash.lessons.blending import interval_range
 from ctdash.model import Array, InputError, Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, table
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons.intervals import (
     RYAN_AND_HAMAKER,
@@ -22,7 +22,6 @@ from ctdash.web.pages.learn.lessons.intervals import (
     network_card,
     stress_model,
 )
-from ctdash.web.widgets import card, chart, table
 
 _CARRY_OVER = 0.4
 

@@ -6,13 +6,13 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.mediated_share import MediatedShare
 from ctdash.examples.mechanisms import PUBLISHED_SHARES, TRIAL_YEARS, aspirin_trial, trial_share
-from ctdash.figures.shares import share_figure
+from ctdash.figures.lessons.shares import share_figure
+from ctdash.lessons.mediated_share import MediatedShare
 from ctdash.model import Array
 from ctdash.model.numbers import format_number
+from ctdash.web.components.widgets import card, chart, legend, table
 from ctdash.web.pages.learn.lesson import Choice, Lesson, Prediction, Setup, Slider
-from ctdash.web.widgets import card, chart, legend, table
 
 _SPEED = Slider("speed", "Speed of the platelets", 2.1, 0.05, 3, 0.01, "per year")
 _TIME = Slider("time", "Platelets (last) measured at", 2.5, 0.1, TRIAL_YEARS, 0.1, "years")

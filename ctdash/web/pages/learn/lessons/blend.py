@@ -3,17 +3,18 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.aliasing import aliasing_limit
-from ctdash.analysis.blending import Blend, blend
 from ctdash.analysis.conversions import aliasing_caveats
 from ctdash.analysis.dynamics import curve_grid, dynamics
 from ctdash.analysis.effects import effects
-from ctdash.figures.intervals import blend_figure, rival_networks
+from ctdash.figures.lessons.intervals import blend_figure, rival_networks
 from ctdash.figures.networks import ct_network
+from ctdash.lessons.aliasing import aliasing_limit
+from ctdash.lessons.blending import Blend, blend
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, paragraphs
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons.intervals import (
     RYAN_AND_HAMAKER,
@@ -25,7 +26,6 @@ from ctdash.web.pages.learn.lessons.intervals import (
     stress_model,
     tile,
 )
-from ctdash.web.widgets import card, chart, paragraphs
 
 _SUGGESTED = "The drift that the estimate suggests"
 _UNSTABLE = "This model is not stable, so a fit need not settle on the blend, which is still the mean effect."

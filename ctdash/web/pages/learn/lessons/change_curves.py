@@ -6,19 +6,14 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.change_curves import ChangeCurve, expected_change
-from ctdash.analysis.change_scores import (
-    CHANGE_SCORE,
-    ChangeParameters,
-    change_parameters,
-    convert_parameters,
-)
-from ctdash.figures.change import change_figure
+from ctdash.figures.lessons.change import change_figure
+from ctdash.lessons.change_curves import ChangeCurve, expected_change
+from ctdash.lessons.change_scores import CHANGE_SCORE, ChangeParameters, change_parameters, convert_parameters
 from ctdash.model import Array, Model
 from ctdash.model.numbers import format_number
+from ctdash.web.components.widgets import card, chart, legend, table
 from ctdash.web.pages.learn.lesson import Choice, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons.change_scores import SOURCE
-from ctdash.web.widgets import card, chart, legend, table
 
 _FIRST_AGE, _YEARS = 2, 64
 _NAMES = ("Memory", "Skill")

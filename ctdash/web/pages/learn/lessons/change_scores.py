@@ -7,7 +7,11 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.change_scores import (
+from ctdash.analysis.conversions import aliasing_caveats
+from ctdash.analysis.dynamics import natural_range
+from ctdash.analysis.transition import lagged
+from ctdash.figures.lessons.change import chord_figure
+from ctdash.lessons.change_scores import (
     CONTINUOUS,
     FORMS,
     PARTS,
@@ -17,19 +21,15 @@ from ctdash.analysis.change_scores import (
     change_score_steps,
     convert_parameters,
 )
-from ctdash.analysis.conversions import aliasing_caveats
-from ctdash.analysis.dynamics import natural_range
-from ctdash.analysis.transition import lagged
-from ctdash.figures.change import chord_figure
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import format_number, parse_number
 from ctdash.model.time_units import format_duration, unit_name
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, exact, field, paragraphs, table
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.progress import setting
-from ctdash.web.tab import Tab
-from ctdash.web.widgets import card, chart, exact, field, paragraphs, table
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
 
 SOURCE = "Voelkle and Oud, “Relating Latent Change Score and Continuous Time Models”"
 

@@ -4,17 +4,17 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.dag import MeasurementDag, measurement_dag, wave_arrows
 from ctdash.analysis.dynamics import is_stable, natural_range
-from ctdash.analysis.measurements import When
 from ctdash.examples.mechanisms import integrating_chain
-from ctdash.figures.dag import MOST_CURVES_OF_A_KIND, dag_figure, wave_figure
+from ctdash.figures.lessons.dag import MOST_CURVES_OF_A_KIND, dag_figure, wave_figure
 from ctdash.figures.networks import ct_network
+from ctdash.lessons.dag import MeasurementDag, measurement_dag, wave_arrows
+from ctdash.lessons.measurements import When
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import format_number
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, network, paragraphs, table
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
-from ctdash.web.widgets import card, chart, network, paragraphs, table
 
 _MOST_PROCESSES = 12
 _STEPS = 100

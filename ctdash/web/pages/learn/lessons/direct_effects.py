@@ -7,13 +7,14 @@ from dash.development.base_component import Component
 from ctdash.analysis.dynamics import curve_grid
 from ctdash.analysis.effects import lagged_effects
 from ctdash.analysis.interventions import press_response
-from ctdash.analysis.tracing import TracedEffects, traced_effects
-from ctdash.figures.intervals import pulse_and_press_figure, tracing_figure
+from ctdash.figures.lessons.intervals import pulse_and_press_figure, tracing_figure
 from ctdash.figures.networks import ct_network, dt_network
+from ctdash.lessons.tracing import TracedEffects, traced_effects
 from ctdash.model import Array, InputError, Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart
 from ctdash.web.pages.learn.lesson import Control, Lesson, Prediction, Setup
 from ctdash.web.pages.learn.lessons.intervals import (
     RYAN_AND_HAMAKER,
@@ -25,7 +26,6 @@ from ctdash.web.pages.learn.lessons.intervals import (
     stress_model,
     tile,
 )
-from ctdash.web.widgets import card, chart
 
 
 def _controls(model: Model) -> list[Control]:

@@ -8,23 +8,23 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.increments import Increments, linear_increments
-from ctdash.analysis.waves import every_kth_wave, simulate_waves
 from ctdash.figures.charts import on_one_scale
-from ctdash.figures.increments import cumulative_figure
+from ctdash.figures.lessons.increments import cumulative_figure
+from ctdash.lessons.increments import Increments, linear_increments
+from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices
-from ctdash.web.actions import action
-from ctdash.web.cache import cached
-from ctdash.web.faults import for_page
+from ctdash.web.backend.cache import cached
+from ctdash.web.backend.faults import for_page
+from ctdash.web.components.widgets import Widget, card, chart, menu, paragraphs, switch, table
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons import panel_upload
 from ctdash.web.pages.learn.progress import setting
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
-from ctdash.web.widgets import Widget, card, chart, menu, paragraphs, switch, table
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 from ctdash.wording.series import rows_sentence
 
 _MONTHS = 72

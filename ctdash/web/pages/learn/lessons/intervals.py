@@ -10,14 +10,14 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.dynamics import natural_range
-from ctdash.analysis.paths import mediated_pair
+from ctdash.analysis.effects import mediated_pair
 from ctdash.examples import example
 from ctdash.figures.charts import strongest
 from ctdash.figures.networks import Network
 from ctdash.model import Model
 from ctdash.model.time_units import format_duration
+from ctdash.web.components.widgets import card, network
 from ctdash.web.pages.learn.lesson import Choice, Slider
-from ctdash.web.widgets import card, network
 
 _MOST_CHOICES = 30
 # Every slider asks for it. An entry lasts only as long as its model.

@@ -12,14 +12,14 @@ from ctdash.model import InputError
 from ctdash.model.limits import MAX_FIT_VARIABLES
 from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices, propose, to_series
-from ctdash.web.actions import action, uploaded_part
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import Widget, button, check, field, menu, upload
 from ctdash.web.pages.fit.data_form import typed_codes
 from ctdash.web.pages.fit.work import columns_of, frame_of
 from ctdash.web.pages.learn.progress import learning
-from ctdash.web.tab import Tab
-from ctdash.web.view import DataFile
-from ctdash.web.widgets import Widget, button, check, field, menu, upload
+from ctdash.web.protocol.actions import action, uploaded_part
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import DataFile
 
 _UNCHOSEN = -1
 

@@ -6,13 +6,14 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.dynamics import curve_grid
 from ctdash.analysis.effects import lagged_effects
-from ctdash.analysis.studies import IntervalStudies, interval_studies
 from ctdash.figures.charts import strongest
-from ctdash.figures.intervals import influence_figure, study_networks
+from ctdash.figures.lessons.intervals import influence_figure, study_networks
+from ctdash.lessons.studies import IntervalStudies, interval_studies
 from ctdash.model import Array, Model
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import format_duration
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, legend, network, table
 from ctdash.web.pages.learn.lesson import Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons.intervals import (
     RYAN_AND_HAMAKER,
@@ -22,7 +23,6 @@ from ctdash.web.pages.learn.lessons.intervals import (
     range_end,
     stress_model,
 )
-from ctdash.web.widgets import card, chart, legend, network, table
 from ctdash.wording.effects import listed
 
 _MOST_ROWS = 5

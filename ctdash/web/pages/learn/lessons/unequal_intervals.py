@@ -3,15 +3,15 @@
 import numpy as np
 from dash.development.base_component import Component
 
-from ctdash.analysis.change_scores import change_parameters, convert_parameters
 from ctdash.analysis.effects import lagged_effects
-from ctdash.figures.change import four_ways_figure
-from ctdash.fitting.four_ways import PUBLISHED_INTERVALS, FourFits, draw_panel, fit_four_ways
+from ctdash.figures.lessons.change import four_ways_figure
+from ctdash.lessons.change_scores import change_parameters, convert_parameters
+from ctdash.lessons.unequal_intervals import PUBLISHED_INTERVALS, FourFits, draw_panel, fit_four_ways
 from ctdash.model import Array, Model
-from ctdash.web.cache import cached
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import card, chart, legend, table
 from ctdash.web.pages.learn.lesson import Choice, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons.change_scores import SOURCE
-from ctdash.web.widgets import card, chart, legend, table
 
 _DESIGNS = {
     "waves": "1, 2, 3, 1, 4, 2, 3, 1, 2, 1",

@@ -1,0 +1,1 @@
+"""Schedules of pulses and presses: their solution, their bands and their summaries."""

@@ -1,0 +1,1 @@
+"""Which variable to work on: benefits, pairs and rankings."""

@@ -1,0 +1,68 @@
+"""The two targets that do most together, solved jointly."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ctdash.analysis.dynamics import is_stable
+from ctdash.analysis.responses import free_drift
+from ctdash.analysis.targets.benefits import (
+    Goal,
+    Positions,
+    benefit,
+    hold_gains,
+    mean_lagged_held,
+    outside,
+    push_gains,
+)
+from ctdash.analysis.targets.leaders import best_first
+from ctdash.model import Array
+
+# Past this many possible targets, pairs are sought among those that lead by themselves.
+PAIR_CANDIDATES = 12
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`pushes` is 1 for a member that is lowered in aligned units, −1 if raised, and 0 if held."""
+
+    members: tuple[int, ...]
+    pushes: tuple[float, ...]
+    score: float
+
+
+def best_pair(kind: str, drift: Array, free: Array, goal: Goal, candidates: list[int]) -> Pair | None:
+    """Of the pairs in which each member helps and that leave the system stable, the highest scoring.
+
+    `drift` is aligned, `free` is its mean Φ, and `candidates` are the possible targets, best first.
+    """
+    groups = np.array(list(combinations(sorted(candidates[:PAIR_CANDIDATES]), 2)), dtype=np.intp)
+    if not groups.size:
+        return None
+    if kind == "hold":
+        score, shares = _held_together(drift, free, goal, groups)
+        pushes = np.zeros(groups.shape)
+    else:
+        means = free if kind == "pulse" else mean_lagged_held(drift, goal.horizon, groups)
+        gains = push_gains(np.broadcast_to(means, (len(groups), *drift.shape)), groups)
+        shares = benefit(gains, outside(groups, len(drift))[:, None], goal)
+        pushes = np.where(goal.valued[groups] | (shares >= 0), 1.0, -1.0)
+        shares = shares * pushes
+        score = shares.sum(axis=-1)
+    for row in best_first(score):
+        members = groups[row].tolist()
+        helps = score[row] > 0 and (shares[row] > 0).all()
+        if helps and (kind == "pulse" or is_stable(free_drift(drift, members))):
+            return Pair(tuple(members), tuple(pushes[row].tolist()), float(score[row]))
+    return None
+
+
+def _held_together(drift: Array, free: Array, goal: Goal, groups: Positions) -> tuple[Array, Array]:
+    """Each pair's score, and what each member adds to holding the other one alone."""
+    together, others = mean_lagged_held(drift, goal.horizon, groups), outside(groups, len(drift))
+    members, places = np.unique(groups, return_inverse=True)
+    alone = mean_lagged_held(drift, goal.horizon, members[:, None])
+    before = (free, alone[places[:, 1]], alone[places[:, 0]])
+    score, *shares = (benefit(hold_gains(means, together, groups, goal), others, goal) for means in before)
+    return score, np.stack(shares, axis=-1)

@@ -1,0 +1,164 @@
+"""`ctdash intervene`: what a scenario of pulses and presses does."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.bands import Band
+from ctdash.analysis.dynamics import natural_range
+from ctdash.analysis.interventions import Trajectories, intervene
+from ctdash.analysis.scenarios.bands import ScenarioBands, scenario_bands
+from ctdash.analysis.scenarios.fluctuation import fluctuation
+from ctdash.analysis.scenarios.grid import scenario_grid
+from ctdash.analysis.scenarios.schedule import schedule_of
+from ctdash.analysis.scenarios.summary import Summary, summarize
+from ctdash.cli import options
+from ctdash.cli.output import finite_or_none, print_json, table
+from ctdash.cli.scenario_options import add_scenario_options, scenario_from
+from ctdash.model import Array, Model
+from ctdash.model.numbers import parse_number
+from ctdash.model.scales import has_scores
+from ctdash.model.scenario import Scenario
+from ctdash.model.time_units import unit_name
+from ctdash.wording.scenarios import (
+    describe_step,
+    fluctuation_sentence,
+    off_scale_warnings,
+    scenario_sentences,
+    scenario_warning,
+    start_sentence,
+)
+
+Document = dict[str, Any]
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "print what a scenario of pulses and presses does"
+    parser = commands.add_parser("intervene", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    parser.add_argument("--dt", metavar="A,B", action="append", help="times, such as 1,2 (default: six)")
+    parser.add_argument("--until", metavar="END", help="summarise up to this time (default: the last --dt)")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    add_scenario_options(parser)
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = options.model_from(arguments)
+    scenario = scenario_from(model, arguments)
+    asked, end = _times(model, scenario, arguments)
+    dts, order = np.unique(asked, return_inverse=True)
+    found, summary = intervene(model, dts, scenario), summarize(model, scenario, end)
+    bands = scenario_bands(model, dts, scenario)
+    at = _at(found, bands, fluctuation(model, dts, scenario))
+    document = {
+        "name": model.name,
+        "caveats": model.caveats,
+        "time_unit": model.time_unit,
+        "variables": model.variables,
+        "steps": [describe_step(model, step) for step in scenario.interventions],
+        "stable": found.stable,
+        "equilibrium": None if found.equilibrium is None else found.equilibrium.tolist(),
+        "unstable_presses": found.unstable_presses,
+        "equilibrium_band": _ends(bands.equilibrium if bands else None),
+        "n_draws": bands.n_draws if bands else 0,
+        "n_stable": bands.n_stable if bands else 0,
+        "at": [at[row] for row in order],
+        "summary": _summary(summary),
+        "sentences": scenario_sentences(model, scenario, found, summary, bands),
+        "warnings": list(filter(None, [scenario_warning(model), *_warnings(model, scenario, end)])),
+        "notes": list(filter(None, [start_sentence(model, [scenario]), fluctuation_sentence(model)])),
+    }
+    if arguments.json:
+        print_json(document)
+    else:
+        print("\n\n".join([_heading(model, document), *_tables(document)]))
+
+
+def _times(model: Model, scenario: Scenario, arguments: argparse.Namespace) -> tuple[list[float], float]:
+    """The times to print, and the end of the summary."""
+    asked = options.intervals_from(arguments.dt) if arguments.dt else []
+    if arguments.until is not None:
+        end = parse_number(arguments.until, "--until")
+    elif asked and max(asked) > 0:
+        end = max(asked)
+    else:
+        end = float(schedule_of(scenario, model.variables).times[-1]) + natural_range(model)
+    return asked or [float(f"{end * share:.6g}") for share in (0, 0.1, 0.25, 0.5, 0.75, 1)], end
+
+
+def _warnings(model: Model, scenario: Scenario, end: float) -> list[str]:
+    """Over the whole range: a score can leave its scale between the times that are printed."""
+    if not has_scores(model):
+        return []
+    return off_scale_warnings(model, intervene(model, scenario_grid(model, scenario, end), scenario))
+
+
+def _at(found: Trajectories, bands: ScenarioBands | None, spread: Array | None) -> list[Document]:
+    return [
+        {
+            "dt": dt,
+            "state": found.state[row].tolist(),
+            "baseline": found.baseline[row].tolist(),
+            "band": _ends(bands.state[row] if bands else None),
+            "fluctuation": None if spread is None else spread[row].tolist(),
+        }
+        for row, dt in enumerate(found.dts.tolist())
+    ]
+
+
+def _ends(band: Band | None) -> Document | None:
+    return None if band is None else {"lower": band.lower.tolist(), "upper": band.upper.tolist()}
+
+
+def _summary(summary: Summary) -> Document:
+    return {
+        "until": summary.end,
+        "peak": summary.peak.tolist(),
+        "peak_time": summary.peak_time.tolist(),
+        "cumulative": summary.cumulative.tolist(),
+        "recovery_time": list(map(finite_or_none, summary.recovery_time)),
+    }
+
+
+def _heading(model: Model, document: Document) -> str:
+    lines = [
+        f"{model.name} (times in {unit_name(model.time_unit)})",
+        *document["steps"],
+        *document["sentences"],
+        *(f"Warning: {warning}" for warning in document["warnings"]),
+        *(f"Note: {note}" for note in (*document["notes"], *model.caveats)),
+    ]
+    if has_scores(model):
+        lines.append("The sentences give scale scores; the options and tables are in the model's units.")
+    return "\n".join(lines)
+
+
+def _tables(document: Document) -> Iterator[str]:
+    variables, at, summary = document["variables"], document["at"], document["summary"]
+
+    def over_time(title: str, values: list[list[float]], last: list[float] | None = None) -> str:
+        rows = [[f"{moment['dt']:.10g}", *row] for moment, row in zip(at, values, strict=True)]
+        return table(title, ["time", *variables], rows + ([["in the end", *last]] if last else []))
+
+    yield over_time("Deviations from equilibrium", [row["state"] for row in at], document["equilibrium"])
+    if any(any(row["baseline"]) for row in at):
+        yield over_time("After doing nothing", [row["baseline"] for row in at])
+    for side in ("lower", "upper") if at[0]["band"] else ():
+        last = (document["equilibrium_band"] or {}).get(side)
+        yield over_time(
+            f"Estimation error: {side} end of the 95% band", [row["band"][side] for row in at], last
+        )
+    if at[0]["fluctuation"]:
+        yield over_time("Ordinary fluctuation (SD)", [row["fluctuation"] for row in at])
+    yield table(
+        f"Change relative to doing nothing, up to time {summary['until']:.10g} (–: not recovered by then)",
+        ["variable", "peak", "at time", "cumulative", "recovered at"],
+        zip(
+            variables,
+            *(summary[key] for key in ("peak", "peak_time", "cumulative", "recovery_time")),
+            strict=True,
+        ),
+    )

@@ -1,0 +1,121 @@
+"""`ctdash targets`: which variable to work on."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ctdash.analysis.targets.rankings import Ranking, Targets, targets
+from ctdash.cli import goal, options
+from ctdash.cli.output import finite_or_none, print_json, table
+from ctdash.model import Array, Model
+from ctdash.model.numbers import percent
+from ctdash.model.time_units import format_duration, parse_duration
+from ctdash.wording import targets as wording
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence
+
+_MOVES = {1: "raise", -1: "lower", 0: "hold"}
+
+
+def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    summary = "rank the variables as targets for an intervention"
+    parser = commands.add_parser("targets", help=summary, description=f"{summary.capitalize()}.")
+    options.add_model_options(parser)
+    goal.add_goal_options(parser)
+    parser.add_argument("--dt", help="the interval for the discrete-time measures (default: half of H)")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    model = goal.with_profiles(options.model_from(arguments), arguments)
+    horizon = parse_duration(arguments.horizon, "--horizon", model.time_unit)
+    dt = horizon / 2 if arguments.dt is None else parse_duration(arguments.dt, "--dt", model.time_unit)
+    found = targets(model, horizon, arguments.outcome, dt=dt)
+    if arguments.json:
+        print_json(_document(model, found))
+    else:
+        print("\n\n".join(filter(None, _sections(model, found))))
+
+
+def _document(model: Model, found: Targets) -> dict[str, Any]:
+    return {
+        "name": model.name,
+        "caveats": model.caveats,
+        "time_unit": model.time_unit,
+        "variables": found.variables,
+        "horizon": found.horizon,
+        "outcome": found.outcome,
+        "valences": found.valences,
+        "weights": found.weights.tolist(),
+        "spreads": found.spreads.tolist(),
+        "spread_source": found.spread_source,
+        "stable": found.stable,
+        "n_draws": found.n_draws,
+        "unstable_share": found.unstable_share,
+        "chance_of_links": found.chance_of_links,
+        "no_advice": found.no_advice,
+        **{kind: _ranking_document(ranking) for kind, ranking in found.rankings.items()},
+        "discrete": {"dt": found.dt, **(found.picks or {})},
+        "headline": wording.headline(found),
+        "assumed": wording.assumed(found),
+        "cautions": cautions(model),
+    }
+
+
+def _ranking_document(ranking: Ranking) -> dict[str, Any]:
+    band = ranking.score_band
+    verdict = ("advised", "in_doubt", "contenders", "clear")
+    plain = ("best", "tied", "reason", "order", "pair", "pair_direction", "pair_score", *verdict)
+    return {
+        "score": _numbers(ranking.score),
+        **{field: getattr(ranking, field) for field in plain},
+        "direction": ranking.direction.tolist(),
+        "eligible": ranking.eligible.tolist(),
+        "own_change": _numbers(ranking.own_change),
+        "improvement": _numbers(ranking.improvement),
+        "probability": None if ranking.probability is None else ranking.probability.tolist(),
+        "score_band": band and {"lower": _numbers(band.lower), "upper": _numbers(band.upper)},
+    }
+
+
+def _numbers(values: Array) -> list:
+    return [_numbers(value) if np.ndim(value) else finite_or_none(value) for value in values]
+
+
+def _sections(model: Model, found: Targets) -> Iterator[str]:
+    yield f"{model.name}: targets over {format_duration(found.horizon, model.time_unit)}\n{wording.headline(found)}"
+    yield _lines("Assumed", wording.assumed(found))
+    for kind, ranking in found.rankings.items():
+        title = f"{wording.TITLES[kind]}: {wording.answer(found, kind)}\n  {wording.MEANINGS[kind]}"
+        yield _lines(_ranking_table(title, found, ranking), wording.ranking_sentences(found, kind))
+    if why := wording.disagreement(found):
+        yield _lines("Why the answers differ", [why])
+    if found.picks and not found.in_doubt:
+        picks = ([wording.MEASURES[key], ", ".join(names) or "all tie"] for key, names in found.picks.items())
+        yield table(
+            f"What discrete-time measures would pick at Δt = {found.dt:.10g}", ["measure", "first"], picks
+        )
+    doubts = [links_sentence(found), draws_sentence(found.n_draws, found.unstable_share), *cautions(model)]
+    yield _lines("Keep in mind", [*model.caveats, *filter(None, doubts), *ASSUMPTIONS])
+
+
+def _ranking_table(title: str, found: Targets, ranking: Ranking) -> str:
+    columns: dict[str, Any] = {
+        "target": found.variables,
+        "move": [_MOVES[direction] for direction in ranking.direction],
+        "score": _numbers(ranking.score),
+    }
+    if ranking.score_band and ranking.probability is not None:
+        columns["2.5%"], columns["97.5%"] = map(
+            _numbers, (ranking.score_band.lower, ranking.score_band.upper)
+        )
+        columns["chance best"] = list(map(percent, ranking.probability))
+    reasons = [wording.reason(ranking, k) for k in range(len(found.variables))]
+    columns |= {"own change": _numbers(ranking.own_change), "": reasons}
+    return table(title, list(columns), ([column[k] for column in columns.values()] for k in ranking.order))
+
+
+def _lines(title: str, lines: list[str]) -> str:
+    return "\n  ".join([title, *lines])

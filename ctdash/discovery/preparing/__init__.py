@@ -1,0 +1,1 @@
+"""From wide data to the numbers that are tested."""

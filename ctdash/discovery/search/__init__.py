@@ -1,0 +1,1 @@
+"""Tests of independence, the links that they leave, and their directions."""

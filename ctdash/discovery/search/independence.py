@@ -1,0 +1,56 @@
+"""Tests of conditional independence, and the choice between them."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from ctdash.discovery.inputs import WideData
+from ctdash.discovery.search.batches import Indices
+from ctdash.discovery.search.contingency import Tables
+from ctdash.discovery.search.correlation import Correlations
+from ctdash.model import Array
+
+
+class Tests(ABC):
+    """Answers whether two variables are independent, given others. Variables are column positions."""
+
+    __test__ = False  # Keeps pytest from collecting it.
+
+    @abstractmethod
+    def log_p_values(self, x: Indices, y: Indices, given: Indices) -> Array:
+        """One for each x[test], y[test] and given[test, member].
+
+        As logarithms, strong links can still be ranked where their p would round to 0.
+        """
+
+    def p_value(self, x: int, y: int, given: tuple[int, ...] = ()) -> float:
+        log_p = self.log_p_values(np.array([x]), np.array([y]), np.array([given], dtype=np.intp))
+        return float(np.exp(log_p[0]))
+
+
+class _DataTests(Tests):
+    """G² where all the variables are categories and the rows can fill their table; else a linear test."""
+
+    def __init__(self, data: WideData) -> None:
+        self._categorical = data.categorical
+        self._tables = Tables(data)
+        self._correlations = Correlations(data, self._tables.levels)
+
+    def log_p_values(self, x: Indices, y: Indices, given: Indices) -> Array:
+        variables = np.vstack([given.T, x, y])
+        if not self._categorical.any():
+            return self._correlations.log_p_values(variables)
+        categories = self._categorical[variables].all(axis=0)
+        counted = categories & self._tables.can_fill(variables)
+        log_p = np.empty(len(x))
+        log_p[counted] = self._tables.log_p_values(variables[:, counted])
+        log_p[~counted] = self._correlations.log_p_values(variables[:, ~counted])
+        if not given.size:
+            # Two rare categories that meet by chance mislead the linear test, but not G²: both must agree.
+            thin = categories & ~counted
+            log_p[thin] = np.maximum(log_p[thin], self._tables.log_p_values(variables[:, thin]))
+        return log_p
+
+
+def tests_for(data: WideData) -> Tests:
+    return _DataTests(data)

@@ -1,0 +1,79 @@
+"""Directions that the data support: colliders, and what follows from them by Meek's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from ctdash.discovery.inputs import SearchOptions
+from ctdash.discovery.search.arrows import Arrows, Pair, unordered
+from ctdash.discovery.search.separation import separating_sets
+from ctdash.parallel import Progress
+
+if TYPE_CHECKING:
+    from ctdash.discovery.search.independence import Tests
+
+Separators = dict[Pair, tuple[int, ...] | None]
+
+_PAIRS_BETWEEN_REPORTS = 4_000
+_CONFIRMING_LEVEL = 0.05
+
+
+def orient(arrows: Arrows, tests: Tests, options: SearchOptions, progress: Progress | None = None) -> None:
+    pairs = sorted({(a, b) for a, _, b in _open_triples(arrows)})
+    separators: Separators = {}
+    for start in range(0, len(pairs), _PAIRS_BETWEEN_REPORTS):
+        if progress:
+            progress(start / len(pairs))
+        batch = pairs[start : start + _PAIRS_BETWEEN_REPORTS]
+        separators |= separating_sets(tests, arrows.neighbours, batch, options)
+    arrows.admit(_colliders(arrows, separators, tests), "collider")
+    while arrows.admit(
+        [pair for pair in arrows.open_arrows() if _follows(arrows, separators, *pair)], "propagation"
+    ):
+        if progress:
+            progress(1)
+
+
+def _open_triples(arrows: Arrows) -> Iterator[tuple[int, int, int]]:
+    """Each a – middle – b whose ends are not linked, and which time neither settles nor bars as a collider."""
+    for middle, around in enumerate(arrows.neighbours):
+        causes = arrows.parents[middle]
+        possible = sorted(node for node in around if middle not in arrows.parents[node])
+        for a, b in combinations(possible, 2):
+            if b not in arrows.neighbours[a] and not (a in causes and b in causes):
+                yield a, middle, b
+
+
+def _colliders(arrows: Arrows, separators: Separators, tests: Tests) -> Iterator[Pair]:
+    for a, middle, b in _open_triples(arrows):
+        given = separators[a, b]
+        # The ends of a weak chain can seem independent without the middle too. Only a collider joins them.
+        if (
+            given is not None
+            and middle not in given
+            and tests.p_value(a, b, (*given, middle)) <= _CONFIRMING_LEVEL
+        ):
+            yield from ((a, middle), (b, middle))
+
+
+def _follows(arrows: Arrows, separators: Separators, a: int, b: int) -> bool:
+    """Whether one of Meek's four rules turns a – b into a → b."""
+
+    def no_collider(first: int, last: int) -> bool:
+        """At a. Only a test can show this: a collider that was left out for a conflict is no such proof."""
+        return a in (separators.get(unordered(first, last)) or ())
+
+    # 1: c → a – b.
+    if any(no_collider(c, b) for c in arrows.parents[a]):
+        return True
+    between = arrows.parents[b] & arrows.neighbours[a]
+    # 2: a → c → b.
+    if any(a in arrows.parents[c] for c in between):
+        return True
+    # 3: a – c → b and a – d → b.
+    if any(no_collider(c, d) for c, d in combinations(between, 2)):
+        return True
+    # 4: a – d → c → b, with a linked to c.
+    return any(no_collider(d, b) for c in between for d in arrows.parents[c] & arrows.neighbours[a])

@@ -1,0 +1,1 @@
+"""A network's properties, modules and weak points."""

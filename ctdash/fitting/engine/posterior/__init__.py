@@ -1,0 +1,1 @@
+"""The posterior under priors, from the curvature of the likelihood."""

@@ -1,0 +1,1 @@
+"""Fits of several persons or groups."""

@@ -1,0 +1,256 @@
+"""Each row's time, from the one or two columns that hold it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctdash.model import Array, InputError
+from ctdash.model.numbers import format_number, parse_number, to_number
+from ctdash.model.time_units import SECONDS_IN, as_time_unit
+from ctdash.readers.data.cells import Mask, cell_number, numbers, require_numbers, sample
+from ctdash.readers.data.choices import DataChoices, DateOrder
+from ctdash.readers.data.codes import without_codes
+from ctdash.readers.data.frames import find_column, place, quoted
+from ctdash.readers.data.roles import is_beep_name, is_date_name, is_day_name
+from ctdash.readers.data.scales import at_most_odd
+from ctdash.readers.data.times.date_text import read_stamps
+from ctdash.readers.data.times.dates import DAY, moments
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["timestamp", "date", "clock", "epoch", "number", "other"]
+
+_EPOCH_TICKS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+_EARLIEST_EPOCH, _LATEST_EPOCH = 3e8, 4e9  # 1979 and 2096
+_SERIAL_OF_1970, _EARLIEST_SERIAL, _LATEST_SERIAL = 25569, 30000, 60000  # 1982 and 2064
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """`values` are NaN for a row without a time.
+
+    `shown` is what a range of times refers to: if `has_dates`, seconds from 1970 by the local clock, and
+    otherwise the plain numbers or the day numbers. `zero` is where time 0 lies, in `unit`. `seconds` are the
+    moments themselves, where `values` count from the first of them.
+    """
+
+    values: Array
+    unit: str | None
+    shown: Array
+    has_dates: bool = False
+    order: DateOrder | None = None
+    zero: float = 0.0
+    seconds: Array | None = None
+
+    def counted_without(self, stray: Mask) -> Times:
+        """From the first of the other rows."""
+        if self.seconds is None or self.unit is None or not stray.any():
+            return self
+        start, per_unit = np.fmin.reduce(self.seconds[~stray]), SECONDS_IN[self.unit]
+        return replace(self, values=(self.seconds - start) / per_unit, zero=start / per_unit)
+
+    def dates(self, rows: NDArray[np.intp]) -> NDArray[np.datetime64] | None:
+        return np.round(self.shown[rows]).astype(np.int64).astype("datetime64[s]") if self.has_dates else None
+
+
+def time_kind(column: pd.Series) -> Kind:
+    """What most of a sample of the cells are."""
+    if column.dtype.kind == "m":
+        return "clock"
+    if not (texts := sample(column)):
+        return "other"
+    values = [value for value in map(cell_number, texts) if value is not None]
+    if 2 * len(values) > len(texts):
+        middle = float(np.median(values))
+        if not any(19000101 <= middle / scale < 21000101 for scale in (1, 1e4, 1e6)):
+            return "epoch" if _epoch_tick(middle) else "number"
+    stamps = read_stamps(texts)
+    has_date = ~np.isnan(stamps.year) & ~(stamps.month > 12) & ~(stamps.day > 31)
+    if values and (has_date.sum() < len(values) or (stamps.day == 0).any()):
+        return "number"
+    if 2 * has_date.sum() > len(texts):
+        return "timestamp" if (stamps.clock > 0).any() else "date"
+    return "clock" if 2 * (~np.isnan(stamps.clock)).sum() > len(texts) else "other"
+
+
+def _epoch_tick(value: float) -> str | None:
+    fits = (name for name, ticks in _EPOCH_TICKS.items() if _EARLIEST_EPOCH < value / ticks < _LATEST_EPOCH)
+    return next(fits, None)
+
+
+def read_times(frame: pd.DataFrame, choices: DataChoices, notes: list[str]) -> Times:
+    columns = [find_column(frame, name) for name in choices.time]
+    if not 1 <= len({column.name for column in columns}) == len(columns) <= 2:
+        raise InputError(
+            "Choose one time column, or two: date and time, or day and beep (--time; in Python, time=)."
+        )
+    kinds = list(map(time_kind, columns))
+    if len(columns) == 1:
+        return _from_one(columns[0], kinds[0], choices, notes)
+    if kinds[0] == "clock" or kinds == ["number", "date"] or is_beep_name(str(columns[0].name)):
+        columns, kinds = columns[::-1], kinds[::-1]
+    elif kinds == ["number", "number"] and is_day_name(str(columns[1].name)):
+        columns = columns[::-1]
+    return _from_two(columns, kinds, choices, notes)
+
+
+def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[str]) -> Times:
+    if kind == "number":
+        values = _plain(column, choices, notes)
+        if _are_serial_dates(column, values):
+            notes.append(f"{quoted(column.name)} was read as a spreadsheet's dates, which count days.")
+            seconds = np.round((values - _SERIAL_OF_1970) * DAY, 3)
+            return _elapsed(seconds, choices, seconds, has_dates=True)
+        return Times(values, as_time_unit(choices.time_unit), values)
+    if kind == "epoch":
+        seconds = _epoch_seconds(column, choices, notes)
+        return _elapsed(seconds, choices, seconds, has_dates=True)
+    found = moments(column, choices)
+    if column.dtype.kind == "m":
+        times = _elapsed(found.clock, choices, found.clock, origin=0.0)
+        return replace(times, shown=times.values)
+    if kind == "clock":
+        raise InputError(
+            f"Column {quoted(column.name)} has times of day, but no dates. Choose the date column too "
+            f"(--time DATE,TIME)."
+        )
+    _require(column, np.isnan(found.date) & ~np.isnan(found.clock), "has no date. Add it.")
+    if (n_bare := int((~np.isnan(found.date) & np.isnan(found.clock)).sum())) and (found.clock > 0).any():
+        notes.append(f"In {quoted(column.name)}, dates without a time ({n_bare:,}) were read as midnight.")
+    return _dated(found.date + np.nan_to_num(found.clock), found.offset, found.order, choices, notes)
+
+
+def _are_serial_dates(column: pd.Series, values: Array) -> bool:
+    first, last = np.fmin.reduce(values), np.fmax.reduce(values)
+    return is_date_name(str(column.name)) and _EARLIEST_SERIAL < first <= last < _LATEST_SERIAL
+
+
+def _from_two(columns: list[pd.Series], kinds: list[Kind], choices: DataChoices, notes: list[str]) -> Times:
+    days, within = columns
+    if kinds[1] in ("date", "epoch") or kinds[0] == "epoch" or kinds == ["timestamp", "timestamp"]:
+        raise InputError(
+            f"{quoted(days.name)} and {quoted(within.name)} are not a date and a time, or a day and a beep. "
+            "Choose only one of them as the time."
+        )
+    if kinds[1] == "number":
+        clock, offset = _beep_seconds(within, choices, notes), np.full(len(days), np.nan)
+    else:
+        found = moments(within, choices)
+        clock, offset = found.clock, found.offset
+    if kinds[0] == "number":
+        day = _plain(days, choices, notes)
+        _require(days, day % 1 > 0, "is not a whole day number. Choose this column alone as the time.")
+        _require_no_new_year(days, day)
+        return _elapsed(day * DAY + clock - np.nan_to_num(offset), choices, day)
+    dates = moments(days, choices)
+    _require(days, np.isnan(dates.date) & ~np.isnan(dates.clock), "has no date. Add it.")
+    return _dated(dates.date + clock, offset, dates.order, choices, notes)
+
+
+def _require(column: pd.Series, faulty: Mask, problem: str) -> None:
+    if faulty.any():
+        raise InputError(f"{place(column, int(faulty.argmax()))} {problem}")
+
+
+def _require_no_new_year(column: pd.Series, day: Array) -> None:
+    """Days of the year start again at 1, which would put the end of a diary before its start."""
+    distinct = np.unique(day[~np.isnan(day)])
+    if len(distinct) > 1 and distinct[-1] in (365, 366) and distinct[0] in (1, 2):
+        gaps = np.diff(distinct)
+        if gaps.max() > 30 and np.median(gaps) == 1:
+            problem = "seems to be a day of the year, and the count starts again. Use the dates instead."
+            _require(column, day == distinct[0], problem)
+
+
+def _plain(column: pd.Series, choices: DataChoices, notes: list[str]) -> Array:
+    values, faulty = numbers(column, choices.missing)
+    require_numbers(column, faulty)
+    # A time just before zero is a baseline, not a code.
+    return without_codes(column, values, np.abs(values) > 9, bool(choices.missing), notes)
+
+
+def _epoch_seconds(column: pd.Series, choices: DataChoices, notes: list[str]) -> Array:
+    values, faulty = numbers(column, choices.missing)
+    require_numbers(column, faulty)
+    filled = values[~np.isnan(values)]
+    tick = (_epoch_tick(float(np.median(filled))) if len(filled) else None) or "seconds"
+    seconds = values / _EPOCH_TICKS[tick]
+    problem = f"is not in {tick} since 1970, as the other rows are. Correct it, or list it as a missing code."
+    is_off = (seconds < _EARLIEST_EPOCH) | (seconds > _LATEST_EPOCH)
+    # A rare 0, from a clock that was never set, is a stray date.
+    is_unset = (np.abs(seconds) < DAY) & (is_off.sum() <= at_most_odd(len(filled)))
+    _require(column, is_off & ~is_unset, problem)
+    notes.append(f"{quoted(column.name)} was read as {tick} since 1970 (UTC).")
+    return seconds
+
+
+def _beep_seconds(column: pd.Series, choices: DataChoices, notes: list[str]) -> Array:
+    if choices.beep_hours is None:
+        raise InputError(
+            f"Column {quoted(column.name)} is read as beep numbers. State the hours between beeps "
+            "(--beep-hours; in Python, beep_hours=)."
+        )
+    hours = parse_number(choices.beep_hours, "The number of hours between beeps")
+    if hours <= 0:
+        raise InputError("The number of hours between beeps must be above 0.")
+    beep = _plain(column, choices, notes)
+    since_first = (beep - np.fmin.reduce(beep)) * hours
+    problem = (
+        f"would come a day or more after the first beep, at {format_number(hours)} h between beeps. "
+        "Check the hours, and that beeps are counted anew each day."
+    )
+    _require(column, since_first >= 24, problem)
+    notes.append(f"Beeps were placed {format_number(hours)} h apart, at the same times each day.")
+    return since_first * 3600
+
+
+def _dated(
+    local: Array, offset: Array, order: DateOrder | None, choices: DataChoices, notes: list[str]
+) -> Times:
+    if order:
+        notes.append(f"Dates were read {order.replace('-', ' ')}.")
+    if np.fmax.reduce(offset) > np.fmin.reduce(offset):
+        notes.append("The time zone changes within the data; intervals are the time that really passed.")
+    return replace(_elapsed(local - np.nan_to_num(offset), choices, local, has_dates=True), order=order)
+
+
+def _elapsed(
+    seconds: Array, choices: DataChoices, shown: Array, has_dates: bool = False, origin: float | None = None
+) -> Times:
+    unit = as_time_unit(choices.time_unit) or "hours"
+    start = np.fmin.reduce(seconds) if origin is None else origin
+    values, zero = (seconds - start) / SECONDS_IN[unit], start / SECONDS_IN[unit]
+    return Times(values, unit, shown, has_dates, zero=zero, seconds=seconds if origin is None else None)
+
+
+def in_range(times: Times, choices: DataChoices) -> Mask:
+    inside = np.ones(len(times.values), dtype=bool)
+    order = times.order or choices.dates
+    if choices.since is not None:
+        inside &= times.shown >= _bounds(choices.since, "The start of the range", times.has_dates, order)[0]
+    if choices.until is not None:
+        inside &= times.shown <= _bounds(choices.until, "The end of the range", times.has_dates, order)[1]
+    return inside
+
+
+def _bounds(text: str, what: str, has_dates: bool, order: DateOrder | None) -> tuple[float, float]:
+    """The first and the last moment that the text covers."""
+    import pandas as pd
+
+    if not has_dates:
+        return (number := parse_number(text, what)), number
+    if (value := to_number(text)) is not None and (tick := _epoch_tick(value)):
+        return value / _EPOCH_TICKS[tick], value / _EPOCH_TICKS[tick]
+    try:
+        found = moments(pd.Series([text]), DataChoices(dates=order))
+        date, clock = float(found.date[0]), float(found.clock[0])
+    except InputError:
+        date = clock = np.nan
+    if np.isnan(date):
+        raise InputError(f"{what}: {quoted(text)} is not a clear date. Write it as 2024-03-31.")
+    return (date, date + DAY - 1e-6) if np.isnan(clock) else (date + clock, date + clock)

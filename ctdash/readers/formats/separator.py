@@ -1,0 +1,49 @@
+"""Which character separates the cells.
+
+Each line votes, and lines of numbers count most. Sniffers that look for rows of equal length are misled by
+titles, notes and decimal commas, which in a small matrix can outnumber the separators.
+"""
+
+import re
+from collections.abc import Iterable
+
+from ctdash.model.numbers import to_number
+from ctdash.readers.formats.printed_estimates import without_marks
+
+SPACES = " "
+# Commas and spaces come last, because they also occur inside numbers and names.
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)
+_QUOTED = re.compile(r'"([^"]*)"')
+# What splitting at the wrong character leaves: "5 0" of "-1,5 0,2", "] -6" of "[1,] -6", or "-1,".
+_WRONGLY_SPLIT = re.compile(r"[\d\]][\s,;|]{1,40}[-+−–]?[\d.]{1,40}$|\d,$")
+_VOTE_WITHOUT_NUMBERS = 0.1
+# No title or note has this many numbers.
+_DECISIVE_VOTES = 150
+
+
+def find_separator(lines: Iterable[str]) -> str:
+    """The separator of these lines; a tab if none of them has two cells."""
+    votes = dict.fromkeys(_SEPARATORS, 0.0)
+    for line in lines:
+        masked = _QUOTED.sub(
+            lambda quoted: "text" if to_number(quoted[1]) is None else "0", without_marks(line)
+        )
+        for separator in _SEPARATORS:
+            if vote := _vote(masked, separator):
+                votes[separator] += vote
+                break
+        if max(votes.values()) > _DECISIVE_VOTES:
+            break
+    return max(votes, key=votes.__getitem__)
+
+
+def _vote(line: str, separator: str) -> float:
+    parts = line.split(None if separator == SPACES else separator)
+    cells = [cell for part in parts if (cell := part.strip())]
+    if len(parts) < 2:
+        return 0
+    texts = [cell for cell in cells if to_number(cell) is None or cell.endswith(",")]
+    if any(_WRONGLY_SPLIT.search(cell) for cell in texts):
+        return 0
+    numbers = len(cells) - len(texts)
+    return _VOTE_WITHOUT_NUMBERS + numbers * numbers / max(len(cells), 1)

@@ -1,0 +1,169 @@
+"""An edge list: one row for each effect, from a predictor to an outcome."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ctdash.model import InputError
+from ctdash.model.arrays import as_array
+from ctdash.model.limits import MAX_VARIABLES
+from ctdash.model.model import as_names
+from ctdash.model.numbers import parse_number, to_number
+from ctdash.readers.formats.separator import SPACES
+from ctdash.readers.formats.table import Row, one_line
+from ctdash.readers.models.matrix import require_clear_decimals
+from ctdash.readers.models.names import from_text_cell, loosely
+from ctdash.readers.models.reading import Reading
+
+ENDS = (
+    ("from", "to"),
+    ("source", "target"),
+    ("predictor", "outcome"),
+    ("sender", "receiver"),
+    ("cause", "effect"),
+)
+WEIGHTS = ("drift", "weight", "estimate", "est", "effect", "value", "coefficient", "coef", "beta", "mean")
+_ERRORS = ("se", "stderror", "standarderror", "driftse")
+_MAX_TITLE_LINES = 20
+
+
+class _Columns(NamedTuple):
+    source: int
+    target: int
+    weight: int
+    error: int | None
+    directed: int | None
+    width: int
+
+
+class _Edge(NamedTuple):
+    line: int
+    weight: str
+    error: str
+
+
+def read_edges(rows: Iterable[Row], separator: str) -> Reading | None:
+    """None if the rows are no edge list."""
+    filled = (Row(line, list(map(one_line, cells))) for line, cells in rows if "".join(cells).strip())
+    top = list(islice(filled, _MAX_TITLE_LINES))
+    for position, header in enumerate(top[:-1]):
+        if columns := _columns(header, top[position + 1]):
+            edges = _edges(chain(top[position + 1 :], filled), columns, separator)
+            return _reading(edges, columns, separator)
+    return None
+
+
+def _columns(header: Row, first: Row) -> _Columns | None:
+    # R's write.table gives the row names no heading.
+    shifted = (
+        len(first.cells) == len(header.cells) + 1 and first.cells[0].isdecimal() and bool(first.cells[-1])
+    )
+    names = [""] * shifted + list(map(loosely, header.cells))
+    ends = next(([names.index(end) for end in pair] for pair in ENDS if set(pair) <= set(names)), None)
+    if ends is None or max(ends) >= len(first.cells) or "\\" in names:
+        return None
+    # Variables can be called "Source" and "Target" too, but then numbers stand below them.
+    nodes = [first.cells[end] for end in ends]
+    if not all(map(str.isdecimal, nodes)) and any(to_number(node) is not None for node in nodes):
+        return None
+    others = {name: column for column, name in enumerate(names) if name and column not in ends}
+    error = next((others.pop(name) for name in _ERRORS if name in others), None)
+    directed = others.get("directed", others.get("type"))
+    weights = [others[name] for name in WEIGHTS if name in others] or list(others.values())
+    if len(weights) != 1 or names.count(names[weights[0]]) > 1:
+        raise InputError(
+            f"Line {header.line}: this edge list needs exactly one column of effects. Name it “weight”, "
+            "and remove any other."
+        )
+    return _Columns(ends[0], ends[1], weights[0], error, directed, len(names))
+
+
+def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple[str, str], _Edge]:
+    edges: dict[tuple[str, str], _Edge] = {}
+    names: dict[str, str] = {}
+    for line, cells in rows:
+        if is_note(cells, names, separator):
+            continue
+        if any(cells[columns.width :]) or (separator == SPACES and len(cells) < columns.width):
+            raise InputError(
+                f"Line {line} has {len(cells)} cells, not {columns.width}. Give one for each column, and put "
+                "cells that hold the separator in quotes."
+            )
+        cells += [""] * (columns.width - len(cells))
+        if columns.directed is not None and cells[columns.directed].casefold() in ("false", "undirected"):
+            raise InputError(
+                f"Line {line}: this edge is undirected. Give each direction's effect its own row."
+            )
+        pair = node_name(line, cells, columns.source, names), node_name(line, cells, columns.target, names)
+        if pair in edges:
+            raise InputError(
+                f"Line {line} repeats the edge from “{pair[0][:40]}” to “{pair[1][:40]}” of line "
+                f"{edges[pair].line}. Keep one of them."
+            )
+        edges[pair] = _Edge(
+            line, cells[columns.weight], "" if columns.error is None else cells[columns.error]
+        )
+    return edges
+
+
+def is_note(cells: list[str], names: dict[str, str], separator: str) -> bool:
+    """A sentence by itself. A lone name is a row that was cut short."""
+    texts = [cell for cell in cells if cell]
+    if not texts:
+        return True
+    if _key(texts[0]) in names:
+        return False
+    if texts == ["```"]:
+        return True
+    if texts[0].startswith(("#", "Note.", "Note:", "Notes:", "Source:")) and to_number(texts[-1]) is None:
+        return True
+    return len(texts) == 1 and " " in texts[0] and separator != SPACES and bool(names)
+
+
+def _key(name: str) -> str:
+    """Alike for slips of typing, which would add a variable. "Affect+" and "Affect-" stay apart."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
+
+
+def node_name(
+    line: int, cells: list[str], column: int, names: dict[str, str], limit: int = MAX_VARIABLES
+) -> str:
+    name = unicodedata.normalize("NFC", from_text_cell(cells[column]))
+    if name in ("", "NA"):
+        raise InputError(f"Line {line} has no name in column {column + 1}. Give it one.")
+    if (known := names.setdefault(_key(name), name)) != name:
+        raise InputError(f"Line {line}: “{name[:40]}” was spelled “{known[:40]}” above. Spell them alike.")
+    if len(names) > limit:
+        raise InputError(f"Line {line}: the edge list has over {limit:,} variables. Keep fewer.")
+    return name
+
+
+def _reading(edges: dict[tuple[str, str], _Edge], columns: _Columns, separator: str) -> Reading | None:
+    names = list(dict.fromkeys(chain.from_iterable(edges)))
+    if not names:
+        return None
+    if all(map(str.isdecimal, names)):
+        names.sort(key=float)
+    matrix, errors = np.zeros((2, len(names), len(names)))
+    weights = {}
+    for (source, target), edge in edges.items():
+        cell, place = (
+            (names.index(target), names.index(source)),
+            f"Line {edge.line}, column {columns.weight + 1}",
+        )
+        matrix[cell], weights[place] = parse_number(edge.weight, place), edge.weight
+        if columns.error is not None:
+            errors[cell] = parse_number(edge.error, f"Line {edge.line}, column {columns.error + 1}")
+    require_clear_decimals(weights, separator)
+    unlisted = ", ".join(name for name in names if (name, name) not in edges)
+    return Reading(
+        as_array(matrix, "The matrix"),
+        as_names(names, len(names)),
+        rows_are_predictors=False,
+        drift_se=None if columns.error is None else as_array(errors, "The standard errors"),
+        format="edge list",
+        caveats=(f"The edge list gives no auto-effect for {unlisted}, so 0 was used.",) if unlisted else (),
+    )

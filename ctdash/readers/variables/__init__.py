@@ -1,0 +1,1 @@
+"""Lists about variables: the Variable Table, and edge lists without weights."""

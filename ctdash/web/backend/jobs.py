@@ -1,0 +1,83 @@
+"""Long work in the background. A page asks for a result each time it is drawn, until it is there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from flask import Flask, current_app, g
+
+from ctdash.model import InputError
+from ctdash.web.backend.cache import result_key
+from ctdash.web.backend.running import Runner, Running, Threads
+
+R = TypeVar("R")
+
+MOST_RUNNING = 8
+# Work that is done within this time never shows a progress bar.
+_SECONDS_WAITED = 0.4
+_LOST = "This work was lost, because a part of the server stopped. Your model is kept. Start it again."
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """A large argument, named by how to get it. It is fetched only when its job starts."""
+
+    function: Callable[..., Any]
+    arguments: tuple
+
+
+def install(server: Flask, redis_url: str = "") -> None:
+    if redis_url:
+        from ctdash.web.backend.hosted.runner import Workers  # Imported late: Celery is optional.
+
+        server.extensions["runner"] = Workers(redis_url)
+    else:
+        server.extensions["runner"] = Threads(server.extensions["finished"])
+
+
+def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = True) -> R | Running:
+    """`function(*arguments, progress=…)`, or how far it has come. Raises the InputError that it raised.
+
+    A visitor has one job of each `name`: asking for another result cancels the one before.
+    """
+    finished, key = current_app.extensions["finished"], result_key(function, arguments)
+    if (result := finished.get(key)) is None:
+        current = _runner().find(g.visitor, name)
+        if current and current.key == key and not current.lost:
+            wait = False
+        elif (result := finished.get(key)) is None:  # It may have ended since the first look.
+            # Only the user starts lost work again: it may be what stopped the worker.
+            if current and current.key == key and g.refining:
+                raise InputError(_LOST)
+            current = _start(name, key, function, arguments)
+        if result is None and (g.refining or wait):
+            _runner().wait(g.visitor, name, _SECONDS_WAITED)
+            result = finished.get(key)
+        if result is None:
+            assert current is not None
+            g.unfinished = True
+            return current
+    if isinstance(result, InputError):
+        raise result
+    return result
+
+
+def cancel(*names: str) -> bool:
+    """Whether any of them was running."""
+    stopped = [_runner().cancel(g.visitor, name) for name in names]
+    return any(stopped)
+
+
+def forget(visitor: str) -> None:
+    _runner().forget(visitor)
+
+
+def _start(name: str, key: str, function: Callable[..., Any], arguments: tuple) -> Running:
+    cancel(name)
+    fetched = [each.function(*each.arguments) if isinstance(each, Deferred) else each for each in arguments]
+    return _runner().start(g.visitor, name, key, partial(function, *fetched), MOST_RUNNING)
+
+
+def _runner() -> Runner:
+    return current_app.extensions["runner"]

@@ -1,0 +1,34 @@
+"""The total, direct and indirect part of an effect at the slider's Δt."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.bands import EffectBands
+from ctdash.analysis.effects import PathEffects
+from ctdash.model import Model
+from ctdash.model.numbers import format_number
+from ctdash.web.components.widgets import at_dt
+from ctdash.wording.effects import lagged_sentence
+
+
+def effect_sentence(model: Model, split: PathEffects) -> Component:
+    cause, outcome = model.index(split.cause), model.index(split.outcome)
+    totals = zip(split.dts.tolist(), split.total.tolist(), strict=True)
+    sentences = [lagged_sentence(model, cause, outcome, dt, total) for dt, total in totals]
+    return html.P(at_dt(split.dts, sentences, id="effect-sentence"), className="lead")
+
+
+def effect_tiles(split: PathEffects, bands: EffectBands | None, meanings: tuple[str, str, str]) -> Component:
+    tiles = []
+    for part, meaning in zip(("total", "direct", "indirect"), meanings, strict=True):
+        lines = [
+            html.Span(part.title(), className=f"key {part}"),
+            at_dt(split.dts, getattr(split, part), id=f"effect-{part}"),
+        ]
+        if bands is not None:
+            band = getattr(bands, part)
+            ends = zip(band.lower.tolist(), band.upper.tolist(), strict=True)
+            intervals = [f"{format_number(lower, 2)} to {format_number(upper, 2)}" for lower, upper in ends]
+            lines.append(html.Small(at_dt(split.dts, intervals, id=f"effect-{part}-interval")))
+        tiles.append(html.Div([*lines, html.Small(meaning)], className="tile"))
+    return html.Div(tiles, className="tiles")

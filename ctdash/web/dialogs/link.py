@@ -1,0 +1,108 @@
+"""Links that carry a model and a view in their fragment, which browsers do not send to a server.
+
+A fragment is "model=" and then, in URL-safe Base64, the zlib-compressed JSON of `model` and `reference`
+(each a model file) and `view`.
+"""
+
+import base64
+import json
+import zlib
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.model import InputError
+from ctdash.model.file import from_file_document, to_file_document
+from ctdash.model.limits import MAX_JSON_DEPTH, MAX_LINK_BYTES, MAX_LINK_CHARACTERS, is_too_deep
+from ctdash.web.backend.cache import cached
+from ctdash.web.components.widgets import Widget, button
+from ctdash.web.dialogs.frame import dialog_box
+from ctdash.web.dialogs.saving import save_model
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import View
+
+_PREFIX = "model="
+_NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit", "discover"}
+
+
+@action(errors_at="page")
+def open_link(tab: Tab, fragment: str) -> Tab:
+    try:
+        content = json.loads(_unpacked(fragment))
+        model, view, reference = content["model"], content["view"], content.get("reference")
+        settings = {name: view[name] for name in View.model_fields.keys() - _NOT_SHARED if name in view}
+    except InputError:
+        raise
+    except (ValueError, zlib.error, KeyError, TypeError):
+        raise InputError(
+            "This link is incomplete or damaged. Copy all of it, or ask for the model file."
+        ) from None
+    opened = Tab.open(from_file_document(model)).viewing(
+        **settings, fit=tab.view.fit, discover=tab.view.discover
+    )
+    return opened if reference is None else opened.comparing(from_file_document(reference))
+
+
+def _unpacked(fragment: str) -> str:
+    if len(fragment) > MAX_LINK_CHARACTERS:
+        raise _past_limit(f"has over {MAX_LINK_CHARACTERS:,} characters")
+    packed = base64.urlsafe_b64decode(fragment.removeprefix(_PREFIX) + "==")
+    content = zlib.decompressobj().decompress(packed, MAX_LINK_BYTES + 1)
+    if len(content) > MAX_LINK_BYTES:
+        raise _past_limit(f"unpacks to over {MAX_LINK_BYTES // 2**20} MB")
+    if is_too_deep(text := content.decode()):
+        raise _past_limit(f"is nested over {MAX_JSON_DEPTH} levels deep")
+    return text
+
+
+def _past_limit(how: str) -> InputError:
+    return InputError(f"This link {how}. Ask for the model file.")
+
+
+def dialog(tab: Tab) -> Component:
+    fragment = cached(link_fragment, tab)
+    if not fragment:
+        return dialog_box(
+            "Share a link",
+            html.P(
+                "This model is too large for a link. Share the model file, which holds all of it.",
+                id="link-too-long",
+            ),
+            confirm=button("Save the model file", save_model(), "primary", id="save-model"),
+        )
+    return dialog_box(
+        "Share a link",
+        Widget("Link", id="link", fragment=fragment),
+        html.P(
+            "The link itself holds the model: its numbers, names and scenarios. Whoever has the link can read them.",
+            className="caveat",
+        ),
+        html.P(
+            "It opens ctdash at this address. If that is your own computer, the reader needs ctdash running on theirs, "
+            "and puts the part from # onwards behind its address.",
+            className="caption",
+        ),
+    )
+
+
+def link_fragment(tab: Tab) -> str:
+    """Empty if it would be too long."""
+    models = {"model": tab.whole_model(), "reference": tab.whole_reference()}
+    if any(
+        model and model.draws is not None and model.draws.nbytes > MAX_LINK_BYTES for model in models.values()
+    ):
+        return ""
+    content = {role: to_file_document(model) for role, model in models.items() if model}
+    text = json.dumps(
+        {
+            **content,
+            "view": tab.view.model_dump(exclude={**dict.fromkeys(_NOT_SHARED, True), "learn": {"file"}}),
+        },
+        separators=(",", ":"),
+    ).encode()
+    fragment = _PREFIX + base64.urlsafe_b64encode(zlib.compress(text, 9)).decode().rstrip("=")
+    return fragment if len(fragment) <= MAX_LINK_CHARACTERS and len(text) <= MAX_LINK_BYTES else ""
+
+
+ACTIONS = (open_link,)

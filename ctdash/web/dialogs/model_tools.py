@@ -1,0 +1,84 @@
+"""Changes to the whole model: its time unit, its scales, and what a second file adds."""
+
+from typing import Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.rescaling import convert_time, standardize
+from ctdash.model.time_units import SECONDS_IN
+from ctdash.readers.models.additions import with_addition
+from ctdash.web.backend.cache import load_part
+from ctdash.web.components.widgets import button, labelled, menu, upload
+from ctdash.web.dialogs.frame import dialog_box, option
+from ctdash.web.protocol.actions import action, uploaded_part
+from ctdash.web.protocol.tab import Tab
+
+Addition = Literal["diffusion", "covariance", "draws"]
+
+_ADDITIONS: dict[Addition, tuple[str, str]] = {
+    "diffusion": (
+        "Diffusion…",
+        "The covariance of the random input (ctsem: DIFFUSIONcov). It gives the spreads and ordinary ups and downs.",
+    ),
+    "draws": (
+        "Draws…",
+        "Posterior or bootstrap draws of this drift (ctsem: pop_DRIFT). They give bands and probabilities.",
+    ),
+    "covariance": ("Covariance…", "Of the drift estimates (R: vcov). It gives bands and probabilities too."),
+}
+_ORDERS = {"": "tell from its labels", "rows": "row by row", "columns": "column by column (R)"}
+
+
+@action(errors_at="dialog")
+def convert_unit(tab: Tab, value: str) -> Tab:
+    return tab.opening(convert_time(tab.whole_model(), value))
+
+
+@action(errors_at="dialog")
+def standardize_model(tab: Tab) -> Tab:
+    return tab.opening(standardize(tab.whole_model()))
+
+
+@action(errors_at="dialog")
+def set_covariance_order(tab: Tab, value: str) -> Tab:
+    return tab.viewing(covariance_order=value or None)
+
+
+@action(errors_at="dialog")
+def add_from_file(tab: Tab, kind: Addition, filename: str) -> Tab:
+    order = tab.view.covariance_order if kind == "covariance" else None
+    return tab.opening(with_addition(tab.whole_model(), load_part(uploaded_part()), filename, kind, order))
+
+
+def dialog(tab: Tab) -> Component:
+    units = {unit: unit for unit in SECONDS_IN if unit != tab.model.time_unit}
+    order = menu(
+        "Order of the covariance",
+        _ORDERS,
+        tab.view.covariance_order or "",
+        set_covariance_order(),
+        id="covariance-order",
+    )
+    return dialog_box(
+        "Convert or complete the model",
+        option(
+            menu("Convert to", units, None, convert_unit(), id="convert"),
+            "The same process in another time unit. The numbers change to match."
+            if tab.model.time_unit
+            else "First say what the unit is now, in the menu above the grid.",
+        ),
+        option(
+            button("Standardise", standardize_model(), id="standardize"),
+            "Effects in units of each variable’s spread, so that they can be compared.",
+        ),
+        html.H3("Add from a second file"),
+        *(
+            option(upload(f"add-{kind}", label, add_from_file(kind=kind)), meaning)
+            for kind, (label, meaning) in _ADDITIONS.items()
+        ),
+        labelled("Covariance order", order),
+    )
+
+
+ACTIONS = (convert_unit, standardize_model, set_covariance_order, add_from_file)

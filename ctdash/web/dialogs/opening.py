@@ -1,0 +1,192 @@
+"""Opening a file. A preview shows what was read before it replaces the model."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.model import InputError, Model
+from ctdash.model.time_units import SECONDS_IN, parse_duration, unit_name
+from ctdash.readers import Reading, read_bytes
+from ctdash.web.backend.cache import cached, keep_part, load_part
+from ctdash.web.components.drift_grid import grid
+from ctdash.web.components.widgets import button, exact, field, labelled, menu, paragraphs, switch
+from ctdash.web.dialogs.frame import dialog_box
+from ctdash.web.protocol.actions import action, uploaded_part
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import Preview, Role
+from ctdash.wording.effects import listed, strongest_effect_sentence
+
+
+@action(errors_at="page")
+def open_file(tab: Tab, filename: str, role: Role = "model") -> Tab:
+    try:
+        return previewing(tab, load_part(uploaded_part()), filename, role)
+    except InputError as error:
+        raise InputError(f"{filename or 'What you pasted'} cannot be opened. {error}") from None
+
+
+@action(errors_at="dialog")
+def set_preview_sheet(tab: Tab, value: str) -> Tab:
+    preview = tab.view.preview
+    return tab if preview is None else _asking(tab, preview.model_copy(update={"sheet": value}))
+
+
+@action(errors_at="dialog")
+def set_preview_direction(tab: Tab, value: bool) -> Tab:
+    return _answering(tab, transpose=value)
+
+
+@action(errors_at="dialog")
+def set_preview_kind(tab: Tab, value: Literal["drift", "lagged"]) -> Tab:
+    return _answering(tab, kind=value)
+
+
+@action(errors_at="dialog")
+def set_preview_interval(tab: Tab, value: str) -> Tab:
+    interval = parse_duration(value, "The interval", tab.view.preview.time_unit if tab.view.preview else None)
+    if interval <= 0:
+        raise InputError("The interval must be above 0: it is the time between two measurements.")
+    return _answering(tab, interval=interval)
+
+
+@action(errors_at="dialog")
+def set_preview_unit(tab: Tab, value: str) -> Tab:
+    return _answering(tab, time_unit=value or None)
+
+
+@action(errors_at="dialog")
+def accept_preview(tab: Tab) -> Tab:
+    preview = tab.view.preview
+    if preview is None:
+        return tab
+    return (tab.opening if preview.role == "model" else tab.comparing)(_model(preview))
+
+
+def previewing(tab: Tab, content: bytes, filename: str, role: Role = "model") -> Tab:
+    return _asking(tab, Preview(part=keep_part(content), filename=filename, role=role))
+
+
+def dialog(tab: Tab) -> Component:
+    preview = tab.view.preview
+    assert preview is not None
+    reading = _reading(preview)
+    as_read = reading.model or reading.to_model(drift=True)
+    try:
+        model = _model(preview)
+        converted = "The lagged effects above convert to a drift matrix. " * (preview.kind == "lagged")
+        verdict: list[Component] = [
+            html.P(converted + strongest_effect_sentence(model), id="preview-sentence", className="lead")
+        ]
+        verdict += paragraphs(model.caveats, "caveat")
+    except InputError as error:
+        model, verdict = None, [html.P(str(error), id="preview-question", className="caveat lead")]
+    sheets = {sheet: sheet for sheet in reading.sheets}
+    accept = "Use this model" if preview.role == "model" else "Compare with this model"
+    return dialog_box(
+        f"Check {preview.filename or 'your matrix'} before you use it",
+        html.P(_contents(reading, as_read), id="preview-contents", className="caption"),
+        labelled("Sheet", menu("Sheet", sheets, reading.sheet, set_preview_sheet(), id="preview-sheet"))
+        if len(sheets) > 1
+        else None,
+        grid("preview-grid", as_read.variables, as_read.drift),
+        html.Div(verdict, className="stack"),
+        *(_controls(preview) if reading.model is None else []),
+        confirm=button(accept, accept_preview(), "primary", id="accept", disabled=model is None),
+    )
+
+
+def _contents(reading: Reading, model: Model) -> str:
+    extras = {
+        "standard errors": model.drift_se,
+        "a diffusion": model.diffusion,
+        "the covariance of the estimates": model.covariance,
+        f"{0 if model.draws is None else len(model.draws):,} draws": model.draws,
+    }
+    found = listed(
+        [
+            f"{model.size} variable{'s' * (model.size > 1)}",
+            *(words for words, value in extras.items() if value is not None),
+        ]
+    )
+    return f"Read as {reading.format}, with {found}."
+
+
+def _asking(tab: Tab, preview: Preview) -> Tab:
+    """Start from what the file itself says; ask only if it looks lagged."""
+    reading = _as_in_file(preview)
+    answers: dict[str, Any] = {
+        "kind": None if reading.looks_lagged else "drift",
+        "transpose": bool(reading.rows_are_predictors),
+    }
+    answers["time_unit"] = reading.time_unit or preview.time_unit
+    return tab.viewing(preview=preview.model_copy(update=answers), dialog=None)
+
+
+def _controls(preview: Preview) -> list[Component]:
+    reading, label = _as_in_file(preview), "The file’s rows are"
+    directions = {False: "outcomes (ctsem, OpenMx)", True: "causes (qgraph)"}
+    if reading.rows_are_predictors is not None or reading.is_drift or "edge" in reading.format:
+        stated, label = bool(reading.rows_are_predictors), "Direction"
+        directions = {stated: "as the file states", not stated: "reversed"}
+    kinds = {"drift": "a drift matrix", "lagged": "lagged (VAR) effects"}
+    units = {"": "not stated"} | {unit: unit for unit in SECONDS_IN}
+    interval = [
+        "measured every",
+        field("Interval", exact(preview.interval), set_preview_interval(), "number", id="preview-interval"),
+        unit_name(preview.time_unit),
+    ]
+    return [
+        labelled(label, switch("Direction", directions, preview.transpose, set_preview_direction())),
+        labelled(
+            "The numbers are",
+            switch("Kind of matrix", kinds, preview.kind, set_preview_kind()),
+            *(interval if preview.kind == "lagged" else []),
+        ),
+        labelled(
+            "Time unit",
+            menu("Time unit", units, preview.time_unit or "", set_preview_unit(), id="preview-unit"),
+        ),
+    ]
+
+
+def _answering(tab: Tab, **answers: Any) -> Tab:
+    preview = tab.view.preview
+    return tab.viewing(preview=preview and {**dict(preview), **answers})
+
+
+def _reading(preview: Preview) -> Reading:
+    """In the direction that the user chose."""
+    return replace(_as_in_file(preview), rows_are_predictors=preview.transpose)
+
+
+def _as_in_file(preview: Preview) -> Reading:
+    return cached(_read_part, preview.part, preview.filename, preview.sheet)
+
+
+def _read_part(part: str, filename: str, sheet: str | None) -> Reading:
+    return read_bytes(load_part(part), filename, sheet)
+
+
+def _model(preview: Preview) -> Model:
+    if preview.kind is None:
+        raise InputError(
+            "These numbers look like lagged (VAR) effects, not like a drift matrix. Choose below which they are."
+        )
+    if preview.kind == "lagged" and preview.interval is None:
+        raise InputError("Type the time between two measurements below.")
+    lagged = preview.interval if preview.kind == "lagged" else None
+    reading = _reading(preview)
+    return reading.model or reading.to_model(lagged, lagged is None, time_unit=preview.time_unit)
+
+
+ACTIONS = (
+    open_file,
+    set_preview_direction,
+    set_preview_kind,
+    set_preview_interval,
+    set_preview_unit,
+    accept_preview,
+    set_preview_sheet,
+)

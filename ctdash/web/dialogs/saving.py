@@ -1,0 +1,111 @@
+"""The Save dialog: the model, its tables and a script."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ctdash.analysis.comparison import compare
+from ctdash.exports.matrix import matrix_csv
+from ctdash.exports.model_file import model_json
+from ctdash.exports.script import python_script
+from ctdash.exports.spreadsheets import model_workbook, table_csv
+from ctdash.exports.tables import Question, table, table_titles
+from ctdash.web.components.widgets import Widget, button, menu
+from ctdash.web.dialogs.frame import dialog_box, option, show_dialog
+from ctdash.web.pages.intervene import goal
+from ctdash.web.pages.intervene.mediation import chosen_path
+from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.frames import timeline
+from ctdash.web.protocol.tab import Tab
+
+_COMPARISON = "comparison"
+
+
+@action(errors_at="dialog")
+def save_model(tab: Tab) -> Download:
+    return Download.of(tab, ".json", model_json(tab.whole_model()).encode())
+
+
+@action(errors_at="dialog")
+def save_matrix(tab: Tab) -> Download:
+    return Download.of(tab, ".csv", matrix_csv(tab.model).encode("utf-8-sig"))
+
+
+@action(errors_at="dialog")
+def save_table(tab: Tab, value: str) -> Download:
+    return Download.of(tab, f"-{value}.csv", table_csv(_table(tab, value)))
+
+
+@action(errors_at="dialog")
+def save_workbook(tab: Tab) -> Download:
+    return Download.of(tab, ".xlsx", model_workbook(tab.whole_model(), _question(tab), tab.whole_reference()))
+
+
+@action(errors_at="dialog")
+def save_script(tab: Tab) -> Download:
+    return Download.of(
+        tab, ".py", python_script(tab.whole_model(), _question(tab), tab.whole_reference()).encode()
+    )
+
+
+def dialog(tab: Tab) -> Component:
+    return dialog_box(
+        "Save or share",
+        html.H3("The model"),
+        option(
+            button("Model file", save_model(), "primary", id="save-model"),
+            "Everything, with its uncertainty, scenarios and layout. ctdash opens it again.",
+        ),
+        option(
+            button("Drift matrix (CSV)", save_matrix(), id="save-matrix"), "Only the matrix and its names."
+        ),
+        option(
+            button("Link…", show_dialog(value="link"), id="share"),
+            "Opens this model and this view, for teaching.",
+        ),
+        html.H3("The results"),
+        option(
+            button("All tables (Excel)", save_workbook(), id="save-workbook"),
+            "One sheet for each table, with intervals where the model has them.",
+        ),
+        option(
+            menu("One table (CSV)", _titles(tab), None, save_table(), id="save-table"),
+            "Tidy: one row for each value.",
+        ),
+        option(
+            button("Python script", save_script(), id="save-script"), "Reproduces the numbers that you see."
+        ),
+        html.P("To save a chart or a network, point at it and choose SVG or PNG.", className="caption"),
+        html.H3("Your data"),
+        option(
+            Widget("Forget"),
+            "Removes this tab's model, files and results, here and from the server, at once.",
+        ),
+    )
+
+
+def _question(tab: Tab) -> Question:
+    names, (cause, outcome, held) = tab.model.variables, chosen_path(tab)
+    return Question(
+        timeline(tab.model, tab.view).dts,
+        goal.horizon(tab) if goal.is_confirmed(tab.model) else None,
+        goal.outcome_name(tab),
+        tab.view.until,
+        (names[cause], names[outcome], tuple(names[k] for k in held)),
+    )
+
+
+def _titles(tab: Tab) -> dict[str, str]:
+    titles = table_titles(tab.model, _question(tab))
+    return titles if tab.reference is None else {**titles, _COMPARISON: "Comparison"}
+
+
+def _table(tab: Tab, key: str) -> Any:
+    question, reference = _question(tab), tab.whole_reference() if key == _COMPARISON else None
+    if reference is not None:
+        return compare(reference, tab.whole_model(), question.dts).to_frame()
+    return table(key, tab.whole_model(), question)
+
+
+ACTIONS = (save_model, save_matrix, save_table, save_workbook, save_script)

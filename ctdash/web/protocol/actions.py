@@ -1,0 +1,56 @@
+"""Actions: the only way in which a tab's state changes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from flask import g
+from pydantic import ConfigDict, InstanceOf, validate_call
+
+from ctdash.model import InputError
+from ctdash.model.limits import MAX_UPLOAD_BYTES
+from ctdash.web.protocol.tab import Tab
+from ctdash.web.server.payload import UPLOAD_TOO_LARGE
+
+
+@dataclass(frozen=True)
+class Download:
+    filename: str
+    content: bytes
+
+    @classmethod
+    def of(cls, tab: Tab, ending: str, content: bytes) -> "Download":
+        """Named after the tab's model; `ending` is such as ".csv" or "-network.svg"."""
+        return cls((re.sub(r"[^\w-]+", "-", tab.model.name).strip("-") or "model") + ending, content)
+
+
+@dataclass(frozen=True)
+class Action:
+    """A function of the tab and checked arguments. Its errors appear in the `Message` named `errors_at`."""
+
+    name: str
+    errors_at: str
+    run: Callable[..., Tab | Download]
+
+    def __call__(self, **arguments: Any) -> dict[str, Any]:
+        """What a widget sends to run this action; the widget adds what the user entered."""
+        return {"type": self.name, **arguments}
+
+
+def uploaded_part() -> str:
+    """The key of the file that came with this action."""
+    if not g.sent_parts:
+        raise InputError("No file arrived. Choose it again.")
+    if len(g.new_parts[g.sent_parts[0]]) > MAX_UPLOAD_BYTES:
+        raise InputError(UPLOAD_TOO_LARGE)
+    return g.sent_parts[0]
+
+
+def action(errors_at: str) -> Callable[[Callable[..., Tab | Download]], Action]:
+    def define(function: Callable[..., Tab | Download]) -> Action:
+        function.__annotations__["tab"] = InstanceOf[Tab]
+        checked = validate_call(config=ConfigDict(allow_inf_nan=False))(function)
+        return Action(function.__name__, errors_at, checked)
+
+    return define

@@ -1,0 +1,98 @@
+"""Apply an action to a tab's state, and answer with the panels that changed.
+
+This is a plain route, not a Dash callback. Dash sends a callback from a timer, which browsers hold back until
+the next frame after a key press, and it drops a callback's answer when a newer one has started.
+"""
+
+import base64
+from typing import Any
+
+from flask import g
+from plotly.io.json import to_json_plotly
+from pydantic import Base64Bytes, BaseModel, Field, ValidationError
+
+from ctdash.model import InputError, Model
+from ctdash.model.limits import MAX_REQUEST_PARTS
+from ctdash.web import screen
+from ctdash.web.backend.cache import MissingPartError, digest, keep_part
+from ctdash.web.backend.faults import for_page
+from ctdash.web.protocol.actions import Download
+from ctdash.web.protocol.tab import Tab
+
+VISITOR_PATTERN = "^[0-9a-f]{32}$"
+
+
+class Request(BaseModel):
+    """`painted` holds the digest of each panel that the tab shows; `parts` are uploads, or sent again.
+
+    `lost` names parts that the tab was asked for, but no longer has.
+    """
+
+    visitor: str = Field(pattern=VISITOR_PATTERN)
+    state: dict[str, Any] | None = None
+    action: dict[str, Any]
+    painted: dict[str, str] = {}
+    parts: list[Base64Bytes] = Field([], max_length=MAX_REQUEST_PARTS)
+    lost: list[str] = []
+    refining: bool = False
+
+
+def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
+    """An action that fails, or whose result cannot be drawn, changes nothing."""
+    answer: dict[str, Any] = {"at": "page"}
+    try:
+        request = Request.model_validate(payload)
+        g.visitor, g.new_parts, g.lost_parts = request.visitor, {}, request.lost
+        g.refining, g.unfinished = request.refining, False
+        g.sent_parts = [keep_part(content) for content in request.parts]
+        arguments = dict(request.action)
+        action = screen.ACTIONS.get(str(arguments.pop("type", None)))
+        if action is None or "tab" in arguments:
+            raise InputError("This version of ctdash does not know that action. Reload the page.")
+        answer["at"] = action.errors_at
+        tab = Tab.decode(request.state) if request.state else Tab.open(first_model)
+        result = action.run(tab, **arguments)
+        if isinstance(result, Download):
+            return {**answer, "download": {"filename": result.filename, "content": _text(result.content)}}
+        panels = _changed_panels(result, request.painted)
+        return {
+            **answer,
+            "state": result.encode(),
+            "parts": _parts_for_tab(),
+            "unfinished": g.unfinished,
+            **panels,
+        }
+    except InputError as error:
+        return {**answer, "error": for_page(error)}
+    except ValidationError as error:
+        # Not re-raised: its text repeats the user's data, which must stay out of the log.
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:100] or "request"
+        return {**answer, "error": f"That cannot be used ({place}: {first['msg']})."}
+    except MissingPartError as missing:
+        return {**answer, "missing": missing.key}
+
+
+def _changed_panels(tab: Tab, painted: dict[str, str]) -> dict[str, Any]:
+    """Each changed panel's props, as JSON text. A new page is sent whole, with its panels in place."""
+    frame, page = screen.frame_panels(tab), screen.page_panels(tab)
+    texts = {id: to_json_plotly(panel.to_plotly_json()["props"]) for id, panel in {**frame, **page}.items()}
+    digests = {id: digest(text.encode()) for id, text in texts.items()}
+    changed = {id: text for id, text in texts.items() if painted.get(id) != digests[id]}
+    digests["page"] = " ".join([tab.view.page, *page])
+    if painted.get("page") != digests["page"]:
+        changed = {id: text for id, text in changed.items() if id in frame}
+        changed["page"] = to_json_plotly({"children": screen.page_layout(tab, page)})
+    return {"panels": changed, "painted": digests}
+
+
+def _parts_for_tab() -> dict[str, str | int]:
+    """New parts, for the tab to keep. One that it has just sent is named by its place in the request."""
+    return {
+        key: g.sent_parts.index(key) if key in g.sent_parts else _text(part)
+        for key, part in g.new_parts.items()
+    }
+
+
+def _text(content: bytes) -> str:
+    return base64.b64encode(content).decode()

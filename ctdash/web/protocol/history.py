@@ -1,0 +1,24 @@
+"""Undo and redo. The tab keeps the earlier states, and sends back the one that it wants."""
+
+from dataclasses import replace
+from typing import Any
+
+from ctdash.web.protocol.actions import action
+from ctdash.web.protocol.tab import Tab
+
+
+@action(errors_at="page")
+def refresh(tab: Tab) -> Tab:
+    return tab
+
+
+@action(errors_at="page")
+def restore(tab: Tab, state: dict[str, Any]) -> Tab:
+    """Undoing an edit leaves the view alone; undoing the opening of a model brings its view back too."""
+    earlier = Tab.decode(state)
+    view = tab.view if earlier.view.opening == tab.view.opening else earlier.view
+    restored = replace(earlier, view=view).viewing(**tab.view.lasting(), preview=None, dialog=None)
+    return restored if earlier.model.size == tab.model.size else restored.forgetting_variables()
+
+
+ACTIONS = (refresh, restore)

@@ -1,0 +1,119 @@
+"""The state of one browser tab. It lives in that tab, so any process can answer any request."""
+
+import io
+import secrets
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from ctdash.analysis.dynamics import natural_range
+from ctdash.model import InputError, Model
+from ctdash.model.document import from_document, to_document
+from ctdash.web.backend.cache import keep_part, load_part
+from ctdash.web.protocol.frames import first_interval
+from ctdash.web.protocol.view import View
+
+_LARGE_FIELDS = ("draws", "covariance")
+
+
+class _State(BaseModel):
+    model: dict[str, Any]
+    uncertainty: str | None
+    view: View
+    reference: dict[str, Any] | None = None
+    reference_uncertainty: str | None = None
+
+
+@dataclass(frozen=True)
+class Tab:
+    """`model` leaves out the draws and the covariance; `uncertainty` is the key of the part that holds them."""
+
+    model: Model
+    uncertainty: str | None
+    view: View
+    reference: Model | None = None  # The model that `model` is compared with.
+    reference_uncertainty: str | None = None
+
+    @classmethod
+    def open(cls, model: Model) -> Self:
+        view = View(opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
+        return cls(*_split(model), view)
+
+    @classmethod
+    def decode(cls, state: dict[str, Any]) -> Self:
+        sent = _State.model_validate(state)
+        model, reference = (
+            from_document(sent.model),
+            from_document(sent.reference) if sent.reference else None,
+        )
+        return cls(model, sent.uncertainty, sent.view, reference, sent.reference_uncertainty).viewing()
+
+    def encode(self) -> dict[str, Any]:
+        return {
+            "model": to_document(self.model),
+            "uncertainty": self.uncertainty,
+            "view": self.view.model_dump(),
+            "reference": self.reference and to_document(self.reference),
+            "reference_uncertainty": self.reference_uncertainty,
+        }
+
+    def opening(self, model: Model) -> Self:
+        """Another model, with a fresh view of it on the same page."""
+        fresh = self.open(model).viewing(**self.view.lasting())
+        return replace(fresh, reference=self.reference, reference_uncertainty=self.reference_uncertainty)
+
+    def comparing(self, reference: Model) -> Self:
+        light, uncertainty = _split(reference)
+        return replace(self, reference=light, reference_uncertainty=uncertainty).viewing(preview=None)
+
+    def viewing(self, **changes: Any) -> Self:
+        view = View.model_validate({**dict(self.view), **changes}) if changes else self.view
+        if any(variable >= self.model.size for variable in view.selection):
+            view = view.model_copy(update={"selection": ()})
+        if view.end is not None and view.dt > view.end:
+            view = view.model_copy(update={"dt": view.end})
+        return replace(self, view=view)
+
+    def editing(self, model: Model) -> Self:
+        """The uncertainty belongs to the drift, and stays only while that does."""
+        kept = self.uncertainty if np.array_equal(model.drift, self.model.drift) else None
+        edited = replace(self, model=model, uncertainty=kept)
+        return edited.forgetting_variables() if model.size < self.model.size else edited
+
+    def forgetting_variables(self) -> Self:
+        """The view names variables by position, and positions shift when one is removed."""
+        return self.viewing(selection=(), outcome=None, fluctuating=0, mediators=None)
+
+    def whole_model(self) -> Model:
+        return whole_model(self.model, self.uncertainty)
+
+    def whole_reference(self) -> Model | None:
+        return self.reference and whole_model(self.reference, self.reference_uncertainty)
+
+
+def whole_model(model: Model, uncertainty: str | None) -> Model:
+    if uncertainty is None:
+        return model
+    return replace(model, **_large_fields(load_part(uncertainty)))
+
+
+def _large_fields(part: bytes) -> dict[str, Any]:
+    """A tab can name any part, and only what `_split` wrote is opened: nothing that unpacks to more."""
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(part)) as archive:  # Damage raises all kinds.
+        if sum(member.file_size for member in archive.infolist()) <= len(part):
+            arrays = np.load(io.BytesIO(part), allow_pickle=False)
+            return {name: arrays[name] for name in _LARGE_FIELDS if name in arrays}
+    raise InputError("The model’s draws or covariance are damaged. Open its file again.")
+
+
+def _split(model: Model) -> tuple[Model, str | None]:
+    large = {name: getattr(model, name) for name in _LARGE_FIELDS if getattr(model, name) is not None}
+    if not large:
+        return model, None
+    packed = io.BytesIO()
+    np.savez(packed, **large)
+    return replace(model, draws=None, covariance=None), keep_part(packed.getvalue())
