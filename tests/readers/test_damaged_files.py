@@ -16,7 +16,7 @@ from ctdash.examples.wide import wide_example
 from ctdash.model import InputError
 from ctdash.readers import read_bytes
 from ctdash.readers.data import columns, propose, read_data, to_series
-from ctdash.readers.formats.r_files import is_r_file, unpack
+from ctdash.readers.formats.r_files import is_r_file, unpack_r_file
 from ctdash.readers.models.additions import KINDS, with_addition
 from ctdash.readers.variables.networks import read_network
 from ctdash.readers.variables.variable_table import read_variable_table
@@ -33,7 +33,7 @@ WORDS = [
 def samples(*patterns):
     """R files are unpacked, or nearly all damage would stop at the checksum."""
     files = [path.read_bytes() for pattern in patterns for path in sorted(TESTS.glob(pattern))]
-    return [unpack(data) if is_r_file(data) else data for data in files]
+    return [unpack_r_file(data) if is_r_file(data) else data for data in files]
 
 
 def top(data):

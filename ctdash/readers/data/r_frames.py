@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.model import InputError
-from ctdash.model.limits import MAX_UNPACKED_BYTES
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data.frames import column_names, listed, require_size
-from ctdash.readers.formats.contents import damaged, too_large_unpacked
-from ctdash.readers.formats.r_files import START, Objects, bounded_sequences, is_column, unpack
+from ctdash.readers.formats.contents import damaged
+from ctdash.readers.formats.r_files import Objects, is_column, unpack_r_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,20 +24,10 @@ _SECONDS_IN = {**SECONDS_IN, "secs": 1.0, "mins": 60.0}
 
 def r_frames(data: bytes) -> dict[str, Callable[[], pd.DataFrame]]:
     """For each table by name, a function that builds it."""
-    from rdata.parser import parse_data
-
-    data = unpack(data)
-    if not (start := START.match(data)):
-        raise InputError("This is a compressed file, but not one of R's. Unpack it, and open what is inside.")
-    if len(data) > MAX_UNPACKED_BYTES:
-        raise too_large_unpacked()
+    data = unpack_r_file(data)
     try:
-        parsed = parse_data(
-            data, extension=".rda" if start[1] else ".rds", altrep_constructor_dict=bounded_sequences()
-        )
-        objects = _Frames(parsed.extra.encoding or "utf-8")
-        named = objects.pairs(parsed.object) if start[1] else {"": parsed.object}
-        tables = dict(objects.tables(named))
+        objects = _Frames(data)
+        tables = dict(objects.tables(objects.named))
     except InputError:
         raise
     except Exception:  # The parser raises all kinds.

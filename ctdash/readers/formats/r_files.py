@@ -39,23 +39,21 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _ZSTD = b"\x28\xb5\x2f\xfd"
-START = re.compile(rb"(RD[XAB][23]\r?\n)?(X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n)")
+_START = re.compile(rb"(RD[XAB][23]\r?\n)?(X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n)")
 _MAX_LIST_DEPTH = 2
 
 
 def is_r_file(data: bytes) -> bool:
     is_packed = data.startswith(_ZSTD) or any(re.match(start, data) for start in _UNPACKERS)
-    return is_packed or bool(START.match(data))
+    return is_packed or bool(_START.match(data))
 
 
 def open_r_file(data: bytes) -> Container:
-    data = unpack(data)
-    if not (start := START.match(data)):
-        raise InputError("This is a compressed file, but not one of R's. Unpack it, and open what is inside.")
+    data = unpack_r_file(data)
     try:
-        if len(data) > MAX_UNPACKED_BYTES:
-            raise too_large_unpacked()
-        parts = dict(islice(_parts(data, is_workspace=bool(start[1])), MAX_SHEETS + 1))
+        objects = Objects(data)
+        found = (part for each in objects.named.items() for part in objects.contents(*each, _MAX_LIST_DEPTH))
+        parts = dict(islice(found, MAX_SHEETS + 1))
     except Exception as error:  # The parser raises all kinds, and gives up on parts of some fits.
         if fit := next((name for name in EXPORT_LINES if name.encode() in data), None):
             return Container("R file", {"": SavedFit(fit)})
@@ -66,14 +64,20 @@ def open_r_file(data: bytes) -> Container:
             'Save only the matrix: saveRDS(drift, "drift.rds")'
         ) from None
     if not 0 < len(parts) <= MAX_SHEETS:
-        found = f"over {MAX_SHEETS} objects" if parts else "no numeric matrix, array or data frame"
+        held = f"over {MAX_SHEETS} objects" if parts else "no numeric matrix, array or data frame"
         raise InputError(
-            f'The R file holds {found}. Save only the matrix: saveRDS(as.matrix(drift), "drift.rds")'
+            f'The R file holds {held}. Save only the matrix: saveRDS(as.matrix(drift), "drift.rds")'
         )
     return Container("R file", parts)
 
 
-def unpack(data: bytes) -> bytes:
+def unpack_r_file(data: bytes) -> bytes:
+    if not _START.match(data := _unpack(data)):
+        raise InputError("This is a compressed file, but not one of R's. Unpack it, and open what is inside.")
+    return data
+
+
+def _unpack(data: bytes) -> bytes:
     """Up to one byte past the limit."""
     if data.startswith(_ZSTD):
         raise InputError('This file is packed with zstd. Unpack it, or in R save it with compress = "gzip".')
@@ -87,18 +91,7 @@ def unpack(data: bytes) -> bytes:
     return data
 
 
-def _parts(data: bytes, is_workspace: bool) -> Iterator[tuple[str, Content]]:
-    from rdata.parser import parse_data
-
-    parsed = parse_data(
-        data, extension=".rda" if is_workspace else ".rds", altrep_constructor_dict=bounded_sequences()
-    )
-    objects = Objects(parsed.extra.encoding or "utf-8")
-    for name, item in (objects.pairs(parsed.object) if is_workspace else {"": parsed.object}).items():
-        yield from objects.contents(name, item, _MAX_LIST_DEPTH)
-
-
-def bounded_sequences() -> dict[bytes, Any]:
+def _bounded_sequences() -> dict[bytes, Any]:
     """R saves 1:1e9 in a few bytes, and the parser would write it out."""
     from rdata.parser import DEFAULT_ALTREP_MAP
 
@@ -120,8 +113,20 @@ def bounded_sequences() -> dict[bytes, Any]:
 class Objects:
     """Picks tables and arrays out of the parsed tree, and passes over functions and all else."""
 
-    def __init__(self, encoding: str) -> None:
-        self._encoding = encoding
+    def __init__(self, unpacked: bytes) -> None:
+        """`named` holds a workspace's objects, or the one object of an .rds file without a name."""
+        from rdata.parser import parse_data
+
+        if len(unpacked) > MAX_UNPACKED_BYTES:
+            raise too_large_unpacked()
+        is_workspace = unpacked.startswith(b"RD")
+        parsed = parse_data(
+            unpacked,
+            extension=".rda" if is_workspace else ".rds",
+            altrep_constructor_dict=_bounded_sequences(),
+        )
+        self._encoding = parsed.extra.encoding or "utf-8"
+        self.named = self.pairs(parsed.object) if is_workspace else {"": parsed.object}
 
     def contents(self, name: str, item: "RObject", depth: int) -> Iterator[tuple[str, Content]]:
         kind, attributes = item.info.type.name, self.pairs(item.attributes)
