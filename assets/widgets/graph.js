@@ -1,12 +1,10 @@
 // A large network in Cytoscape, with zoom, search, a neighbourhood focus, and a slider that removes nodes.
 {
   const { h } = ctdash;
-  const SPACING = 46;
 
-  function elements({ nodes, links }) {
-    const reach = SPACING * Math.sqrt(nodes.length);
+  function elements({ nodes, links, reach }) {
     return [
-      ...nodes.map(({ position: [x, y], ...data }, k) => ({ data: { ...data, id: `n${k}` }, position: { x: 1.5 * reach * x, y: reach * y } })),
+      ...nodes.map(({ position: [x, y], ...data }, k) => ({ data: { ...data, id: `n${k}` }, position: { x: reach[0] * x, y: reach[1] * y } })),
       ...links.map(([source, target, look], k) => ({ data: { id: `e${k}`, source: `n${source}`, target: `n${target}`, look } })),
     ];
   }
@@ -28,7 +26,10 @@
     const gone = Math.min(removed, removal?.order.length ?? 0);
 
     React.useLayoutEffect(() => {
-      cy().batch(() => (cy().elements().remove(), cy().add(elements(graph))));
+      cy().batch(() => {
+        cy().elements().remove();
+        cy().add(elements(graph));
+      });
       const onTap = ({ target }) => setSearch(target.isNode?.() ? target.data("name") : "");
       const listening = cy().on("tap", onTap);
       return () => void listening.off("tap", onTap);
@@ -50,6 +51,10 @@
       head: ["From", "To", "Direction"],
       rows: graph.links.map(([source, target, look]) => [graph.nodes[source].name, graph.nodes[target].name, look]),
     });
+    const showAll = () => {
+      setSearch("");
+      fit(cy(), cy().elements());
+    };
     const locate = () => void cy().resize();
     return h(
       React.Fragment,
@@ -59,7 +64,7 @@
         { className: "tools" },
         h("input", { id: `${id}-search`, type: "search", list: `${id}-names`, placeholder: "Find a variable", "aria-label": "Find a variable", value: search, onChange: (event) => setSearch(event.target.value) }),
         h("datalist", { id: `${id}-names` }, graph.nodes.map(({ name }) => h("option", { key: name, value: name }))),
-        h("button", { type: "button", onClick: () => (setSearch(""), fit(cy(), cy().elements())) }, "Show all"),
+        h("button", { type: "button", onClick: showAll }, "Show all"),
         removal && h("input", { id: `${id}-removed`, type: "range", "aria-label": "Nodes removed", min: 0, max: removal.order.length, value: gone, onChange: (event) => setRemoved(Number(event.target.value)) }),
       ),
       removal && h("p", { id: `${id}-state`, role: "status" }, removal.sentences[gone]),

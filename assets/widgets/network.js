@@ -1,21 +1,18 @@
-// A Cytoscape network that shows the frame at the slider's Δt.
+// A Cytoscape network that shows the frame at the slider's Δt. Its geometry comes from figures/networks.py.
 {
   const { h, dispatch } = ctdash;
-  const LOOP_ROOM = 46;
 
   const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-  const tint = (colour, base) => `rgb(${channels(colour).map((value, k) => Math.round(0.16 * value + 0.84 * channels(base)[k]))})`;
+  const mix = (colour, share, base) => `rgb(${channels(colour).map((value, k) => Math.round(share * value + (1 - share) * channels(base)[k]))})`;
 
   // Positions run from -1 to 1 across the room that nodes and their loops leave.
-  function canvas({ node: full, loops, nodes }, { width, height }) {
+  function canvas({ node: full, room, spread, nodes }, { width, height }) {
     const shrink = nodes.length > 4 ? Math.max(0.75, Math.min(1, width / 420)) : 1;
     const node = { ...full, width: full.width * shrink, height: full.height * shrink, font: full.font * Math.sqrt(shrink) };
-    const room = loops ? LOOP_ROOM : 4;
-    const reach = [Math.min(width / 2 - node.width / 2 - room, 0.62 * height), height / 2 - node.height / 2 - room];
+    const reach = [Math.min(width / 2 - node.width / 2 - room, spread * height), height / 2 - node.height / 2 - room];
     const within = (value) => Math.max(-1.15, Math.min(1.15, value));
     return {
       node,
-      centre: { x: width / 2, y: height / 2 },
       toPixels: ([x, y]) => ({ x: width / 2 + x * reach[0], y: height / 2 + y * reach[1] }),
       fromPixels: ({ x, y }) => [within((x - width / 2) / reach[0]), within((y - height / 2) / reach[1])],
     };
@@ -23,29 +20,31 @@
 
   function nodeData({ nodes, selection }, { node }, base) {
     return nodes.map(({ name, label, colour }, k) => (
-      { id: `n${k}`, variable: k, name, label, colour, fill: tint(colour, base), selected: selection.includes(k), ...node }
+      { id: `n${k}`, variable: k, name, label, colour, fill: mix(colour, node.tint, base), selected: selection.includes(k), ...node }
     ));
   }
 
-  // Arrows between near nodes bow towards the centre, so that none runs behind a third node.
-  function bow(from, to, centre) {
-    const [dx, dy] = [to.x - from.x, to.y - from.y];
+  // Cytoscape takes a control point as a share of the way, and a distance to its right.
+  function curve(from, to, via, aside) {
+    const [dx, dy, x, y] = [to.x - from.x, to.y - from.y, via.x - from.x, via.y - from.y];
     const length = Math.hypot(dx, dy) || 1;
-    const inwards = (dx * (centre.y - from.y) - dy * (centre.x - from.x)) / length;
-    return 12 + 0.75 * inwards;
+    return { length, along: (dx * x + dy * y) / length ** 2, bow: Math.round((dx * y - dy * x) / length + aside) };
   }
 
-  function edgeData(network, { cells, values, doubtful }, frame, place) {
+  function edgeData(network, { cells, values, widths, doubtful }, frame, place) {
     const { node } = place;
-    const { nodes, selection, scale, widest, numbers, marked, lit, undirected = false } = network;
+    const { nodes, selection, bends, numbers, marked, lit, undirected } = network;
     const edges = [];
     for (let k = frame.start; k < frame.end; k++) {
       const weight = values[k];
       if (weight === 0) continue;
       const [outcome, cause] = [Math.floor(cells[k] / nodes.length), cells[k] % nodes.length];
       const selected = selection[0] === cause && selection[1] === outcome;
-      const width = 1 + ((widest - 1) * Math.abs(weight)) / scale;
+      const width = widths[k];
       const [from, to] = [cause, outcome].map((variable) => place.toPixels(nodes[variable].position));
+      const bend = bends[cells[k]];
+      const { length, along, bow } = curve(from, to, place.toPixels(bend), bend[2]);
+      const side = nodes[cause].loop_side;
       edges.push({
         id: `e${cause}-${outcome}`,
         source: `n${cause}`,
@@ -58,14 +57,16 @@
         selected,
         undirected,
         label: numbers || selected ? ctdash.format(weight) : "",
-        bow: nodes.length > 6 && cause !== outcome ? bow(from, to, place.centre) : 0,
-        offset: Math.max(14, 0.27 * (Math.hypot(to.x - from.x, to.y - from.y) - 60)),
-        direction: nodes[cause].position[1] > 0.01 ? "180deg" : "0deg",
+        along,
+        bow: cause === outcome ? 0 : bow,
+        // Measured from the node's border; some 60 pixels of the way lie inside the two nodes.
+        offset: Math.max(14, network.number_at * (length - 60)),
+        direction: side > 0 ? "180deg" : "0deg",
         reach: 0.5 * node.height + 19,
-        lift: (nodes[cause].position[1] > 0.01 ? 1 : -1) * (7 + width / 2),
+        lift: side * (7 + width / 2),
         marked: marked.includes(cells[k]),
         doubtful: doubtful[k] === 1,
-        halo: width / 2 + 3,
+        halo: width / 2 + network.halo,
         faded: lit ? cause !== outcome && !lit.includes(cells[k]) : selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
       });
     }
@@ -91,16 +92,20 @@
       mouseover: ({ target }) => target !== cy && point(target.data("name"), "pointer"),
       mouseout: () => point("", ""),
     };
-    const point = (title, cursor) => (Object.assign(cy.container(), { title }).style.cursor = cursor);
-    Object.entries(handlers).forEach(([type, handler]) => cy.on(type, handler));
-    return () => Object.entries(handlers).forEach(([type, handler]) => cy.off(type, handler));
+    const point = (title, cursor) => {
+      Object.assign(cy.container(), { title }).style.cursor = cursor;
+    };
+    for (const [type, handler] of Object.entries(handlers)) cy.on(type, handler);
+    return () => {
+      for (const [type, handler] of Object.entries(handlers)) cy.off(type, handler);
+    };
   }
 
   ctdash.Network = ({ id, network, label, stylesheet, onSelect, onMove }) => {
     const box = React.useRef();
     const size = ctdash.useSize(box);
     const [cytoscape, instance] = ctdash.useCytoscape(id, stylesheet);
-    const [dts, cells, values, doubtful] = [network.dts, network.cells, network.values, network.doubtful].map(ctdash.useArray);
+    const [dts, cells, values, widths, doubtful] = [network.dts, network.cells, network.values, network.widths, network.doubtful].map(ctdash.useArray);
     const perFrame = cells.length / dts.length;
     const start = ctdash.useFrame(network.dts) * perFrame;
 
@@ -121,7 +126,7 @@
       if (!size) return;
       const cy = instance();
       const frame = { start, end: start + perFrame };
-      cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, doubtful }, frame, canvas(network, size))));
+      cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, widths, doubtful }, frame, canvas(network, size))));
     }, [network, size, start]);
 
     const table = () => ({

@@ -22,6 +22,13 @@ def typed(values: Any, dtype: str = "f8") -> dict[str, str]:
     return {"dtype": dtype, "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode()}
 
 
+def untyped(values: Any) -> np.ndarray:
+    """The numbers in a list, or in Plotly's binary form."""
+    if isinstance(values, dict):
+        return np.frombuffer(base64.b64decode(values["bdata"]), f"<{values['dtype']}")
+    return np.asarray(values, float)
+
+
 def plain(text: str) -> str:
     """Plotly reads tags in its labels; users' names must stay text."""
     return html.escape(text, quote=False)

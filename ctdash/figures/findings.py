@@ -67,15 +67,14 @@ def together_network(found: Findings, model: Model) -> Network:
     """Lines without a direction. Among many nodes, those that could be zero are left out."""
     together = found.together
     weights = np.tril(together.value, -1) * (~together.holds_zero | (model.size <= MOST_NODES_WITH_LOOPS))
-    drawn = network(
-        model, weights[None], np.zeros(1), "round-rectangle", (), Band(together.lower, together.upper)
-    )
+    band = Band(together.lower, together.upper)
+    drawn = network(model, weights[None], np.zeros(1), "round-rectangle", (), band, undirected=True)
     count, note = np.count_nonzero(weights), ""
     if model.size > MOST_NODES_WITH_LOOPS:
         note = f"The {min(count, MOST_ARROWS)} strongest of the lines that clearly differ from zero." * bool(
             count
         )
-    return {**drawn, "undirected": True, "loops": False, "note": note}
+    return {**drawn, "note": note}
 
 
 def _time_axis(series: Series, end: float) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ctdash.figures.graph_layout import positions
+from ctdash.figures.graph_layout import half_size, positions
+from ctdash.figures.network_style import DASHES
 from ctdash.figures.theme import FONT, variable_colour
 from ctdash.model.network import Network
 
@@ -15,6 +16,7 @@ LOOKS = {
     "heuristic": "direction is a guess (ranking)",
     "undirected": "direction unknown",
 }
+FONT_SIZE, LABEL_WIDTH, LINK_WIDTH = 13, 100, 1.5
 _LOOK_OF = {"ranking": "heuristic", "unknown": "undirected"}
 _SMALLEST, _LARGEST = 12, 34
 _LABEL_LENGTH = 24
@@ -36,7 +38,9 @@ def graph(network: Network, modules: Groups) -> dict[str, Any]:
     degrees = np.bincount(network.links.ravel(), minlength=n)
     sizes = _SMALLEST + (_LARGEST - _SMALLEST) * degrees / degrees.max(initial=8)
     places = positions(n, network.links).round(4).tolist()
+    half = half_size(n)
     return {
+        "reach": [half.real, half.imag],
         "nodes": [
             {
                 "name": name,
@@ -67,19 +71,19 @@ _RULES: dict[str, dict[str, Any]] = {
         "label": "data(label)",
         "color": "var(--ink)",
         "font-family": FONT,
-        "font-size": 13,
+        "font-size": FONT_SIZE,
         "min-zoomed-font-size": 6,
         "text-valign": "bottom",
         "text-margin-y": 2,
         "text-wrap": "wrap",
-        "text-max-width": 100,
+        "text-max-width": LABEL_WIDTH,
         "text-outline-color": "var(--card)",
         "text-outline-width": 2,
         "overlay-opacity": 0,
     },
     "edge": {
         "curve-style": "bezier",
-        "width": 1.5,
+        "width": LINK_WIDTH,
         "line-color": "var(--muted)",
         "target-arrow-color": "var(--muted)",
         "target-arrow-shape": "triangle",
@@ -88,7 +92,7 @@ _RULES: dict[str, dict[str, Any]] = {
     },
     "edge[look = 'heuristic']": {
         "line-style": "dashed",
-        "line-dash-pattern": [7, 4],
+        "line-dash-pattern": DASHES,
         "target-arrow-fill": "hollow",
     },
     "edge[look = 'undirected']": {"line-style": "dotted", "target-arrow-shape": "none"},

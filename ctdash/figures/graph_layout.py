@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Points = NDArray[np.complexfloating]
 
 _ASPECT = 1.5
-_SPACING = 46  # As in the page's script.
+_SPACING = 46
 _NODE_ROOM = complex(104, 58)  # The ellipse that a node and its label need, in pixels.
 _MAX_PIVOTS = 150
 _STRESS_STEPS, _SPREAD_STEPS = 120, 100

@@ -1,8 +1,12 @@
-"""The Cytoscape stylesheet. The page replaces each var(--name) with its light or dark colour."""
+"""How networks look, and their Cytoscape stylesheet. The page replaces each var(--name) with its light or dark colour."""
 
 from typing import Any
 
 from ctdash.figures.theme import FONT, HIGHLIGHT, NEGATIVE, POSITIVE
+
+DASHES = (7, 4)
+BORDER = 2
+HALO_OPACITY, DOUBTFUL_OPACITY, NUMBER_BACKING = 0.38, 0.4, 0.9
 
 _RULES: dict[str, dict[str, Any]] = {
     "node": {
@@ -17,13 +21,12 @@ _RULES: dict[str, dict[str, Any]] = {
         "text-valign": "center",
         "background-color": "data(fill)",
         "border-color": "data(colour)",
-        "border-width": 2,
+        "border-width": BORDER,
         "overlay-opacity": 0,
     },
     "node[?selected]": {"border-width": 4},
     "edge": {
         "curve-style": "bezier",
-        "control-point-step-size": 44,
         "width": "data(width)",
         "line-color": POSITIVE,
         "target-arrow-color": POSITIVE,
@@ -33,16 +36,16 @@ _RULES: dict[str, dict[str, Any]] = {
         "font-family": FONT,
         "color": "var(--ink)",
         "text-background-color": "var(--card)",
-        "text-background-opacity": 0.9,
+        "text-background-opacity": NUMBER_BACKING,
         "text-background-padding": 1,
         "text-events": "yes",
         "overlay-opacity": 0,
     },
-    # Near the source, because labels at the middle collide where arrows cross.
     "edge:simple": {"source-label": "data(label)", "source-text-offset": "data(offset)"},
     "edge[?bow]": {
         "curve-style": "unbundled-bezier",
         "control-point-distances": "data(bow)",
+        "control-point-weights": "data(along)",
         "edge-distances": "node-position",
     },
     "edge:loop": {
@@ -56,10 +59,10 @@ _RULES: dict[str, dict[str, Any]] = {
         "line-color": NEGATIVE,
         "target-arrow-color": NEGATIVE,
         "line-style": "dashed",
-        "line-dash-pattern": [7, 4],
+        "line-dash-pattern": DASHES,
     },
     "edge[?doubtful]": {
-        "line-opacity": 0.4,
+        "line-opacity": DOUBTFUL_OPACITY,
         "target-arrow-fill": "hollow",
         "font-style": "italic",
         "color": "var(--muted)",
@@ -67,7 +70,7 @@ _RULES: dict[str, dict[str, Any]] = {
     "edge[?undirected]": {"target-arrow-shape": "none"},
     "edge[?marked]": {
         "underlay-color": HIGHLIGHT,
-        "underlay-opacity": 0.38,
+        "underlay-opacity": HALO_OPACITY,
         "underlay-padding": "data(halo)",
     },
     "edge[?faded]": {"opacity": 0.28, "underlay-opacity": 0},

@@ -1,4 +1,7 @@
-"""Networks: nodes, and the arrows to show at each Δt."""
+"""Networks: nodes, and the arrows to show at each Δt. The page and the SVG both draw what is decided here.
+
+Positions run from −1 to 1, since only the drawing knows the size of its box. Other lengths are in pixels.
+"""
 
 import math
 import textwrap
@@ -9,7 +12,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.analysis.effects import absent_links, path_cells
-from ctdash.figures.charts import typed
+from ctdash.figures.charts import typed, untyped
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array, Model
 
@@ -19,6 +22,12 @@ MOST_ARROWS = 30
 MOST_NODES_WITH_LOOPS = 8
 MOST_NODES_WITH_NUMBERS = 4
 MOST_NAMED_NODES = 12
+_MOST_NODES_WITH_STRAIGHT_ARROWS = 6
+_HALO = 3
+_TINT = 0.16  # The share of a variable's colour in its node.
+_LOOP_ROOM, _EDGE_ROOM = 46, 4
+_WIDEST_SPREAD = 0.62  # From the middle to a side, as a share of the box's height.
+_NUMBER_AT = 0.27  # Near the cause, because numbers at the middle collide where arrows cross.
 # Up to this many nodes: width, height, font size, letters in a line, lines.
 _NODE_SIZES = (
     (4, (108, 46, 11.5, 13, 2)),
@@ -71,6 +80,7 @@ def network(
     selection: Sequence[int] = (),
     band: Band | None = None,
     first: np.ndarray | None = None,
+    undirected: bool = False,
 ) -> Network:
     """One frame per Δt of `weights[dt, outcome, cause]`. A cell's number is outcome·p + cause.
 
@@ -97,6 +107,9 @@ def network(
         else np.take_along_axis(band.holds_zero.reshape(weights.shape), cells, axis=1)
     )
     width, height, font, letters, lines = next(size for most, size in _NODE_SIZES if p <= most)
+    places = positions(model)
+    # Where all arrows could be zero, the hidden self-loops keep them from being drawn at full width.
+    scale = float(np.abs(weights if doubtful.all(where=values != 0) else values).max()) or 1.0
     return {
         "nodes": [
             {
@@ -104,23 +117,54 @@ def network(
                 "label": _label(name, k + 1, letters, lines),
                 "colour": variable_colour(k),
                 "position": position,
+                "loop_side": 1 if position[1] > 0.01 else -1,
             }
-            for k, (name, position) in enumerate(zip(model.variables, positions(model), strict=True))
+            for k, (name, position) in enumerate(zip(model.variables, places, strict=True))
         ],
-        "node": {"shape": shape, "width": width, "height": height, "font": font},
+        "node": {"shape": shape, "width": width, "height": height, "font": font, "tint": _TINT},
+        "room": _LOOP_ROOM if p <= MOST_NODES_WITH_LOOPS and not undirected else _EDGE_ROOM,
+        "spread": _WIDEST_SPREAD,
         "dts": typed(dts),
         "cells": typed(cells, "u2"),
         "values": typed(values),
         "doubtful": typed(doubtful, "u1"),
-        # Where all arrows could be zero, the hidden self-loops keep them from being drawn at full width.
-        "scale": float(np.abs(weights if doubtful.all(where=values != 0) else values).max()) or 1.0,
-        "widest": 7 if p <= 6 else 4.5,
+        **_widths(values, scale, p),
+        "bends": _bends(places, np.unique(cells[values != 0]).tolist()),
         "numbers": p <= MOST_NODES_WITH_NUMBERS,
-        "loops": p <= MOST_NODES_WITH_LOOPS,
+        "number_at": _NUMBER_AT,
+        "undirected": undirected,
         "selection": list(selection),
         "marked": [],
+        "halo": _HALO,
         "note": _hidden(p, int(np.count_nonzero(weights[:, ~loops], axis=1).max())),
     }
+
+
+def equally_scaled(networks: Sequence[Network]) -> list[Network]:
+    scale = max(each["scale"] for each in networks)
+    return [each | _widths(untyped(each["values"]), scale, len(each["nodes"])) for each in networks]
+
+
+def _widths(values: Array, scale: float, p: int) -> dict[str, Any]:
+    widest = 7 if p <= _MOST_NODES_WITH_STRAIGHT_ARROWS else 4.5
+    return {"scale": scale, "widths": typed(1 + (widest - 1) * np.abs(values) / scale)}
+
+
+def _bends(places: list[tuple[float, float]], cells: list[int]) -> dict[str, tuple[float, float, int]]:
+    """For each arrow's cell, its curve's control point: a position, and then pixels to the arrow's right.
+
+    Opposite arrows bow apart. Among many nodes all bow inwards too, so that none runs behind a third node.
+    """
+    p, bends = len(places), {}
+    for cell in cells:
+        outcome, cause = divmod(cell, p)
+        via = (complex(*places[cause]) + complex(*places[outcome])) / 2
+        if p > _MOST_NODES_WITH_STRAIGHT_ARROWS:
+            via, aside = via / 4, 12
+        else:
+            aside = 22 if cause * p + outcome in cells else 0
+        bends[str(cell)] = round(via.real, 4), round(via.imag, 4), aside
+    return bends
 
 
 def positions(model: Model) -> list[tuple[float, float]]:
@@ -131,9 +175,8 @@ def positions(model: Model) -> list[tuple[float, float]]:
     first = -math.pi / 2 - (math.pi / p if p in (2, 4) else 0)
     angles = first + 2 * math.pi * np.arange(p) / p
     if 6 < p <= 12:
-        angles -= 0.11 * np.sin(
-            2 * angles
-        )  # Nodes are wide, so they need more room at the top and the bottom.
+        # Nodes are wide, so they need more room at the top and the bottom.
+        angles -= 0.11 * np.sin(2 * angles)
     circle = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
     low, high = circle.min(axis=0), circle.max(axis=0)
     filled = (2 * circle - low - high) / np.where(high > low, high - low, 1)

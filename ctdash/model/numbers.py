@@ -1,6 +1,7 @@
 """Numbers as people type and read them."""
 
 import re
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from ctdash.model.errors import InputError
 from ctdash.model.limits import MAX_MAGNITUDE
@@ -34,6 +35,19 @@ def format_number(value: float, digits: int = 3, signed: bool = False) -> str:
     """A number for a sentence: `digits` significant digits, a real minus, and never a false 0."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{rounded:{'+' if signed and rounded else ''}.{max(digits, 6)}g}"
+    return text.replace("-", "−")
+
+
+def format_decimals(value: float, decimals: int = 2) -> str:
+    """A number for a label, never a false 0. A browser test holds the page's `ctdash.format` to it."""
+    exact, size = Decimal(value + 0.0), abs(value)
+    with localcontext(rounding=ROUND_HALF_UP):  # As in JavaScript.
+        if size >= 1e5 or 0 < size < 1e-4:
+            text = f"{exact:.{decimals - 2}e}"
+        elif size < 10**-decimals:
+            text = f"{float(f'{exact:.{decimals - 1}g}'):g}"
+        else:
+            text = f"{exact:.{0 if size >= 100 else decimals}f}"
     return text.replace("-", "−")
 
 

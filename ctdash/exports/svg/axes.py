@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.exports.svg.elements import untyped
+from ctdash.figures.charts import untyped
 from ctdash.model import Array
 from ctdash.model.numbers import format_number
 

@@ -18,10 +18,9 @@ from ctdash.exports.svg.elements import (
     finished,
     paint,
     text_width,
-    untyped,
     wrapped,
 )
-from ctdash.figures.charts import Figure, Trace
+from ctdash.figures.charts import Figure, Trace, untyped
 from ctdash.figures.theme import GRID_LINE, MUTED, NEUTRAL, variable_colour
 
 _DASHES = {"dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3", "longdash": "12 4"}

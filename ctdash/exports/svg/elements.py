@@ -1,6 +1,5 @@
 """The parts that static charts and networks share. ElementTree does the escaping."""
 
-import base64
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +8,10 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from ctdash.figures.network_style import DASHES
 from ctdash.figures.theme import INK
 
+DASHED = " ".join(map(str, DASHES))
 # Drawing programs do not know the page's system fonts, and these three have the same widths.
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 
@@ -50,13 +51,6 @@ def paint(kind: str, colour: str) -> dict[str, str]:
 def as_points(points: Sequence[complex] | np.ndarray) -> str:
     """A point is x + iy."""
     return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
-
-
-def untyped(values: Any) -> np.ndarray:
-    """The numbers in a list, or in Plotly's binary form."""
-    if isinstance(values, dict):
-        return np.frombuffer(base64.b64decode(values["bdata"]), f"<{values['dtype']}")
-    return np.asarray(values, float)
 
 
 def text_width(text: str, size: float = 11) -> float:

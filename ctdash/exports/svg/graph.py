@@ -3,22 +3,29 @@
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ctdash.exports.svg.elements import add, add_lines, as_points, drawing, finished, text_width, wrapped
+from ctdash.exports.svg.elements import (
+    DASHED,
+    add,
+    add_lines,
+    as_points,
+    drawing,
+    finished,
+    text_width,
+    wrapped,
+)
 from ctdash.exports.writing import xml_text
-from ctdash.figures.graph import LOOKS, NO_MODULE
-from ctdash.figures.graph_layout import half_size
+from ctdash.figures.graph import FONT_SIZE, LABEL_WIDTH, LINK_WIDTH, LOOKS, NO_MODULE
 from ctdash.figures.theme import MUTED
 
 _MARGIN = complex(64, 40)
 _LEAST_WIDTH = 680
-_FONT_SIZE, _LABEL_WIDTH = 12, 100
-_DASHES = {"heuristic": "7 4", "undirected": "1.5 3"}
+_DASHES = {"heuristic": DASHED, "undirected": "1.5 3"}
 
 
 def graph_svg(graph: dict[str, Any]) -> str:
     """`graph` is what `figures.graph.graph` gives."""
     nodes, links = graph["nodes"], graph["links"]
-    half = half_size(len(nodes))
+    half = complex(*graph["reach"])
     width, height = max(round(2 * (half + _MARGIN).real), _LEAST_WIDTH), round(2 * (half + _MARGIN).imag)
     centres = [
         complex(width / 2 + x * half.real, height / 2 + y * half.imag)
@@ -42,7 +49,7 @@ def graph_svg(graph: dict[str, Any]) -> str:
 
 
 def _draw_link(shafts: Element, heads: Element, start: complex, tip: complex, look: str) -> None:
-    line = {"stroke": MUTED, "stroke_width": 1.2, "class_": look}
+    line = {"stroke": MUTED, "stroke_width": LINK_WIDTH, "class_": look}
     head = 0 if look == "undirected" else 9 * (tip - start) / (abs(tip - start) or 1)
     neck = tip - head
     add(
@@ -63,12 +70,12 @@ def _draw_node(root: Element, node: dict[str, Any], centre: complex) -> None:
     group = add(root, "g", class_="node", text_anchor="middle")
     add(group, "title", xml_text(node["name"]))
     add(group, "circle", cx=centre.real, cy=centre.imag, r=node["size"] / 2, fill=node["colour"])
-    lines = wrapped(xml_text(node["label"]), _LABEL_WIDTH, _FONT_SIZE)
-    top = centre.imag + node["size"] / 2 + _FONT_SIZE
+    lines = wrapped(xml_text(node["label"]), LABEL_WIDTH, FONT_SIZE)
+    top = centre.imag + node["size"] / 2 + FONT_SIZE
     # A white copy lies behind the label, since drawing programs ignore paint-order.
     halo = add(group, "g", stroke="white", stroke_width=3, stroke_linejoin="round", aria_hidden="true")
     for parent in (halo, group):
-        add_lines(parent, lines, centre.real, top, _FONT_SIZE)
+        add_lines(parent, lines, centre.real, top, FONT_SIZE)
 
 
 def _draw_key(root: Element, graph: dict[str, Any], y: float) -> None:

@@ -8,7 +8,7 @@ from ctdash.analysis.centrality import total_effect_sum
 from ctdash.analysis.effects import LaggedEffects, PathEffects
 from ctdash.figures.charts import Figure, dots, line, time_chart
 from ctdash.figures.curves import split_traces, variable_figure
-from ctdash.figures.networks import Network, ct_network, network, var_network
+from ctdash.figures.networks import Network, ct_network, equally_scaled, network, var_network
 from ctdash.figures.theme import NEGATIVE, NEUTRAL, POSITIVE, translucent, variable_colour
 from ctdash.lessons.blending import Blend
 from ctdash.lessons.studies import IntervalStudies
@@ -22,7 +22,7 @@ _HELD_DOTS = 20
 
 def study_networks(model: Model, studies: IntervalStudies) -> list[Network]:
     """On one scale, and narrow enough to stand three in a row."""
-    drawn = _on_one_scale([var_network(model, phi) for phi in studies.lagged])
+    drawn = equally_scaled([var_network(model, phi) for phi in studies.lagged])
     node = drawn[0]["node"]
     node = {**node, **{key: min(size, node[key]) for key, size in _NARROW_NODE.items()}}
     return [{**each, "node": node, "numbers": False} for each in drawn]
@@ -30,7 +30,7 @@ def study_networks(model: Model, studies: IntervalStudies) -> list[Network]:
 
 def rival_networks(model: Model, drift: Array) -> list[Network]:
     """The true drift and a rival on one scale, with the arrows marked that only the rival has."""
-    true, rival = _on_one_scale([ct_network(model), network(model, drift[None], np.zeros(1), "hexagon")])
+    true, rival = equally_scaled([ct_network(model), network(model, drift[None], np.zeros(1), "hexagon")])
     return [true, {**rival, "marked": np.flatnonzero((model.drift == 0) & (drift != 0)).tolist()}]
 
 
@@ -86,10 +86,6 @@ def alias_figure(true: PathEffects, rival: PathEffects, intervals: Array, unit: 
         line(rival.dts, rival.total, "The alias", POSITIVE, dash="dash"),
     ]
     return _with_rules(time_chart(traces, float(true.dts[-1]), unit, _EFFECT), intervals)
-
-
-def _on_one_scale(networks: list[Network]) -> list[Network]:
-    return [{**each, "scale": max(other["scale"] for other in networks)} for each in networks]
 
 
 def _with_rules(figure: Figure, times: Array) -> Figure:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctdash.exports.svg.chart import chart_svg
-from ctdash.exports.svg.elements import untyped
 from ctdash.exports.svg.graph import graph_svg
 from ctdash.exports.svg.network import network_svg
+from ctdash.figures.charts import untyped
 from ctdash.model import InputError
 from ctdash.model.time_units import format_duration
 from ctdash.web.components.widgets import Panels

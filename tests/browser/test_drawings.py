@@ -1,0 +1,60 @@
+"""The page and the saved pictures must show the same numbers, in the same places."""
+
+import numpy as np
+import pytest
+
+from ctdash import Model
+from ctdash.exports.svg.network import network_svg
+from ctdash.figures.networks import ct_network
+from ctdash.model.numbers import format_decimals
+from tests.exports.test_svg import of_class, points
+
+
+@pytest.mark.parametrize("decimals", [2, 3])
+def test_the_page_formats_numbers_as_python_does(user, decimals):
+    borders = [
+        0,
+        1e-300,
+        1e-4,
+        0.001,
+        0.0096,
+        0.01,
+        0.125,
+        0.0625,
+        2.5e-5,
+        99.9999,
+        100,
+        100.5,
+        1e5,
+        250000,
+        1e300,
+    ]
+    sizes = np.r_[borders, np.nextafter(borders, 0), 10 ** np.random.default_rng(0).uniform(-7, 7, 1000)]
+    values = np.r_[sizes, -sizes].tolist()
+    shown = user.page.evaluate("([all, n]) => all.map(value => ctdash.format(value, n))", [values, decimals])
+    assert shown == [format_decimals(value, decimals) for value in values]
+
+
+@pytest.mark.parametrize("p", [2, 4, 12])
+def test_the_page_draws_a_network_as_the_svg_does(user, p):
+    drift = np.random.default_rng(p).normal(0, 0.2, (p, p)) - np.eye(p)
+    user.page.set_viewport_size({"width": 1920, "height": 1080})  # In a narrow box, the page shrinks nodes.
+    user.open_matrix(drift)
+    size = user.page.eval_on_selector(
+        ".network:has(#ct-network)", "box => [box.clientWidth, box.clientHeight]"
+    )
+    svg = network_svg(ct_network(Model(drift)), 0, *size)
+    box = user.page.locator("#ct-network").bounding_box()
+
+    def place(element):
+        return complex(*user.place_of("ct-network", element)) - complex(box["x"], box["y"])
+
+    centres = [points(node, "polygon").mean() for node in of_class(svg, "node")]
+    assert [place(f"n{k}") for k in range(p)] == pytest.approx(centres, abs=0.2)
+    shown = sorted(user.arrows("ct-network").values(), key=lambda data: (data["outcome"], data["cause"]))
+    for data, arrow in zip(shown, of_class(svg, "arrow"), strict=True):
+        assert data["width"] == pytest.approx(float(arrow[0].get("stroke-width")), abs=1e-3)
+        assert not data["label"] or f">{data['label']}<" in svg
+        if data["cause"] != data["outcome"]:
+            line = np.r_[points(arrow, "polyline"), points(arrow, "polygon")[0]]
+            assert np.abs(line - place(data["id"])).min() < 8  # The SVG's points lie up to 15 apart.
