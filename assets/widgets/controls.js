@@ -6,7 +6,10 @@
     h("button", { id, className, title, disabled, type: "button", onClick: () => dispatch(action) }, label);
 
   // Backwards, so that a number too long for its field shows its start.
-  const selectAll = (input) => (input.setSelectionRange(0, input.value.length, "backward"), (input.scrollLeft = 0));
+  const selectAll = (input) => {
+    input.setSelectionRange(0, input.value.length, "backward");
+    input.scrollLeft = 0;
+  };
 
   // The draft belongs to the user: an answer that arrives while they type never overwrites it.
   ctdash.Field = ({ id, label, value, action, className, placeholder, onKeyDown, inputRef, ...events }) => {
@@ -38,12 +41,18 @@
       autoComplete: "off",
       spellCheck: false,
       onChange: (event) => setDraft(event.target.value),
-      onFocus: (event) => (selectAll(event.target), events.onFocus?.()),
+      onFocus(event) {
+        selectAll(event.target);
+        events.onFocus?.();
+      },
       onBlur: commit,
       onPaste: events.onPaste,
       onKeyDown(event) {
         if (event.key === "Enter") commit();
-        if (event.key === "Escape" && draft !== null) return setDraft(null), event.preventDefault();
+        if (event.key === "Escape" && draft !== null) {
+          event.preventDefault();
+          return setDraft(null);
+        }
         onKeyDown?.(event);
       },
     });
@@ -127,9 +136,17 @@
     React.useLayoutEffect(() => {
       const [dialog, opener] = [ref.current, document.activeElement];
       dialog.showModal();
-      return () => (dialog.close(), opener?.focus());
+      return () => {
+        dialog.close();
+        opener?.focus();
+      };
     }, []);
-    const onCancel = (event) => event.target === ref.current && (event.preventDefault(), typeof onClose === "function" ? onClose() : dispatch(onClose));
+    const onCancel = (event) => {
+      if (event.target !== ref.current) return;
+      event.preventDefault();
+      if (typeof onClose === "function") onClose();
+      else dispatch(onClose);
+    };
     return h("dialog", { ref, className, "aria-label": label, onCancel }, children);
   };
 }

@@ -18,7 +18,8 @@
   });
 
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const theme = (ctdash.theme = ctdash.signal());
+  const theme = ctdash.signal();
+  ctdash.theme = theme;
   const apply = () => {
     document.documentElement.dataset.theme = localStorage.getItem("ctdash.theme") ?? (system.matches ? "dark" : "light");
     theme.set(document.documentElement.dataset.theme);
@@ -29,7 +30,10 @@
   ctdash.Theme = () => {
     const other = theme.use() === "dark" ? "light" : "dark";
     const label = `Switch to the ${other} theme`;
-    const onClick = () => (localStorage.setItem("ctdash.theme", other), apply());
+    const onClick = () => {
+      localStorage.setItem("ctdash.theme", other);
+      apply();
+    };
     return h("button", { id: "theme", type: "button", title: label, "aria-label": label, onClick }, "◐");
   };
 }

@@ -38,7 +38,10 @@
         max: end,
         step,
         value: dt,
-        onChange: (event) => (stop(), signal.set(Number(event.target.value))),
+        onChange(event) {
+          stop();
+          signal.set(Number(event.target.value));
+        },
       }),
       h("label", { title: "Leave this blank to follow the model’s own time scales" }, "up to",
         h(ctdash.Field, { id: "dt-range", label: "Range up to", className: "number", value: chosenEnd, placeholder: String(end), action: onRange })),

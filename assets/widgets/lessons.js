@@ -9,7 +9,10 @@
     const [held, setHeld] = React.useState(false);
     const shown = moved && (held || !answered) ? moved.value : value;
     const onChange = ({ target }) => setMoved({ value: Number(target.value), ticket: ctdash.dispatch({ ...action, value: Number(target.value) }) });
-    const hold = (now) => () => (setHeld(now), now && setMoved(null));
+    const hold = (now) => () => {
+      setHeld(now);
+      if (now) setMoved(null);
+    };
     return h(
       "label",
       { className: "control" },

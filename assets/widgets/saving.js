@@ -23,7 +23,10 @@
     const input = React.useRef();
     const link = `${location.origin}${location.pathname}#${fragment}`;
     // The clipboard is closed to pages on plain http, other than loopback; the link is then left selected.
-    const copy = () => (input.current.select(), navigator.clipboard?.writeText(link).then(() => setCopied(true), () => {}));
+    const copy = () => {
+      input.current.select();
+      navigator.clipboard?.writeText(link).then(() => setCopied(true), () => {});
+    };
     return h(
       "div",
       { className: "link" },

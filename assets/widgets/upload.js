@@ -18,7 +18,11 @@
       const stop = new AbortController();
       const on = (type, listener) => addEventListener(type, listener, { signal: stop.signal });
       const hover = (over) => document.body.toggleAttribute("data-dropping", over);
-      on("dragover", (event) => event.dataTransfer.types.includes("Files") && (event.preventDefault(), hover(true)));
+      on("dragover", (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        hover(true);
+      });
       on("dragleave", (event) => event.relatedTarget || hover(false));
       on("drop", (event) => {
         hover(false);
