@@ -16,9 +16,9 @@ import ctdash
 from ctdash import cli
 
 ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
 PAGES = {
-    path: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(DOCS.glob("**/*.md"))]
 }
 SERVERS = ("serve", "worker")
 UPLOADS = {
@@ -50,9 +50,8 @@ def anchors(text):
 
 
 def each_page(having=bool):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if having(PAGES[page])], ids=lambda page: page.name
-    )
+    pages = [page for page in PAGES if having(PAGES[page])]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def chain(*variables):
@@ -132,23 +131,26 @@ def test_the_links_resolve(page):
         assert not anchor or anchor in anchors(target.read_text(encoding="utf-8")), link
 
 
-def test_the_readme_lists_every_page():
-    table = PAGES[ROOT / "README.md"].partition("## Docs")[2]
-    assert [
-        page.name
-        for page in ROOT.glob("docs/**/*.md")
-        if f"({page.relative_to(ROOT).as_posix()})" not in table
-    ] == []
+def test_the_index_lists_every_page():
+    pages = [page.relative_to(DOCS).as_posix() for page in DOCS.glob("*/**/*.md")]
+    assert [page for page in pages if f"({page})" not in PAGES[DOCS / "README.md"]] == []
+
+
+def test_every_picture_is_shown_and_can_be_remade():
+    shown = set(re.findall(r"pictures/([\w-]+)\.png", " ".join(PAGES.values())))
+    assert shown == {picture.stem for picture in DOCS.glob("guide/pictures/*.png")}
+    script = (DOCS / "guide/pictures/remake.py").read_text(encoding="utf-8")
+    assert [name for name in shown if not re.search(rf'"{name}(\.png)?"', script)] == []
 
 
 def test_the_reference_has_every_public_name():
-    text = prose(PAGES[ROOT / "docs" / "reference/python.md"])
+    text = prose(PAGES[DOCS / "reference/python.md"])
     assert [name for name in ctdash.__all__ if not re.search(rf"`(ctdash\.)?{name}[`(]", text)] == []
 
 
 def test_the_reference_has_every_command_and_the_docs_every_option():
     (found,) = (each for each in cli._parser()._actions if isinstance(each, argparse._SubParsersAction))
-    headings = " ".join(re.findall(r"^## .*", PAGES[ROOT / "docs" / "reference/cli.md"], re.MULTILINE))
+    headings = " ".join(re.findall(r"^## .*", PAGES[DOCS / "reference/cli.md"], re.MULTILINE))
     assert [name for name in found.choices if not re.search(rf"`ctdash {name}\b", headings)] == []
     options = {option for parser in found.choices.values() for option in parser._option_string_actions}
     assert options - {"-h", "--help"} - set(re.findall(r"--[\w-]+", " ".join(PAGES.values()))) == set()
