@@ -16,6 +16,8 @@ window.ctdash = {
     };
   },
 
+  afterPaint: (work) => requestAnimationFrame(() => setTimeout(work)),
+
   bytes: (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)),
 
   // The inverse of ctdash.figures.charts.typed.
@@ -36,7 +38,7 @@ window.ctdash = {
     return ctdash.dt.use((dt) => ctdash.nearest(dts, dt));
   },
 
-  // Never a false zero: values too small for the decimals keep their first digits.
+  // The twin of model/numbers.py's format_decimals, for the numbers that change with the slider.
   format(value, decimals = 2) {
     const size = Math.abs(value);
     let text = value.toFixed(size >= 100 ? 0 : decimals);

@@ -77,6 +77,8 @@
   function paint(response) {
     painted = response.painted;
     for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
+    // Dash callbacks follow this store. It is set even if the model is the same: their outputs may just have been painted.
+    if (Object.keys(response.panels).length) ctdash.afterPaint(() => state && dash_clientside.set_props("current-model", { data: state.model }));
   }
 
   // If the server has forgotten a part, send it again, or say that it is lost.
@@ -163,6 +165,7 @@
       url = props.url;
       ctdash.dispatch(ctdash.addressAction());
     }, []);
+    React.useEffect(() => void (props.problem && showError("page", props.problem.text)), [props.problem?.id]);
     return null;
   };
 

@@ -6,11 +6,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from flask import g
 
 from ctdash.model import InputError, limits
 from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
+from ctdash.web.backend.context import begin
 from ctdash.web.backend.jobs import MOST_RUNNING
 from ctdash.web.server.guards import MOST_REQUEST_BYTES
 
@@ -54,7 +54,7 @@ def test_one_job_too_many_is_refused(monkeypatch):
         return release.wait(30)
 
     with create_app().server.test_request_context():
-        g.visitor, g.refining = "a", False
+        begin("a")
         try:
             for k in range(MOST_RUNNING):
                 jobs.job(f"work {k}", waiting, k)

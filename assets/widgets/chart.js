@@ -3,8 +3,22 @@
   const { h } = ctdash;
   const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 
-  const loaded = ctdash.signal(Boolean(window.Plotly));
-  document.getElementById("plotly").addEventListener("load", () => loaded.set(true));
+  const loaded = ctdash.signal(false);
+
+  // Plotly is by far the largest script, so it waits until the first answer is painted. The charts follow.
+  ctdash.PlotlyScript = ({ url }) => {
+    const answered = ctdash.answers.use((count) => count > 0);
+    React.useEffect(() => void (answered && ctdash.afterPaint(() => load(url))), [answered]);
+    return null;
+  };
+
+  function load(src) {
+    if (window.Plotly) return loaded.set(true);
+    // A dcc.Graph may be fetching it already.
+    const script =
+      document.querySelector('script[src*="/plotly/"]') ?? document.head.appendChild(Object.assign(document.createElement("script"), { src }));
+    script.addEventListener("load", () => loaded.set(true));
+  }
 
   const Cursor = ({ layout: { margin, xaxis } }) => {
     const share = Math.min(1, ctdash.dt.use() / xaxis.range[1]);

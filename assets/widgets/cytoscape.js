@@ -11,8 +11,10 @@
     style: { position: "absolute", inset: 0 },
     setProps() {},
   };
-  // With this default, Cytoscape warns in the console at every start.
-  delete dash_cytoscape.Cytoscape.defaultProps.wheelSensitivity;
+  // Given any wheel sensitivity, even the default one, Cytoscape warns in the console at every start.
+  class QuietCytoscape extends dash_cytoscape.Cytoscape {
+    static defaultProps = { ...dash_cytoscape.Cytoscape.defaultProps, wheelSensitivity: undefined };
+  }
 
   ctdash.cssColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -22,7 +24,7 @@
     const theme = ctdash.theme.use();
     const element = React.useMemo(() => {
       const themed = JSON.parse(JSON.stringify(stylesheet).replace(/var\((.+?)\)/g, (_, name) => ctdash.cssColour(name)));
-      return ctdash.h(dash_cytoscape.Cytoscape, { ...FIXED, ...options, id, ref: component, stylesheet: themed });
+      return ctdash.h(QuietCytoscape, { ...FIXED, ...options, id, ref: component, stylesheet: themed });
     }, [theme, id]);
     return [element, () => component.current._cy];
   };

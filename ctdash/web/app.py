@@ -1,40 +1,35 @@
 """The app factory."""
 
+import mimetypes
 import re
+import secrets
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import dash_cytoscape  # noqa: F401  # Importing it makes Dash serve its script.
-from dash import Dash
+import plotly
+from dash import Dash, set_props
 from flask import Response, request
+from plotly.offline import get_plotlyjs
 
 from ctdash.examples import example
 from ctdash.model import InputError, Model
 from ctdash.web import screen
 from ctdash.web.backend import cache, jobs
-from ctdash.web.backend.faults import APOLOGY, log_fault
-from ctdash.web.protocol.exchange import VISITOR_PATTERN, respond
+from ctdash.web.backend.context import begin
+from ctdash.web.backend.faults import APOLOGY, for_page, log_fault
+from ctdash.web.exchange import VISITOR_PATTERN, respond
 from ctdash.web.server import guards
 from ctdash.web.server.payload import read_payload
-from ctdash.web.server.plotly_script import FILE_NAME, plotly_script
 from ctdash.web.server.settings import Settings
 from ctdash.web.server.turns import Turns
 
 _HERE = Path(__file__).parent
 # The wheel holds the assets inside the package; a checkout holds them at its top.
 _ASSETS = _HERE / "assets" if (_HERE / "assets").is_dir() else _HERE.parents[1] / "assets"
-_UNUSED_SCRIPTS = ("/dash/deps/polyfill", "/dash/dcc/", "/dash/dash_table/")
+_PLOTLY = f"plotly-{plotly.__version__}.min.js"
 _A_YEAR = 365 * 86400
-
-
-class _LeanDash(Dash):
-    """Leaves out scripts that the page does not use. They would add a fifth to its loading time."""
-
-    def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
-        tags = parts["scripts"].splitlines()
-        used = [tag for tag in tags if not any(unused in tag for unused in _UNUSED_SCRIPTS)]
-        return super().interpolate_index(**{**parts, "scripts": "\n".join(used)})
 
 
 def create_app(model: Model | None = None, use_cache: bool = True, local_only: bool = True) -> Dash:
@@ -44,43 +39,43 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
     """
     settings = Settings.from_environment()
     first_model, turns = model or example("stress"), Turns()
-    app = _LeanDash(
+    # Windows may map these to text/plain, which a browser that is told not to sniff refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app = Dash(
         __name__,
         title="ctdash",
         update_title=None,
         url_base_pathname=settings.path_prefix,
         assets_folder=str(_ASSETS),
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        index_string=(_HERE / "index.html").read_text(encoding="utf-8"),
+        suppress_callback_exceptions=True,  # Panels come and go, so a callback's components may be absent.
+        on_error=_show_callback_error,
     )
-    index = (_HERE / "index.html").read_text(encoding="utf-8")
-    app.index_string = index.replace("{%plotly%}", app.get_relative_path(f"/{FILE_NAME}"))
-    app.layout = screen.layout(app.get_relative_path("/exchange"))
+    app.layout = screen.layout(app.get_relative_path("/exchange"), app.get_relative_path(f"/{_PLOTLY}"))
     cache.install(app.server, use_cache, settings.redis_url)
     jobs.install(app.server, settings.redis_url)
     guards.install(app, local_only, settings.public_host)
 
-    @app.server.route(f"{app.config.routes_pathname_prefix}{FILE_NAME}")
-    def plotly() -> Response:
-        return Response(
-            plotly_script(), mimetype="text/javascript", headers={"Cache-Control": f"max-age={_A_YEAR}"}
-        )
+    @app.server.get(f"{app.config.routes_pathname_prefix}{_PLOTLY}")
+    def plotly_script() -> Response:
+        headers = {"Cache-Control": f"max-age={_A_YEAR}"}
+        return Response(get_plotlyjs(), mimetype="text/javascript", headers=headers)
 
     @app.server.post(f"{app.config.routes_pathname_prefix}exchange")
-    def exchange() -> tuple[dict[str, Any], int]:
+    def exchange() -> dict[str, Any]:
         payload = read_payload()
-        try:
-            # Bands and waiting for jobs are slow by nature, so they do not queue.
-            with nullcontext() if isinstance(payload, dict) and payload.get("refining") else turns.take():
-                return respond(payload, first_model), 200
-        except Exception as error:
-            log_fault(error)
-            return {"at": "page", "error": APOLOGY}, 500
+        # Bands and waiting for jobs are slow by nature, so they do not queue.
+        with nullcontext() if isinstance(payload, dict) and payload.get("refining") else turns.take():
+            return respond(payload, first_model)
 
     @app.server.post(f"{app.config.routes_pathname_prefix}forget")
     def forget() -> tuple[dict[str, Any], int]:
         visitor = request.get_data(as_text=True)
         if not re.fullmatch(VISITOR_PATTERN, visitor):
             return {"error": "That names no visitor."}, 400
+        begin(visitor)
         try:
             jobs.forget(visitor)  # First, so that no job leaves a result afterwards.
             cache.forget(visitor)
@@ -93,3 +88,12 @@ def create_app(model: Model | None = None, use_cache: bool = True, local_only: b
         return "ok"
 
     return app
+
+
+def _show_callback_error(error: Exception) -> None:
+    """As for an action: the page says what went wrong, and the outputs stay as they were."""
+    if not isinstance(error, InputError):
+        log_fault(error)
+    text = for_page(error) if isinstance(error, InputError) else APOLOGY
+    # Dash passes on only props that have changed, and the same error may come twice.
+    set_props("exchange", {"problem": {"text": text, "id": secrets.token_hex(4)}})

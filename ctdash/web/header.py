@@ -7,9 +7,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
+from ctdash.web.components.dialog import show_dialog
+from ctdash.web.components.opening import open_file
 from ctdash.web.components.widgets import Widget, box, button, field, menu, switch, upload
-from ctdash.web.dialogs.frame import show_dialog
-from ctdash.web.dialogs.opening import open_file
 from ctdash.web.pages.discover.form import open_wide_data
 from ctdash.web.pages.fit.data_form import open_data
 from ctdash.web.protocol.actions import action

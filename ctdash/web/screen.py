@@ -2,20 +2,25 @@
 
 from typing import Literal
 
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.web import header
-from ctdash.web.components import interval, selection
+from ctdash.web.backend.context import context
+from ctdash.web.components import dialog, interval, opening, selection
 from ctdash.web.components.pictures import picture_svg
 from ctdash.web.components.widgets import Panels, Widget, box, by_id, message
-from ctdash.web.dialogs import frame as dialog
-from ctdash.web.dialogs import link, model_tools, opening, saving
+from ctdash.web.dialogs import link, model_tools, saving
 from ctdash.web.pages import compare, discover, explore, fit, intervene, learn
+from ctdash.web.pages.discover.view import DiscoverView
+from ctdash.web.pages.explore.view import ExploreView
+from ctdash.web.pages.fit.view import FitView
+from ctdash.web.pages.intervene.view import InterveneView
+from ctdash.web.pages.learn.view import LearnView
 from ctdash.web.protocol import history
-from ctdash.web.protocol.actions import Download, action
+from ctdash.web.protocol.actions import Download, action, by_name
 from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.view import View
 
 PAGES = {
     "explore": explore,
@@ -28,7 +33,15 @@ PAGES = {
 _DIALOGS = {"save": saving.dialog, "link": link.dialog, "tools": model_tools.dialog}
 
 
-def layout(exchange_url: str) -> Component:
+class WholeView(View):
+    explore: ExploreView = ExploreView()
+    intervene: InterveneView = InterveneView()
+    fit: FitView = FitView()
+    learn: LearnView = LearnView()
+    discover: DiscoverView = DiscoverView()
+
+
+def layout(exchange_url: str, plotly_url: str) -> Component:
     """The empty frame, which the first exchange fills."""
     return html.Div(
         [
@@ -36,7 +49,9 @@ def layout(exchange_url: str) -> Component:
             message("page"),
             html.Main(html.P("Loading…", className="loading"), id="page", disable_n_clicks=True),
             box("dialog"),
-            Widget("Exchange", url=exchange_url),
+            dcc.Store(id="current-model"),  # The tab's model, for Dash callbacks.
+            Widget("Exchange", id="exchange", url=exchange_url),
+            Widget("PlotlyScript", url=plotly_url),
         ],
         className="app",
     )
@@ -58,12 +73,10 @@ def page_layout(tab: Tab, panels: Panels) -> Component:
 @action(errors_at="page")
 def save_picture(tab: Tab, id: str, format: Literal["svg", "png"]) -> Download:
     """A chart or network as it is shown, bands included. The tab turns the SVG into a PNG."""
-    g.refining = True
+    context().refining = True
     svg = picture_svg(page_panels(tab), id, tab.view.dt, tab.model.time_unit)
     return Download.of(tab, f"-{id}.{format}", svg.encode())
 
 
 _OWNERS = (dialog, header, history, interval, link, model_tools, opening, saving, selection, *PAGES.values())
-ACTIONS = {
-    known.name: known for known in (save_picture, *(known for owner in _OWNERS for known in owner.ACTIONS))
-}
+ACTIONS = by_name(save_picture, *(known for owner in _OWNERS for known in owner.ACTIONS))

@@ -5,7 +5,7 @@ import pytest
 def served(monkeypatch):
     calls = []
     monkeypatch.setattr(
-        "ctdash.web.server.serving.serve", lambda model, **options: calls.append((model, options))
+        "ctdash.web.serving.serve", lambda model, **options: calls.append((model, options))
     )
     return calls
 

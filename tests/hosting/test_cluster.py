@@ -5,12 +5,12 @@ import sys
 import uuid
 
 import pytest
-from flask import g
 
 from ctdash import InputError
 from ctdash.examples.diary import example_data
 from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
+from ctdash.web.backend.context import begin
 from tests.hosting import work
 from tests.hosting.cluster import Cluster, Session, command, until
 
@@ -48,7 +48,7 @@ def ask(cluster, redis, monkeypatch):
     def ask(*arguments, name="work", pressed=False, call=jobs.job):
         replicas.reverse()
         with replicas[0].test_request_context():
-            g.visitor, g.refining = visitor, not pressed
+            begin(visitor, refining=not pressed)
             return call(name, *arguments)
 
     ask.visitor = visitor

@@ -1,8 +1,14 @@
+import base64
+import json
+import re
+import zlib
+
 import numpy as np
 import pytest
 
 from ctdash import Model
 from ctdash.web.pages.explore import centrality
+from ctdash.web.protocol.actions import action, by_name
 
 HARD = {
     "one variable": [[-1]],
@@ -76,3 +82,28 @@ def test_an_edit_drops_the_uncertainty_and_a_new_name_does_not(client):
     state = client.send("set_cell", row=0, column=1, value="2")["state"]
     assert state["uncertainty"] is None
     assert "drift_se" not in state["model"]
+
+
+def test_two_actions_of_one_name_are_an_error():
+    @action(errors_at="page")
+    def show_measure(tab):
+        return tab
+
+    with pytest.raises(ValueError, match="Two actions are called show_measure"):
+        by_name(centrality.show_measure, show_measure)
+
+
+def test_a_link_keeps_each_pages_settings_whether_flat_or_nested(client, new_client):
+    intervene = {"section": "mediation", "horizon": 3, "outcome": 1, "scenario": 2, "until": 9}
+    intervene |= {"fluctuating": None, "mediators": [2]}
+    flat = {"dt": 0.5, "own_effects": True, "measure": "iec", **intervene, "learn": {"revealed": True}}
+    content = {"model": {"format": "ctdash-model", "version": 1, **client.state["model"]}, "view": flat}
+    packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode()
+    view = client.send("open_link", fragment=f"model={packed}")["state"]["view"]
+    assert [view["dt"], view["own_effects"], view["learn"]["revealed"]] == [0.5, True, True]
+    assert [view["explore"], view["intervene"]] == [{"measure": "iec"}, intervene]
+
+    client.send("set_refits", value="7")
+    dialog = json.dumps(client.send("show_dialog", value="link")["panels"]["dialog"])
+    again = new_client().send("open_link", fragment=re.search(r"model=[\w-]+", dialog)[0])["state"]["view"]
+    assert {**again, "opening": ""} == {**view, "opening": ""}

@@ -1,3 +1,7 @@
+import mimetypes
+import re
+from functools import partial
+
 import pytest
 
 from ctdash.web.app import create_app
@@ -36,3 +40,20 @@ def test_the_cache_is_bounded_in_bytes():
     cache.set("d", bytes(1000))
     assert not cache.set("huge", bytes(4000))
     assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"]
+
+
+def test_dash_callbacks_pass_the_same_guards(caplog):
+    post = partial(create_app().server.test_client().post, "/_dash-update-component")
+    assert post(json={}, headers={"Origin": "https://other.example"}).status_code == 403
+    assert "nested" in post(data="[" * 999 + "]" * 999, content_type="application/json").json["error"]
+    assert "patient" not in post(json={"output": "patient.17"}).text
+    assert "KeyError" in caplog.text
+    assert "patient" not in caplog.text
+
+
+def test_scripts_and_styles_keep_their_types_where_the_system_has_others():
+    for ending in (".js", ".css"):
+        mimetypes.add_type("text/plain", ending)
+    client = create_app().server.test_client()
+    files = re.findall(r'(?:src|href)="(/[^"]+)"', client.get("/").text)
+    assert {client.get(file).mimetype for file in files} == {"text/javascript", "text/css"}

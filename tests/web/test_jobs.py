@@ -1,18 +1,18 @@
 import threading
 
 import pytest
-from flask import g
 
 from ctdash import InputError
 from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
+from ctdash.web.backend.context import begin
 
 
 @pytest.fixture(autouse=True)
 def visitor(monkeypatch):
     monkeypatch.setattr(jobs, "_SECONDS_WAITED", 0.05)
     with create_app().server.test_request_context():
-        g.visitor, g.refining = "a", False
+        begin("a")
         yield
 
 

@@ -180,7 +180,3 @@ def test_a_part_that_is_not_the_models_own_is_refused(app, states):
     for part in (b"text", b"PK\x03\x04", packed.getvalue()):
         answer = post(app, {**states[0], "uncertainty": digest(part)}, {"type": "save_model"}, [part])
         assert "damaged" in answer["error"]
-
-
-def test_dash_callbacks_are_not_served(app):
-    assert app.server.test_client().post("/_dash-update-component", json={"output": "x.y"}).status_code == 404

@@ -2,11 +2,11 @@ import threading
 import time
 
 import pytest
-from flask import g
 
 from ctdash import InputError
 from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
+from ctdash.web.backend.context import begin
 from ctdash.web.backend.memory import BoundedMemory
 
 
@@ -30,9 +30,9 @@ def test_a_job_that_ends_after_forgetting_leaves_nothing():
         return gate.wait(60)
 
     with server.test_request_context():
-        g.visitor, g.refining = "a" * 32, False
+        begin("a" * 32)
         running = jobs.job("work", slow, wait=False)
-        jobs.forget(g.visitor)
+        jobs.forget("a" * 32)
     gate.set()
     assert running.done.wait(60)
     assert server.extensions["finished"].get(running.key) is None

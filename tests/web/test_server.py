@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from ctdash import InputError
-from ctdash.web.server import serving as server
+from ctdash.web import serving as server
 
 
 def test_takes_a_free_port_when_the_default_is_taken(monkeypatch):

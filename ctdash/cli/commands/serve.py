@@ -6,14 +6,11 @@ from ctdash.cli.options import add_model_options, optional_model_from
 from ctdash.model import InputError
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "open the dashboard in a browser"
-    parser = commands.add_parser("serve", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser, required=False)
     parser.add_argument("--host", metavar="H", default="127.0.0.1", help="default: this computer only")
     parser.add_argument("--port", metavar="N", type=int, help="default: 8050, or a free port if it is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -24,6 +21,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"--port must be between 0 and 65535, not {arguments.port}.")
     model = optional_model_from(arguments)
 
-    from ctdash.web.server.serving import serve  # Imported late: no other command needs Dash.
+    from ctdash.web.serving import serve  # Imported late: no other command needs Dash.
 
     serve(model, host=arguments.host, port=arguments.port, open_browser=not arguments.no_browser)

@@ -5,11 +5,8 @@ import argparse
 from ctdash.model import InputError
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "run the long jobs of a hosted dashboard"
-    parser = commands.add_parser("worker", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--processes", metavar="N", type=int, help="default: one per core, and at least 2")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -20,6 +17,6 @@ def run(arguments: argparse.Namespace) -> None:
     if not (url := Settings.from_environment().redis_url):
         raise InputError("A worker needs Redis. Set CTDASH_REDIS_URL to the same address as for the app.")
 
-    from ctdash.web.backend.hosted.worker import work  # Imported late: Celery is optional.
+    from ctdash.web.worker import work  # Imported late: Celery is optional.
 
     work(url, arguments.processes)

@@ -6,10 +6,11 @@ import pickle
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from flask import Flask, current_app, g
+from flask import Flask, current_app
 from flask_caching import Cache
 
 from ctdash.model import InputError
+from ctdash.web.backend.context import context
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -67,25 +68,27 @@ def later(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R | No
     """Like `cached`, for slow work: None at first, and the tab asks again once it has painted the rest."""
     results, key = current_app.extensions["results"], result_key(function, args, kwargs)
     result = results.get(key)
-    if result is None and g.refining:
+    if result is None and context().refining:
         result = function(*args, **kwargs)
         results.set(key, result)
-    g.unfinished |= result is None and not g.refining
+    context().unfinished |= result is None and not context().refining
     return result
 
 
 def keep_part(content: bytes) -> str:
     """Keep something too large to travel with each request, and return its key."""
     key = digest(content)
-    current_app.extensions["parts"].set(f"{g.visitor}/{key}", content)
-    g.new_parts[key] = content
+    current_app.extensions["parts"].set(f"{context().visitor}/{key}", content)
+    context().new_parts[key] = content
     return key
 
 
 def load_part(key: str) -> bytes:
     # One that came with this request is at hand even while Redis is down.
-    content = g.new_parts.get(key) or current_app.extensions["parts"].get(f"{g.visitor}/{key}")
-    if content is None and key in g.lost_parts:
+    content = context().new_parts.get(key) or current_app.extensions["parts"].get(
+        f"{context().visitor}/{key}"
+    )
+    if content is None and key in context().lost_parts:
         raise InputError(
             "The server no longer holds this file, and it was too large to keep in the tab. Open it again."
         )
@@ -109,4 +112,4 @@ def result_key(function: Callable[..., Any], *arguments: Any) -> str:
     pickler = _KeyPickler(content)
     pickler.fast = True  # Equal values then give equal bytes, whichever objects they share.
     pickler.dump(arguments)
-    return f"{g.visitor}/{function.__module__}.{function.__qualname__}/{digest(content.getvalue())}"
+    return f"{context().visitor}/{function.__module__}.{function.__qualname__}/{digest(content.getvalue())}"

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from flask import Flask, current_app, g
+from flask import Flask, current_app
 
 from ctdash.model import InputError
 from ctdash.web.backend.cache import result_key
+from ctdash.web.backend.context import context
 from ctdash.web.backend.running import Runner, Running, Threads
 
 R = TypeVar("R")
@@ -43,20 +44,20 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
     """
     finished, key = current_app.extensions["finished"], result_key(function, arguments)
     if (result := finished.get(key)) is None:
-        current = _runner().find(g.visitor, name)
+        current = _runner().find(context().visitor, name)
         if current and current.key == key and not current.lost:
             wait = False
         elif (result := finished.get(key)) is None:  # It may have ended since the first look.
             # Only the user starts lost work again: it may be what stopped the worker.
-            if current and current.key == key and g.refining:
+            if current and current.key == key and context().refining:
                 raise InputError(_LOST)
             current = _start(name, key, function, arguments)
-        if result is None and (g.refining or wait):
-            _runner().wait(g.visitor, name, _SECONDS_WAITED)
+        if result is None and (context().refining or wait):
+            _runner().wait(context().visitor, name, _SECONDS_WAITED)
             result = finished.get(key)
         if result is None:
             assert current is not None
-            g.unfinished = True
+            context().unfinished = True
             return current
     if isinstance(result, InputError):
         raise result
@@ -65,7 +66,7 @@ def job(name: str, function: Callable[..., R], *arguments: Any, wait: bool = Tru
 
 def cancel(*names: str) -> bool:
     """Whether any of them was running."""
-    stopped = [_runner().cancel(g.visitor, name) for name in names]
+    stopped = [_runner().cancel(context().visitor, name) for name in names]
     return any(stopped)
 
 
@@ -76,7 +77,7 @@ def forget(visitor: str) -> None:
 def _start(name: str, key: str, function: Callable[..., Any], arguments: tuple) -> Running:
     cancel(name)
     fetched = [each.function(*each.arguments) if isinstance(each, Deferred) else each for each in arguments]
-    return _runner().start(g.visitor, name, key, partial(function, *fetched), MOST_RUNNING)
+    return _runner().start(context().visitor, name, key, partial(function, *fetched), MOST_RUNNING)
 
 
 def _runner() -> Runner:

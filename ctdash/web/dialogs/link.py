@@ -7,6 +7,7 @@ A fragment is "model=" and then, in URL-safe Base64, the zlib-compressed JSON of
 import base64
 import json
 import zlib
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
@@ -15,15 +16,15 @@ from ctdash.model import InputError
 from ctdash.model.file import from_file_document, to_file_document
 from ctdash.model.limits import MAX_JSON_DEPTH, MAX_LINK_BYTES, MAX_LINK_CHARACTERS, is_too_deep
 from ctdash.web.backend.cache import cached
+from ctdash.web.components.dialog import dialog_box
 from ctdash.web.components.widgets import Widget, button
-from ctdash.web.dialogs.frame import dialog_box
 from ctdash.web.dialogs.saving import save_model
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import View
 
 _PREFIX = "model="
-_NOT_SHARED = {"opening", "preview", "dialog", "covariance_order", "fit", "discover"}
+_NOT_SHARED = {"opening", "preview", "dialog", "covariance_order"}
 
 
 @action(errors_at="page")
@@ -32,15 +33,16 @@ def open_link(tab: Tab, fragment: str) -> Tab:
         content = json.loads(_unpacked(fragment))
         model, view, reference = content["model"], content["view"], content.get("reference")
         settings = {name: view[name] for name in View.model_fields.keys() - _NOT_SHARED if name in view}
+        for own in tab.view.pages():
+            # Earlier links hold a page's settings among the shared ones, not under the page's name.
+            settings[own.page] = own if own.not_shared is True else view.get(own.page, view)
     except InputError:
         raise
-    except (ValueError, zlib.error, KeyError, TypeError):
+    except (ValueError, zlib.error, KeyError, TypeError, AttributeError):
         raise InputError(
             "This link is incomplete or damaged. Copy all of it, or ask for the model file."
         ) from None
-    opened = Tab.open(from_file_document(model)).viewing(
-        **settings, fit=tab.view.fit, discover=tab.view.discover
-    )
+    opened = Tab.open(from_file_document(model), type(tab.view)).viewing(**settings)
     return opened if reference is None else opened.comparing(from_file_document(reference))
 
 
@@ -94,13 +96,9 @@ def link_fragment(tab: Tab) -> str:
     ):
         return ""
     content = {role: to_file_document(model) for role, model in models.items() if model}
-    text = json.dumps(
-        {
-            **content,
-            "view": tab.view.model_dump(exclude={**dict.fromkeys(_NOT_SHARED, True), "learn": {"file"}}),
-        },
-        separators=(",", ":"),
-    ).encode()
+    left_out: dict[str, Any] = {own.page: own.not_shared for own in tab.view.pages()}
+    view = tab.view.model_dump(exclude=left_out | dict.fromkeys(_NOT_SHARED, True))
+    text = json.dumps({**content, "view": view}, separators=(",", ":")).encode()
     fragment = _PREFIX + base64.urlsafe_b64encode(zlib.compress(text, 9)).decode().rstrip("=")
     return fragment if len(fragment) <= MAX_LINK_CHARACTERS and len(text) <= MAX_LINK_BYTES else ""
 

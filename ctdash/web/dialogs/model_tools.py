@@ -9,8 +9,8 @@ from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.models.additions import with_addition
 from ctdash.web.backend.cache import load_part
+from ctdash.web.components.dialog import dialog_box, option
 from ctdash.web.components.widgets import button, labelled, menu, upload
-from ctdash.web.dialogs.frame import dialog_box, option
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 

@@ -11,10 +11,11 @@ from ctdash.exports.model_file import model_json
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_workbook, table_csv
 from ctdash.exports.tables import Question, table, table_titles
+from ctdash.web.components.dialog import dialog_box, option, show_dialog
 from ctdash.web.components.widgets import Widget, button, menu
-from ctdash.web.dialogs.frame import dialog_box, option, show_dialog
 from ctdash.web.pages.intervene import goal
 from ctdash.web.pages.intervene.mediation import chosen_path
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.frames import timeline
 from ctdash.web.protocol.tab import Tab
@@ -91,7 +92,7 @@ def _question(tab: Tab) -> Question:
         timeline(tab.model, tab.view).dts,
         goal.horizon(tab) if goal.is_confirmed(tab.model) else None,
         goal.outcome_name(tab),
-        tab.view.until,
+        tab.view.of(InterveneView).until,
         (names[cause], names[outcome], tuple(names[k] for k in held)),
     )
 

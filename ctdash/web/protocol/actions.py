@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from flask import g
 from pydantic import ConfigDict, InstanceOf, validate_call
 
 from ctdash.model import InputError
 from ctdash.model.limits import MAX_UPLOAD_BYTES
+from ctdash.web.backend.context import context
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.server.payload import UPLOAD_TOO_LARGE
 
@@ -40,11 +40,12 @@ class Action:
 
 def uploaded_part() -> str:
     """The key of the file that came with this action."""
-    if not g.sent_parts:
+    sent = context().sent_parts
+    if not sent:
         raise InputError("No file arrived. Choose it again.")
-    if len(g.new_parts[g.sent_parts[0]]) > MAX_UPLOAD_BYTES:
+    if len(context().new_parts[sent[0]]) > MAX_UPLOAD_BYTES:
         raise InputError(UPLOAD_TOO_LARGE)
-    return g.sent_parts[0]
+    return sent[0]
 
 
 def action(errors_at: str) -> Callable[[Callable[..., Tab | Download]], Action]:
@@ -54,3 +55,14 @@ def action(errors_at: str) -> Callable[[Callable[..., Tab | Download]], Action]:
         return Action(function.__name__, errors_at, checked)
 
     return define
+
+
+def by_name(*actions: Action) -> dict[str, Action]:
+    """A tab names the action that it wants, so one of two namesakes could never be reached."""
+    named: dict[str, Action] = {}
+    for each in actions:
+        if (first := named.setdefault(each.name, each)) is not each:
+            raise ValueError(
+                f"Two actions are called {each.name}, in {first.run.__module__} and {each.run.__module__}. Rename one."
+            )
+    return named

@@ -15,7 +15,7 @@ def refresh(tab: Tab) -> Tab:
 @action(errors_at="page")
 def restore(tab: Tab, state: dict[str, Any]) -> Tab:
     """Undoing an edit leaves the view alone; undoing the opening of a model brings its view back too."""
-    earlier = Tab.decode(state)
+    earlier = Tab.decode(state, type(tab.view))
     view = tab.view if earlier.view.opening == tab.view.opening else earlier.view
     restored = replace(earlier, view=view).viewing(**tab.view.lasting(), preview=None, dialog=None)
     return restored if earlier.model.size == tab.model.size else restored.forgetting_variables()

@@ -15,7 +15,7 @@ from ctdash.model import InputError, Model
 from ctdash.model.document import from_document, to_document
 from ctdash.web.backend.cache import keep_part, load_part
 from ctdash.web.protocol.frames import first_interval
-from ctdash.web.protocol.view import View
+from ctdash.web.protocol.view import PageView, View
 
 _LARGE_FIELDS = ("draws", "covariance")
 
@@ -23,7 +23,7 @@ _LARGE_FIELDS = ("draws", "covariance")
 class _State(BaseModel):
     model: dict[str, Any]
     uncertainty: str | None
-    view: View
+    view: dict[str, Any]
     reference: dict[str, Any] | None = None
     reference_uncertainty: str | None = None
 
@@ -39,18 +39,19 @@ class Tab:
     reference_uncertainty: str | None = None
 
     @classmethod
-    def open(cls, model: Model) -> Self:
-        view = View(opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
+    def open(cls, model: Model, view_type: type[View]) -> Self:
+        view = view_type(opening=secrets.token_hex(4), dt=first_interval(natural_range(model)))
         return cls(*_split(model), view)
 
     @classmethod
-    def decode(cls, state: dict[str, Any]) -> Self:
+    def decode(cls, state: dict[str, Any], view_type: type[View]) -> Self:
         sent = _State.model_validate(state)
         model, reference = (
             from_document(sent.model),
             from_document(sent.reference) if sent.reference else None,
         )
-        return cls(model, sent.uncertainty, sent.view, reference, sent.reference_uncertainty).viewing()
+        view = view_type.model_validate(sent.view)
+        return cls(model, sent.uncertainty, view, reference, sent.reference_uncertainty).viewing()
 
     def encode(self) -> dict[str, Any]:
         return {
@@ -63,7 +64,7 @@ class Tab:
 
     def opening(self, model: Model) -> Self:
         """Another model, with a fresh view of it on the same page."""
-        fresh = self.open(model).viewing(**self.view.lasting())
+        fresh = self.open(model, type(self.view)).viewing(**self.view.lasting())
         return replace(fresh, reference=self.reference, reference_uncertainty=self.reference_uncertainty)
 
     def comparing(self, reference: Model) -> Self:
@@ -71,12 +72,16 @@ class Tab:
         return replace(self, reference=light, reference_uncertainty=uncertainty).viewing(preview=None)
 
     def viewing(self, **changes: Any) -> Self:
-        view = View.model_validate({**dict(self.view), **changes}) if changes else self.view
+        view = self.view.model_validate({**dict(self.view), **changes}) if changes else self.view
         if any(variable >= self.model.size for variable in view.selection):
             view = view.model_copy(update={"selection": ()})
         if view.end is not None and view.dt > view.end:
             view = view.model_copy(update={"dt": view.end})
         return replace(self, view=view)
+
+    def changing(self, kind: type[PageView], /, **changes: Any) -> Self:
+        """With some of one page's own settings changed."""
+        return self.viewing(**{kind.page: {**dict(self.view.of(kind)), **changes}})
 
     def editing(self, model: Model) -> Self:
         """The uncertainty belongs to the drift, and stays only while that does."""
@@ -86,7 +91,9 @@ class Tab:
 
     def forgetting_variables(self) -> Self:
         """The view names variables by position, and positions shift when one is removed."""
-        return self.viewing(selection=(), outcome=None, fluctuating=0, mediators=None)
+        return self.viewing(
+            selection=(), **{own.page: own.forgetting_variables() for own in self.view.pages()}
+        )
 
     def whole_model(self) -> Model:
         return whole_model(self.model, self.uncertainty)

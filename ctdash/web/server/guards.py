@@ -5,8 +5,11 @@ from urllib.parse import urlsplit
 
 from dash import Dash
 from flask import Response, abort, request
+from werkzeug.exceptions import HTTPException
 
 from ctdash.model.limits import MAX_UPLOAD_BYTES
+from ctdash.web.backend.faults import APOLOGY, log_fault
+from ctdash.web.server.payload import read_payload
 
 # A file travels as Base64, beside the tab's state.
 MOST_REQUEST_BYTES = 2 * MAX_UPLOAD_BYTES
@@ -22,11 +25,6 @@ def install(app: Dash, local_only: bool, public_host: str = "") -> None:
     With `public_host`, only that name and loopback names are.
     """
     app.server.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
-    scripts = " ".join(app.csp_hashes())
-    policy = (
-        f"default-src 'self'; script-src 'self' {scripts}; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    )
 
     @app.server.before_request
     def refuse_other_sites() -> None:
@@ -39,14 +37,25 @@ def install(app: Dash, local_only: bool, public_host: str = "") -> None:
             abort(403, "ctdash answers only its own pages. Behind a proxy, set CTDASH_PUBLIC_HOST.")
 
     @app.server.before_request
-    def refuse_callbacks() -> None:
-        """The app has none, and Dash would log a traceback with whatever was sent."""
+    def measure_callbacks() -> None:
         if request.path.endswith("/_dash-update-component"):
-            abort(404)
+            read_payload()
+
+    @app.server.errorhandler(Exception)
+    def keep_data_out_of_the_log(error: Exception) -> HTTPException | tuple[dict[str, str], int]:
+        """Flask would log the error's text, which may repeat what was sent."""
+        if isinstance(error, HTTPException):
+            return error
+        log_fault(error)
+        return {"at": "page", "error": APOLOGY}, 500
 
     @app.server.after_request
     def forbid_outside_requests(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = policy
+        scripts = " ".join(app.csp_hashes())  # Asked each time: clientside callbacks may be added later.
+        response.headers["Content-Security-Policy"] = (
+            f"default-src 'self'; script-src 'self' {scripts}; style-src 'self' 'unsafe-inline'; "
+            "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        )
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"
         return response

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from flask import g, has_request_context
+from flask import has_request_context
 from flask_caching.backends.rediscache import RedisCache
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from ctdash.model import InputError
+from ctdash.web.backend.context import context
 
 TIMEOUTS: dict[str, Any] = {"socket_connect_timeout": 1, "socket_timeout": 5}
 
@@ -27,13 +28,13 @@ def connect(url: str) -> Any:
 @contextmanager
 def reaching_redis() -> Iterator[None]:
     """After one failure a request stops trying, or it would wait for a timeout at each use."""
-    if has_request_context() and g.get("store_down"):
+    if has_request_context() and context().store_down:
         raise StoreDownError
     try:
         yield
     except RedisError:
         if has_request_context():
-            g.store_down = True
+            context().store_down = True
         raise StoreDownError from None
 
 

@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
 from ctdash.model.time_units import SECONDS_IN
+from ctdash.web.components.opening import open_file
 from ctdash.web.components.widgets import box, button, labelled, menu, message, upload
-from ctdash.web.dialogs.opening import open_file
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 

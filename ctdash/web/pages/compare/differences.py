@@ -27,6 +27,7 @@ from ctdash.web.components.widgets import (
     table,
 )
 from ctdash.web.pages.explore.centrality import MEASURES, show_measure
+from ctdash.web.pages.explore.view import ExploreView, Measure
 from ctdash.web.protocol.frames import timeline
 from ctdash.web.protocol.tab import Tab, whole_model
 from ctdash.wording.comparison import comparison_sentences
@@ -45,7 +46,7 @@ def panels(tab: Tab, reference: Model) -> list[Component]:
     cells = largest_cells(found, _MOST_ROWS)
     chosen = [shared.index(k) for k in view.selection] if set(view.selection) <= set(shared) else []
     cause, outcome = chosen if len(chosen) == 2 else cells[0]
-    measure = view.measure if view.measure == "iec" else "tec"
+    measure: Measure = "iec" if view.of(ExploreView).measure == "iec" else "tec"
     drift, lagged = difference_networks(model, found, view.selection)
     effect = f"{found.variables[cause]} → {found.variables[outcome]}"
     keys = {"raises": "higher in the current model", "lowers": "lower"} | (

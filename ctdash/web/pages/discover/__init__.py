@@ -7,10 +7,10 @@ from ctdash.model import InputError
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import Panels, box, by_id, card, progress, switch
 from ctdash.web.pages.discover import form, links, structure, variables
-from ctdash.web.pages.discover.work import NotReadyError, changing
+from ctdash.web.pages.discover.view import DiscoverView, Step
+from ctdash.web.pages.discover.work import NotReadyError
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import Step
 
 _STEPS = {
     "variables": variables.cards,
@@ -28,11 +28,11 @@ _TITLES = {
 
 @action(errors_at="page")
 def show_step(tab: Tab, value: Step) -> Tab:
-    return changing(tab, step=value)
+    return tab.changing(DiscoverView, step=value)
 
 
 def panels(tab: Tab) -> Panels:
-    step = tab.view.discover.step
+    step = tab.view.of(DiscoverView).step
     try:
         results = _STEPS[step](tab)
     except NotReadyError as waiting:
@@ -50,7 +50,9 @@ def panels(tab: Tab) -> Panels:
 
 
 def layout(tab: Tab, panels: Panels) -> Component:
-    body = html.Div([panels["discover-form"], panels[f"step-{tab.view.discover.step}"]], className="split")
+    body = html.Div(
+        [panels["discover-form"], panels[f"step-{tab.view.of(DiscoverView).step}"]], className="split"
+    )
     return html.Div([html.Div(panels["sections"]), body], className="page")
 
 

@@ -23,7 +23,8 @@ from ctdash.web.components.widgets import (
     paragraphs,
     upload,
 )
-from ctdash.web.pages.discover.work import changing, choosing, network_of, table_of
+from ctdash.web.pages.discover.view import DiscoverView
+from ctdash.web.pages.discover.work import choosing, network_of, table_of
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
@@ -52,7 +53,7 @@ def open_wide_example(tab: Tab) -> Tab:
 
 @action(errors_at="discover")
 def open_variable_table(tab: Tab, filename: str) -> Tab:
-    return _with_data(tab, tab.view.discover.file, DataFile(part=uploaded_part(), name=filename))
+    return _with_data(tab, tab.view.of(DiscoverView).file, DataFile(part=uploaded_part(), name=filename))
 
 
 @action(errors_at="discover")
@@ -75,17 +76,17 @@ def set_search(tab: Tab, name: Setting, value: str) -> Tab:
     if number is None and name == "level":
         number = SearchOptions.level
     changes: dict[str, Any] = {name: int(number) if number is not None and number.is_integer() else number}
-    return choosing(tab, options=replace(tab.view.discover.options, **changes))
+    return choosing(tab, options=replace(tab.view.of(DiscoverView).options, **changes))
 
 
 @action(errors_at="discover")
 def require_both_ends(tab: Tab, value: bool) -> Tab:
-    return choosing(tab, options=replace(tab.view.discover.options, both_ends=value))
+    return choosing(tab, options=replace(tab.view.of(DiscoverView).options, both_ends=value))
 
 
 @action(errors_at="discover")
 def start_discovery(tab: Tab) -> Tab:
-    return changing(tab, searching=True, step="network")
+    return tab.changing(DiscoverView, searching=True, step="network")
 
 
 @action(errors_at="discover")
@@ -93,12 +94,12 @@ def cancel_discovery(tab: Tab) -> Tab:
     """Steps 2 and 3 go back to the network; the search goes back to the variables."""
     if not jobs.cancel("discover"):
         jobs.cancel("properties", "weak-points")
-        return changing(tab, step="network")
+        return tab.changing(DiscoverView, step="network")
     return choosing(tab, step="variables")
 
 
 def cards(tab: Tab) -> list[Component]:
-    work = tab.view.discover
+    work = tab.view.of(DiscoverView)
     opened = work.file or work.edges
     tools = [
         upload("open-wide", "Open data…", open_wide_data(), className="" if opened else "primary"),

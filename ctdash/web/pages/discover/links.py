@@ -25,7 +25,8 @@ from ctdash.web.components.widgets import (
     progress,
     table,
 )
-from ctdash.web.pages.discover.work import changing, discovery_of, modules_of, network_of, stability_of
+from ctdash.web.pages.discover.view import DiscoverView
+from ctdash.web.pages.discover.work import discovery_of, modules_of, network_of, stability_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.discovery import ORIENTATIONS, network_sentence
@@ -37,13 +38,13 @@ _MOST_ROWS = 300
 
 @action(errors_at="links")
 def set_boundary_outcome(tab: Tab, value: str) -> Tab:
-    return changing(tab, outcome=value or None, part="")
+    return tab.changing(DiscoverView, outcome=value or None, part="")
 
 
 @action(errors_at="links")
 def resample(tab: Tab, value: bool) -> Tab:
     jobs.cancel("stability")
-    return changing(tab, resamples=RESAMPLES * value)
+    return tab.changing(DiscoverView, resamples=RESAMPLES * value)
 
 
 @action(errors_at="links")
@@ -74,14 +75,15 @@ def cards(tab: Tab) -> list[Component]:
     return [
         picture,
         html.Div(
-            [_link_card(tab), *([] if tab.view.discover.edges else [_search_card(tab)])], className="columns"
+            [_link_card(tab), *([] if tab.view.of(DiscoverView).edges else [_search_card(tab)])],
+            className="columns",
         ),
     ]
 
 
 def search_notes(tab: Tab) -> list[Component]:
     """They hold for every step, since each rests on this network."""
-    if tab.view.discover.edges:
+    if tab.view.of(DiscoverView).edges:
         return []
     found = discovery_of(tab)
     aside = f"Set aside: {listed([column for column, _ in found.set_aside])}." if found.set_aside else ""
@@ -102,14 +104,14 @@ def graph_view(id: str, network: Network, removal: dict[str, Any] | None = None)
 
 
 def _links(tab: Tab) -> pd.DataFrame:
-    if tab.view.discover.edges:
+    if tab.view.of(DiscoverView).edges:
         return network_of(tab).to_frame()
     stability = stability_of(tab)
     return stability if isinstance(stability, pd.DataFrame) else discovery_of(tab).links
 
 
 def _link_card(tab: Tab) -> Component:
-    links, learned = _links(tab), not tab.view.discover.edges
+    links, learned = _links(tab), not tab.view.of(DiscoverView).edges
     shown, is_resampled = links.head(_MOST_ROWS), "stability" in links
     rows = [
         [
@@ -141,7 +143,7 @@ def _link_card(tab: Tab) -> Component:
 
 
 def _search_card(tab: Tab) -> Component:
-    found, outcome = discovery_of(tab), tab.view.discover.outcome
+    found, outcome = discovery_of(tab), tab.view.of(DiscoverView).outcome
     outcomes = menu(
         "Outcome",
         {"": "choose…"} | {name: name for name in found.network.nodes},

@@ -10,7 +10,8 @@ from ctdash.figures.graph_charts import degree_figure, path_length_figure, remov
 from ctdash.model.network import Network
 from ctdash.web.components.widgets import button, card, chart, menu, message, paragraphs, table
 from ctdash.web.pages.discover.links import graph_view, search_notes
-from ctdash.web.pages.discover.work import changing, discovery_of, finished, modules_of, network_of, table_of
+from ctdash.web.pages.discover.view import DiscoverView
+from ctdash.web.pages.discover.work import discovery_of, finished, modules_of, network_of, table_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording import structure as words
@@ -22,7 +23,7 @@ _MOST_ROWS = 100
 
 @action(errors_at="structure")
 def choose_part(tab: Tab, value: str) -> Tab:
-    return changing(tab, part=value)
+    return tab.changing(DiscoverView, part=value)
 
 
 @action(errors_at="structure")
@@ -113,7 +114,7 @@ def weak_point_cards(tab: Tab) -> list[Component]:
 
 def _parts(tab: Tab) -> dict[str, tuple[str, ...]]:
     """The sub-networks on offer, by their names."""
-    work, network = tab.view.discover, network_of(tab)
+    work, network = tab.view.of(DiscoverView), network_of(tab)
     parts: dict[str, tuple[str, ...]] = {}
     if work.outcome and not work.edges:
         parts[f"{work.outcome} and its Markov boundary"] = (
@@ -137,7 +138,7 @@ def _parts(tab: Tab) -> dict[str, tuple[str, ...]]:
 
 
 def _chosen(tab: Tab) -> Network:
-    network, part = network_of(tab), tab.view.discover.part
+    network, part = network_of(tab), tab.view.of(DiscoverView).part
     return network.subnetwork(_parts(tab).get(part, network.nodes)) if part else network
 
 
@@ -145,7 +146,7 @@ def _part_menu(tab: Tab) -> Component:
     return menu(
         "Part of the network",
         {"": "the whole network"} | {name: name for name in _parts(tab)},
-        tab.view.discover.part,
+        tab.view.of(DiscoverView).part,
         choose_part(),
         id="part",
     )

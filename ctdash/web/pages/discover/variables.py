@@ -9,10 +9,10 @@ from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.model.variable_table import VariableEntry, VariableType
 from ctdash.web.components.widgets import button, card, field, menu, message, paragraphs, table
-from ctdash.web.pages.discover.work import changing, choosing, table_of, warnings_of
+from ctdash.web.pages.discover.view import DiscoverView, EntryField
+from ctdash.web.pages.discover.work import choosing, table_of, warnings_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import EntryField
 
 _MOST_ROWS = 60
 _CAPTION = (
@@ -29,7 +29,7 @@ def edit_variable(tab: Tab, name: str, setting: EntryField, value: str) -> Tab:
         if not typed.is_integer():
             raise InputError(f"The époque of {name} must be a whole number, such as 1 for the earliest.")
         typed = int(typed)
-    edits = tab.view.discover.edits
+    edits = tab.view.of(DiscoverView).edits
     edited = choosing(tab, edits={**edits, name: {**edits.get(name, {}), setting: typed}})
     table_of(edited)
     return edited
@@ -37,7 +37,7 @@ def edit_variable(tab: Tab, name: str, setting: EntryField, value: str) -> Tab:
 
 @action(errors_at="variables")
 def search_variables(tab: Tab, value: str) -> Tab:
-    return changing(tab, search=value)
+    return tab.changing(DiscoverView, search=value)
 
 
 @action(errors_at="variables")
@@ -46,7 +46,7 @@ def save_variable_table(tab: Tab) -> Download:
 
 
 def cards(tab: Tab) -> list[Component]:
-    work, entries = tab.view.discover, table_of(tab).entries
+    work, entries = tab.view.of(DiscoverView), table_of(tab).entries
     found = [
         entry for entry in entries if work.search.casefold() in f"{entry.name} {entry.construct}".casefold()
     ]

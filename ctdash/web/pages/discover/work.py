@@ -19,6 +19,7 @@ from ctdash.readers.variables.variable_table import propose_variable_table, read
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import cached, load_part
 from ctdash.web.backend.faults import for_page
+from ctdash.web.pages.discover.view import DiscoverView
 from ctdash.web.pages.fit.work import frame_of
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
@@ -38,14 +39,12 @@ class NotReadyError(Exception):
         self.title, self.share = title, share
 
 
-def changing(tab: Tab, **changes: Any) -> Tab:
-    return tab.viewing(discover={**dict(tab.view.discover), **changes})
-
-
 def choosing(tab: Tab, **changes: Any) -> Tab:
     """A changed choice takes the last network off the screen, since it no longer answers the form."""
     jobs.cancel(*_JOBS)
-    return changing(tab, **{"searching": False, "resamples": 0, "outcome": None, "part": "", **changes})
+    return tab.changing(
+        DiscoverView, **{"searching": False, "resamples": 0, "outcome": None, "part": "", **changes}
+    )
 
 
 def finished(name: str, title: str, function: Callable[..., R], *arguments: Any) -> R:
@@ -56,7 +55,7 @@ def finished(name: str, title: str, function: Callable[..., R], *arguments: Any)
 
 
 def table_of(tab: Tab) -> VariableTable:
-    work = tab.view.discover
+    work = tab.view.of(DiscoverView)
     if work.file is None:
         raise InputError(
             "An edge list has no variables to prepare. Go on to step 2 or 3." if work.edges else _WELCOME
@@ -66,18 +65,18 @@ def table_of(tab: Tab) -> VariableTable:
 
 def warnings_of(tab: Tab) -> list[str]:
     """What the search will make of the Variable Table, before it is started."""
-    return cached(_warnings, tab.view.discover.file, table_of(tab))
+    return cached(_warnings, tab.view.of(DiscoverView).file, table_of(tab))
 
 
 def discovery_of(tab: Tab) -> Discovery:
-    work, table = tab.view.discover, table_of(tab)
+    work, table = tab.view.of(DiscoverView), table_of(tab)
     if not work.searching:
         raise InputError("Check the variables, then press “Find the network”.")
     return finished("discover", "Finding the links…", discover, _frame(work.file), table, work.options)
 
 
 def stability_of(tab: Tab) -> pd.DataFrame | jobs.Running | None:
-    work = tab.view.discover
+    work = tab.view.of(DiscoverView)
     return (
         jobs.job("stability", link_stability, _frame(work.file), table_of(tab), work.options, work.resamples)
         if work.resamples
@@ -86,7 +85,7 @@ def stability_of(tab: Tab) -> pd.DataFrame | jobs.Running | None:
 
 
 def network_of(tab: Tab) -> Network:
-    edges = tab.view.discover.edges
+    edges = tab.view.of(DiscoverView).edges
     return cached(_read_edges, edges) if edges else discovery_of(tab).network
 
 

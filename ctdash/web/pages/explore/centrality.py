@@ -15,10 +15,10 @@ from ctdash.web.backend.cache import cached
 from ctdash.web.components.selection import select
 from ctdash.web.components.uncertainty import from_draws
 from ctdash.web.components.widgets import Panels, box, card, chart, switch
+from ctdash.web.pages.explore.view import ExploreView, Measure
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.frames import Frames
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import Measure
 
 
 class Wording(NamedTuple):
@@ -58,11 +58,11 @@ MEASURES: dict[Measure, Wording] = {
 
 @action(errors_at="selection")
 def show_measure(tab: Tab, value: Measure) -> Tab:
-    return tab.viewing(measure=value)
+    return tab.changing(ExploreView, measure=value)
 
 
 def panels(tab: Tab, times: Frames) -> list[Component]:
-    model, measure = tab.model, tab.view.measure
+    model, measure = tab.model, tab.view.of(ExploreView).measure
     values = cached(measure_values, model.drift, times.dts, measure)
     wording = MEASURES[measure]
     figure, note = variable_figure(

@@ -7,18 +7,18 @@ from dash.development.base_component import Component
 
 from ctdash.web.components.widgets import Panels, Widget, box, by_id, switch
 from ctdash.web.pages.fit import data_form, model_form, odd_rows, overview, planning, preview, result
-from ctdash.web.pages.fit.work import changing
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
 
 @action(errors_at="page")
 def show_fit_section(tab: Tab, value: Literal["data", "plan"]) -> Tab:
-    return changing(tab, section=value)
+    return tab.changing(FitView, section=value)
 
 
 def panels(tab: Tab) -> Panels:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     sections = switch(
         "Section",
         {"data": "Fit your data", "plan": "Plan a study"},

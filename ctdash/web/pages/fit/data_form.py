@@ -28,7 +28,8 @@ from ctdash.web.components.widgets import (
     upload,
 )
 from ctdash.web.pages.fit import odd_rows, scores_form
-from ctdash.web.pages.fit.work import changing, choosing, choosing_data, columns_of, frame_of
+from ctdash.web.pages.fit.view import FitView
+from ctdash.web.pages.fit.work import choosing, choosing_data, columns_of, frame_of
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
@@ -51,13 +52,13 @@ def open_example_data(tab: Tab) -> Tab:
 
 @action(errors_at="data")
 def set_data_sheet(tab: Tab, value: str) -> Tab:
-    file = tab.view.fit.file
+    file = tab.view.of(FitView).file
     return tab if file is None else _opening(tab, file.model_copy(update={"sheet": value}))
 
 
 @action(errors_at="data")
 def set_time_column(tab: Tab, position: Literal[0, 1], value: str) -> Tab:
-    time = [*tab.view.fit.choices.time, "", ""][:2]
+    time = [*tab.view.of(FitView).choices.time, "", ""][:2]
     time[position] = value
     return choosing_data(tab, time=tuple(dict.fromkeys(filter(None, time))))
 
@@ -83,14 +84,14 @@ def set_missing_codes(tab: Tab, value: str) -> Tab:
 
 @action(errors_at="data")
 def tick_data_choice(tab: Tab, name: Literal["variables", "keep"], item: str, value: bool) -> Tab:
-    others = tuple(other for other in getattr(tab.view.fit.choices, name) if other != item)
+    others = tuple(other for other in getattr(tab.view.of(FitView).choices, name) if other != item)
     return choosing_data(tab, **{name: (*others, item) if value else others})
 
 
 @action(errors_at="data")
 def tick_all_variables(tab: Tab, ticked: bool) -> Tab:
     """Merged scores stay, and their items are not added beside them."""
-    file, choices = tab.view.fit.file, tab.view.fit.choices
+    file, choices = tab.view.of(FitView).file, tab.view.of(FitView).choices
     if file is None or not ticked:
         return choosing_data(tab, variables=())
     merged = scores_form.merged_items(tab)
@@ -99,7 +100,7 @@ def tick_all_variables(tab: Tab, ticked: bool) -> Tab:
 
 
 def cards(tab: Tab) -> list[Component]:
-    file, choices = tab.view.fit.file, tab.view.fit.choices
+    file, choices = tab.view.of(FitView).file, tab.view.of(FitView).choices
     tools = [
         upload("open-data", "Open data…", open_data(), className="" if file else "primary"),
         button("Example", open_example_data(), id="example-data"),
@@ -278,10 +279,12 @@ def _row_choices(found: list[Column], choices: DataChoices) -> list[Any]:
 def _opening(tab: Tab, file: DataFile) -> Tab:
     """A file with the same columns, such as a corrected one, keeps the choices, except those about its rows."""
     names = tuple(column.name for column in columns_of(file)[0])
-    if tab.view.fit.columns == digest(repr(names).encode()):
-        return choosing(tab, file=file, choices=replace(tab.view.fit.choices, keep_odd=False), section="data")
-    tab = changing(tab, columns=digest(repr(names).encode()))
-    options = replace(tab.view.fit.options, zeros=(), origin=None, traits=None, start=None)
+    if tab.view.of(FitView).columns == digest(repr(names).encode()):
+        return choosing(
+            tab, file=file, choices=replace(tab.view.of(FitView).choices, keep_odd=False), section="data"
+        )
+    tab = tab.changing(FitView, columns=digest(repr(names).encode()))
+    options = replace(tab.view.of(FitView).options, zeros=(), origin=None, traits=None, start=None)
     return choosing(
         tab,
         file=file,

@@ -10,10 +10,10 @@ from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.model.numbers import parse_number
 from ctdash.web.components.widgets import button, card, check, exact, field, folded, labelled, menu, message
-from ctdash.web.pages.fit.work import changing, choosing, columns_of
+from ctdash.web.pages.fit.view import FitMode, FitView
+from ctdash.web.pages.fit.work import choosing, columns_of
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import FitMode
 
 Flag = Literal["traits", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"]
 
@@ -44,7 +44,7 @@ def set_fit_method(tab: Tab, value: Literal["bayes", "ml"]) -> Tab:
     if value == "ml":
         return _with(tab, method=value)
     # The options that only maximum likelihood shows must not go on acting unseen.
-    kept = tab.view.fit.options
+    kept = tab.view.of(FitView).options
     links = tuple(pair for pair in kept.zeros if pair[0] != pair[1])
     options = FitOptions(kept.traits, kept.start, zeros=links, standardize=kept.standardize)
     return choosing(tab, options=options)
@@ -67,12 +67,12 @@ def set_fit_origin(tab: Tab, value: str) -> Tab:
 
 @action(errors_at="model")
 def toggle_zero(tab: Tab, value: tuple[str, str]) -> Tab:
-    return _with(tab, zeros=tuple(sorted(set(tab.view.fit.options.zeros) ^ {value})))
+    return _with(tab, zeros=tuple(sorted(set(tab.view.of(FitView).options.zeros) ^ {value})))
 
 
 @action(errors_at="model")
 def start_fit(tab: Tab) -> Tab:
-    return changing(tab, fitting=True)
+    return tab.changing(FitView, fitting=True)
 
 
 @action(errors_at="model")
@@ -81,7 +81,7 @@ def cancel_fit(tab: Tab) -> Tab:
 
 
 def cards(tab: Tab) -> list[Component]:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     try:
         found = columns_of(work.file)[0] if work.file else None
     except InputError:
@@ -121,7 +121,7 @@ def cards(tab: Tab) -> list[Component]:
 
 
 def _options(tab: Tab) -> list[Any]:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     options, names, is_panel = (
         work.options,
         work.choices.variables,
@@ -168,7 +168,7 @@ def _options(tab: Tab) -> list[Any]:
 
 
 def _with(tab: Tab, **changes: Any) -> Tab:
-    return choosing(tab, options=replace(tab.view.fit.options, **changes))
+    return choosing(tab, options=replace(tab.view.of(FitView).options, **changes))
 
 
 ACTIONS = (

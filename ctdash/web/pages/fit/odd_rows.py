@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from ctdash.model import InputError
 from ctdash.model.series import MOST_ODD_NAMED
 from ctdash.web.components.widgets import button, card, check, paragraphs
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.fit.work import choosing_data, series_of
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
@@ -14,7 +15,7 @@ from ctdash.wording.series import odd_sentence
 
 @action(errors_at="page")
 def leave_odd_row_out(tab: Tab, row: str, value: bool) -> Tab:
-    kept = tab.view.fit.choices.keep_odd
+    kept = tab.view.of(FitView).choices.keep_odd
     if isinstance(kept, bool):
         kept = tuple(str(odd.row) for odd in series_of(tab).odd) if kept else ()
     others = tuple(other for other in kept if other != row)

@@ -14,7 +14,8 @@ from ctdash.web.backend.jobs import Running, job
 from ctdash.web.components.widgets import Widget, button, card, menu, message, progress, table
 from ctdash.web.pages.fit.model_form import cancel_fit
 from ctdash.web.pages.fit.result import LEVELS, SAYS_LITTLE, failure
-from ctdash.web.pages.fit.work import changing, groups_of, series_of
+from ctdash.web.pages.fit.view import FitView
+from ctdash.web.pages.fit.work import groups_of, series_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.effects import strongest_effect_sentence
@@ -28,15 +29,15 @@ def open_one_fit(tab: Tab, name: str) -> Tab:
 
 @action(errors_at="result")
 def choose_compared(tab: Tab, position: Literal[0, 1], value: int) -> Tab:
-    pair = list(tab.view.fit.pair)
+    pair = list(tab.view.of(FitView).pair)
     pair[position] = value
-    return changing(tab, pair=pair)
+    return tab.changing(FitView, pair=pair)
 
 
 @action(errors_at="result")
 def compare_fits(tab: Tab) -> Tab:
     fits = list(_finished(tab).fits.values())
-    first, second = (fits[k % len(fits)].model for k in tab.view.fit.pair)
+    first, second = (fits[k % len(fits)].model for k in tab.view.of(FitView).pair)
     return tab.opening(second).comparing(first).viewing(page="compare")
 
 
@@ -46,7 +47,7 @@ def save_overview(tab: Tab) -> Download:
 
 
 def cards(tab: Tab) -> list[Component]:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     if not work.fitting:
         return []
     try:
@@ -104,7 +105,7 @@ def _row(name: str, fit: Fit) -> list[Any]:
 
 
 def _fits(tab: Tab) -> Fits | Running:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     if work.mode == "each":
         return job(
             "fit", fit_each, series_of(tab), replace(work.options, traits=None, start=None, origin=None)

@@ -26,7 +26,7 @@ from ctdash.web.components.widgets import (
     progress,
     table,
 )
-from ctdash.web.pages.fit.work import changing
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.intervene import goal
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
@@ -58,7 +58,7 @@ def set_design(tab: Tab, name: Setting, value: str) -> Tab:
     if value.strip() or name != "momentary":
         number = parse_number(value.removesuffix("%"), label) / divisor
         changes[name] = int(number) if number.is_integer() else number
-    return changing(_stopped(tab), design=replace(tab.view.fit.design, **changes))
+    return _stopped(tab).changing(FitView, design=replace(tab.view.of(FitView).design, **changes))
 
 
 @action(errors_at="plan")
@@ -66,17 +66,17 @@ def set_refits(tab: Tab, value: str) -> Tab:
     refits = parse_number(value, "The number of studies")
     if not refits.is_integer():
         raise InputError("The number of studies must be a whole number.")
-    return changing(_stopped(tab), refits=int(refits))
+    return _stopped(tab).changing(FitView, refits=int(refits))
 
 
 @action(errors_at="plan")
 def save_simulation(tab: Tab) -> Download:
-    return Download.of(tab, "-simulated.csv", table_csv(simulate(tab.model, tab.view.fit.design)))
+    return Download.of(tab, "-simulated.csv", table_csv(simulate(tab.model, tab.view.of(FitView).design)))
 
 
 @action(errors_at="plan")
 def start_plan(tab: Tab) -> Tab:
-    return changing(tab, planned=_subject(tab))
+    return tab.changing(FitView, planned=_subject(tab))
 
 
 @action(errors_at="plan")
@@ -85,7 +85,7 @@ def cancel_plan(tab: Tab) -> Tab:
 
 
 def form(tab: Tab) -> list[Component]:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     fields = [
         labelled(
             label,
@@ -122,7 +122,7 @@ def form(tab: Tab) -> list[Component]:
 
 
 def results(tab: Tab) -> list[Component]:
-    work, title = tab.view.fit, "What would this study find?"
+    work, title = tab.view.of(FitView), "What would this study find?"
     if work.planned != _subject(tab):
         hint = "ctdash runs the study many times on simulated data. It shows how precisely the effects would be found, and how often the right target."
         return [card(title, None, html.P(hint, className="lead"))]
@@ -192,7 +192,7 @@ def _subject(tab: Tab) -> str:
 
 def _stopped(tab: Tab) -> Tab:
     jobs.cancel("plan")
-    return changing(tab, planned=None)
+    return tab.changing(FitView, planned=None)
 
 
 ACTIONS = (set_design, set_refits, save_simulation, start_plan, cancel_plan)

@@ -11,6 +11,7 @@ from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import card, chart, labelled, legend, paragraphs
 from ctdash.web.pages.fit.data_form import beeps_field, codes_field, dates_menu
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.fit.work import series_of
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.series import intervals_sentence, rows_sentence
@@ -23,7 +24,7 @@ _WELCOME = (
 
 
 def cards(tab: Tab) -> list[Component]:
-    if tab.view.fit.file is None:
+    if tab.view.of(FitView).file is None:
         return [
             card(
                 "From reports to a model",
@@ -45,14 +46,14 @@ def cards(tab: Tab) -> list[Component]:
                 "One question",
                 None,
                 question,
-                labelled("Dates", dates_menu(tab.view.fit.choices, "ask-dates")),
+                labelled("Dates", dates_menu(tab.view.of(FitView).choices, "ask-dates")),
             )
         ]
     except InputError as error:
         # The control that the message asks for, which is otherwise folded away.
         controls = {"--beep-hours": beeps_field, "--missing": codes_field}
         asked = [
-            control(tab.view.fit.choices, f"ask{option[1:]}")
+            control(tab.view.of(FitView).choices, f"ask{option[1:]}")
             for option, control in controls.items()
             if option in str(error)
         ]

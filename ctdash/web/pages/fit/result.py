@@ -39,7 +39,8 @@ from ctdash.web.components.widgets import (
 )
 from ctdash.web.pages.fit import findings
 from ctdash.web.pages.fit.model_form import cancel_fit
-from ctdash.web.pages.fit.work import changing, series_of
+from ctdash.web.pages.fit.view import FitView
+from ctdash.web.pages.fit.work import series_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import Page
@@ -65,11 +66,11 @@ def save_estimates(tab: Tab) -> Download:
 
 @action(errors_at="result")
 def show_correlations_of(tab: Tab, value: int) -> Tab:
-    return changing(tab, correlated=value)
+    return tab.changing(FitView, correlated=value)
 
 
 def cards(tab: Tab) -> list[Component]:
-    if not tab.view.fit.fitting:
+    if not tab.view.of(FitView).fitting:
         return []
     try:
         series = series_of(tab)
@@ -107,7 +108,7 @@ def _badge(words: str, look: str) -> Component:
 
 
 def _fit(tab: Tab) -> Fit | Running:
-    return job("fit", assessed_fit, series_of(tab), tab.view.fit.options)
+    return job("fit", assessed_fit, series_of(tab), tab.view.of(FitView).options)
 
 
 def _finished(tab: Tab) -> Fit:
@@ -235,7 +236,7 @@ def _estimates(fit: Fit) -> Component:
 
 
 def _correlations(tab: Tab, fit: Fit, series: Series) -> Component:
-    cause = tab.view.fit.correlated % len(series.variables)
+    cause = tab.view.of(FitView).correlated % len(series.variables)
     title = "Model against data"
     try:
         figure = correlation_figure(cached(lagged_correlations, fit, series), cause, series.time_unit)

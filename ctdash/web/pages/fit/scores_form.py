@@ -13,6 +13,7 @@ from ctdash.readers.data.choices import as_ends, signed_item
 from ctdash.readers.data.frames import quoted
 from ctdash.readers.formats.table import one_line
 from ctdash.web.components.widgets import button, check, field, folded, labelled, menu, message, paragraphs
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.fit.work import choosing_data, columns_of, series_of
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
@@ -47,7 +48,7 @@ def remove_from_score(tab: Tab, score: str, item: str | None = None) -> Tab:
 
 @action(errors_at="merge")
 def rename_score(tab: Tab, score: str, value: str) -> Tab:
-    choices, name = tab.view.fit.choices, one_line(value)
+    choices, name = tab.view.of(FitView).choices, one_line(value)
     if not name or name.casefold() in map(str.casefold, _column_names(tab)):
         raise InputError("A score needs a name that no column has. Type another.")
 
@@ -63,7 +64,7 @@ def rename_score(tab: Tab, score: str, value: str) -> Tab:
 @action(errors_at="scales")
 def set_scale(tab: Tab, value: str, name: str | None = None) -> Tab:
     """Without a name, of all variables. A blank goes back to the proposal."""
-    choices = tab.view.fit.choices
+    choices = tab.view.of(FitView).choices
     names = _scaled_names(tab) if name is None else [name]
     scales = {other: ends for other, ends in choices.scales if other not in names}
     if value.strip():
@@ -72,7 +73,7 @@ def set_scale(tab: Tab, value: str, name: str | None = None) -> Tab:
 
 
 def sections(tab: Tab, found: list[Column]) -> list[Component]:
-    choices = tab.view.fit.choices
+    choices = tab.view.of(FitView).choices
     return [
         folded(
             "Merge items into a score" + " (in use)" * bool(choices.merge),
@@ -137,14 +138,15 @@ def _scale_editor(tab: Tab, choices: DataChoices) -> list[Component]:
 
 
 def _column_names(tab: Tab) -> list[str]:
-    file = tab.view.fit.file
+    file = tab.view.of(FitView).file
     return [column.name for column in columns_of(file)[0]] if file else []
 
 
 def _scores(tab: Tab) -> dict[str, Items]:
     names = _column_names(tab)
     return {
-        score: dict(signed_item(text, names) for text in items) for score, items in tab.view.fit.choices.merge
+        score: dict(signed_item(text, names) for text in items)
+        for score, items in tab.view.of(FitView).choices.merge
     }
 
 
@@ -153,12 +155,12 @@ def merged_items(tab: Tab) -> list[str]:
 
 
 def _scaled_names(tab: Tab) -> list[str]:
-    return list(dict.fromkeys([*tab.view.fit.choices.variables, *merged_items(tab)]))
+    return list(dict.fromkeys([*tab.view.of(FitView).choices.variables, *merged_items(tab)]))
 
 
 def _with_items(tab: Tab, score: str, items: Items) -> Tab:
     """A new item is no longer fitted by itself, and a score without items goes."""
-    choices, scores = tab.view.fit.choices, _scores(tab)
+    choices, scores = tab.view.of(FitView).choices, _scores(tab)
     gone = items.keys() - scores.get(score, {}) if items else {score}
     merge = {
         name: ["−" * is_reversed + item for item, is_reversed in parts.items()]

@@ -11,24 +11,21 @@ from ctdash.model.series import Series
 from ctdash.readers.data import Column, DataChoices, columns, read_data, split_series, to_series
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import cached, load_part
+from ctdash.web.pages.fit.view import FitView
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
 
 R = TypeVar("R")
 
 
-def changing(tab: Tab, **changes: Any) -> Tab:
-    return tab.viewing(fit={**dict(tab.view.fit), **changes})
-
-
 def choosing(tab: Tab, **changes: Any) -> Tab:
     """A changed choice takes the last fit off the screen, since it no longer answers the form."""
     jobs.cancel("fit")
-    return changing(tab, fitting=False, **changes)
+    return tab.changing(FitView, fitting=False, **changes)
 
 
 def choosing_data(tab: Tab, **changes: Any) -> Tab:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     choices = replace(work.choices, **changes)
     zeros = tuple(pair for pair in work.options.zeros if set(pair) <= set(choices.variables))
     options = replace(work.options, zeros=zeros)
@@ -56,15 +53,15 @@ def series_of(tab: Tab) -> Series:
 
 
 def groups_of(tab: Tab) -> dict[str, Series]:
-    if not tab.view.fit.split:
+    if not tab.view.of(FitView).split:
         raise InputError("Choose the column to split by.")
-    groups = _remembering_errors(split_series, tab, tab.view.fit.split)
+    groups = _remembering_errors(split_series, tab, tab.view.of(FitView).split)
     # In order of time, so that "before" is compared with "after", and not the reverse.
     return dict(sorted(groups.items(), key=lambda group: group[1].times.min()))
 
 
 def _remembering_errors(function: Callable[..., R], tab: Tab, *arguments: Any) -> R:
-    work = tab.view.fit
+    work = tab.view.of(FitView)
     if work.file is None:
         raise InputError("Open a data file first.")
     result = cached(_result_or_error, function, work.file, work.choices, arguments)

@@ -7,9 +7,9 @@ from ctdash.exports.report import report
 from ctdash.model import InputError
 from ctdash.web.components.widgets import Panels, button, by_id, message, switch
 from ctdash.web.pages.intervene import goal, mediation, ranking, scenario_editor, scenarios
+from ctdash.web.pages.intervene.view import InterveneView, Section
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import Section
 
 _SECTIONS = {"targets": ranking, "scenarios": scenarios, "mediation": mediation}
 _TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediation": "Trace a path"}
@@ -17,7 +17,7 @@ _TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediati
 
 @action(errors_at="page")
 def show_section(tab: Tab, value: Section) -> Tab:
-    return tab.viewing(section=value)
+    return tab.changing(InterveneView, section=value)
 
 
 @action(errors_at="report")
@@ -31,15 +31,18 @@ def save_report(tab: Tab) -> Download:
 
 
 def panels(tab: Tab) -> Panels:
-    sections = switch("Section", _TITLES, tab.view.section, show_section(), id="sections")
-    return by_id(sections, *_SECTIONS[tab.view.section].panels(tab))
+    sections = switch("Section", _TITLES, tab.view.of(InterveneView).section, show_section(), id="sections")
+    return by_id(sections, *_SECTIONS[tab.view.of(InterveneView).section].panels(tab))
 
 
 def layout(tab: Tab, panels: Panels) -> Component:
     bar = html.Div(
         [panels["sections"], button("Printable report", save_report(), id="report")], className="card-head"
     )
-    return html.Div([bar, message("report"), _SECTIONS[tab.view.section].layout(panels)], className="page")
+    return html.Div(
+        [bar, message("report"), _SECTIONS[tab.view.of(InterveneView).section].layout(panels)],
+        className="page",
+    )
 
 
 ACTIONS = (

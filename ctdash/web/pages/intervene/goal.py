@@ -27,6 +27,7 @@ from ctdash.web.components.widgets import (
     named,
     table,
 )
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
@@ -39,12 +40,12 @@ _SPREADS = {
 
 @action(errors_at="goal")
 def set_outcome(tab: Tab, value: int) -> Tab:
-    return tab.viewing(outcome=None if value < 0 else tab.model.index(value))
+    return tab.changing(InterveneView, outcome=None if value < 0 else tab.model.index(value))
 
 
 @action(errors_at="goal")
 def set_horizon(tab: Tab, value: str) -> Tab:
-    return tab.viewing(horizon=parse_range(value, "The horizon", tab))
+    return tab.changing(InterveneView, horizon=parse_range(value, "The horizon", tab))
 
 
 @action(errors_at="goal")
@@ -80,15 +81,16 @@ def is_confirmed(model: Model) -> bool:
 
 
 def horizon(tab: Tab) -> float:
-    return tab.view.horizon or natural_range(tab.model)
+    return tab.view.of(InterveneView).horizon or natural_range(tab.model)
 
 
 def outcome_name(tab: Tab) -> str | None:
-    return None if tab.view.outcome is None else tab.model.variables[tab.model.index(tab.view.outcome)]
+    outcome = tab.view.of(InterveneView).outcome
+    return None if outcome is None else tab.model.variables[tab.model.index(outcome)]
 
 
 def panel(tab: Tab) -> Component:
-    model, view = tab.model, tab.view
+    model, view = tab.model, tab.view.of(InterveneView)
     goals = {-1: "the overall burden", **dict(enumerate(model.variables))}
     spreads, source = spreads_of(model)
     rows = [_row(model, k, spreads[k] if source == "model" else None) for k in range(model.size)]

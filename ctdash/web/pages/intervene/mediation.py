@@ -25,6 +25,7 @@ from ctdash.web.components.widgets import (
     network,
     paragraphs,
 )
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.frames import timeline
 from ctdash.web.protocol.tab import Tab
@@ -44,7 +45,7 @@ def set_effect(tab: Tab, value: int) -> Tab:
 @action(errors_at="mediation")
 def set_mediator(tab: Tab, variable: int, value: bool) -> Tab:
     held = set(chosen_path(tab)[2])
-    return tab.viewing(mediators=sorted(held | {variable} if value else held - {variable}))
+    return tab.changing(InterveneView, mediators=sorted(held | {variable} if value else held - {variable}))
 
 
 @action(errors_at="mediation")
@@ -52,7 +53,7 @@ def tap_path(tab: Tab, value: tuple[int, ...]) -> Tab:
     """An arrow becomes the effect; a node joins or leaves the mediators."""
     if len(value) == 2:
         return _between(tab, *value)
-    return tab.viewing(mediators=sorted(set(chosen_path(tab)[2]) ^ set(value)))
+    return tab.changing(InterveneView, mediators=sorted(set(chosen_path(tab)[2]) ^ set(value)))
 
 
 def panels(tab: Tab) -> list[Component]:
@@ -125,7 +126,7 @@ def layout(panels: Panels) -> Component:
 
 
 def chosen_path(tab: Tab) -> tuple[int, int, list[int]]:
-    selection, chosen = tab.view.selection, tab.view.mediators
+    selection, chosen = tab.view.selection, tab.view.of(InterveneView).mediators
     cause, outcome = (selection[0], selection[1]) if len(selection) == 2 else mediated_pair(tab.model.drift)
     others = [k for k in range(tab.model.size) if k not in (cause, outcome)]
     return cause, outcome, [k for k in others if chosen is None or k in chosen]

@@ -18,6 +18,7 @@ from ctdash.web.components.uncertainty import MOST_VARIABLES_WITH_BANDS, from_dr
 from ctdash.web.components.widgets import Panels, Widget, at_dt, box, button, named, paragraphs, table
 from ctdash.web.pages.intervene import goal
 from ctdash.web.pages.intervene.scenario_editor import with_new_scenario
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.frames import Frames, timeline
 from ctdash.web.protocol.tab import Tab
@@ -44,7 +45,9 @@ _TOO_MANY = (
 
 @action(errors_at="report")
 def try_target(tab: Tab, kind: Literal["pulse", "press"]) -> Tab:
-    return with_new_scenario(tab, best_scenario(_estimate(tab, tab.model), kind)).viewing(section="scenarios")
+    return with_new_scenario(tab, best_scenario(_estimate(tab, tab.model), kind)).changing(
+        InterveneView, section="scenarios"
+    )
 
 
 def panels(tab: Tab) -> list[Component]:

@@ -13,6 +13,7 @@ from ctdash.model.scales import has_scores, origins_and_units
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.time_units import parse_duration, unit_name
 from ctdash.web.components.widgets import box, button, exact, field, labelled, menu, message, named, table
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
@@ -39,7 +40,7 @@ def remove_scenario(tab: Tab) -> Tab:
 
 @action(errors_at="scenario")
 def edit_scenario(tab: Tab, value: int) -> Tab:
-    return tab.viewing(scenario=value)
+    return tab.changing(InterveneView, scenario=value)
 
 
 @action(errors_at="scenario")
@@ -95,11 +96,11 @@ def with_new_scenario(tab: Tab, scenario: Scenario) -> Tab:
     names = (scenario.name if number == 1 else f"{scenario.name} {number}" for number in count(1))
     name = next(name for name in names if all(name != other.name for other in scenarios))
     model = replace(tab.model, scenarios=(*scenarios, replace(scenario, name=name)))
-    return tab.editing(model).viewing(scenario=len(scenarios))
+    return tab.editing(model).changing(InterveneView, scenario=len(scenarios))
 
 
 def open_position(tab: Tab) -> int:
-    return min(tab.view.scenario, len(tab.model.scenarios) - 1)
+    return min(tab.view.of(InterveneView).scenario, len(tab.model.scenarios) - 1)
 
 
 def panel(tab: Tab) -> Component:

@@ -38,6 +38,7 @@ from ctdash.web.components.widgets import (
     table,
 )
 from ctdash.web.pages.intervene import scenario_editor
+from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.scenarios import (
@@ -61,16 +62,16 @@ class Outcome:
 
 @action(errors_at="scenario-view")
 def set_until(tab: Tab, value: str) -> Tab:
-    return tab.viewing(until=parse_range(value, "The end of the charts", tab))
+    return tab.changing(InterveneView, until=parse_range(value, "The end of the charts", tab))
 
 
 @action(errors_at="scenario-view")
 def show_fluctuation(tab: Tab, value: int) -> Tab:
-    return tab.viewing(fluctuating=None if value < 0 else tab.model.index(value))
+    return tab.changing(InterveneView, fluctuating=None if value < 0 else tab.model.index(value))
 
 
 def panels(tab: Tab) -> list[Component]:
-    model, view = tab.model, tab.view
+    model, view, selection = tab.model, tab.view.of(InterveneView), tab.view.selection
     if not model.scenarios:
         return [scenario_editor.panel(tab)]
     end, bare = view.until or scenario_range(model, model.scenarios), bare_model(model)
@@ -86,7 +87,7 @@ def panels(tab: Tab) -> list[Component]:
                     scenario,
                     end,
                     bands,
-                    view.selection[:1] * (len(view.selection) == 1),
+                    selection[:1] * (len(selection) == 1),
                     fluctuating,
                 )
             )
@@ -158,7 +159,12 @@ def _card(tab: Tab, position: int, outcome: Outcome | str, figure: Figure | None
 def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
     model = tab.model
     until = field(
-        "Show up to", exact(tab.view.until), set_until(), "number", id="until", placeholder=exact(end)
+        "Show up to",
+        exact(tab.view.of(InterveneView).until),
+        set_until(),
+        "number",
+        id="until",
+        placeholder=exact(end),
     )
     controls: list[Any] = ["Show up to", until, unit_name(model.time_unit)]
     drawn = has_scores(model) or any(scenario.present for scenario in model.scenarios)

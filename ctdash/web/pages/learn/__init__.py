@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
-from flask import g
 
 from ctdash.model import InputError
+from ctdash.web.backend.context import context
 from ctdash.web.components.widgets import (
     Panels,
     Widget,
@@ -23,10 +23,10 @@ from ctdash.web.components.widgets import (
 )
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Setup
 from ctdash.web.pages.learn.lessons import LESSONS
-from ctdash.web.pages.learn.progress import drawable, learning, setting
+from ctdash.web.pages.learn.progress import drawable, setting
+from ctdash.web.pages.learn.view import LearnView, LessonValue
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
-from ctdash.web.protocol.view import LessonValue
 
 _MOST_LETTERS_IN_A_SWITCH = 34
 
@@ -34,9 +34,10 @@ _MOST_LETTERS_IN_A_SWITCH = 34
 @action(errors_at="page")
 def show_lesson(tab: Tab, value: str) -> Tab:
     """A lesson starts afresh, unless it is the one already open."""
-    if value != tab.view.learn.lesson:
+    learn = tab.view.of(LearnView)
+    if value != learn.lesson:
         tab = tab.viewing(
-            learn={"lesson": value if value in LESSONS else "", "presenting": tab.view.learn.presenting}
+            learn=LearnView(lesson=value if value in LESSONS else "", presenting=learn.presenting)
         )
     return tab.viewing(page="learn", preview=None, dialog=None)
 
@@ -48,27 +49,27 @@ def set_control(tab: Tab, name: str, value: LessonValue) -> Tab:
 
 @action(errors_at="lesson")
 def use_own_model(tab: Tab, value: bool) -> Tab:
-    return drawable(learning(tab, own_model=value, values={}))
+    return drawable(tab.changing(LearnView, own_model=value, values={}))
 
 
 @action(errors_at="lesson")
 def reset_controls(tab: Tab) -> Tab:
-    return learning(tab, values={})
+    return tab.changing(LearnView, values={})
 
 
 @action(errors_at="lesson")
 def guess(tab: Tab, value: int) -> Tab:
-    return learning(tab, guess=value)
+    return tab.changing(LearnView, guess=value)
 
 
 @action(errors_at="lesson")
 def reveal(tab: Tab) -> Tab:
-    return learning(tab, revealed=True)
+    return tab.changing(LearnView, revealed=True)
 
 
 @action(errors_at="page")
 def present(tab: Tab, value: bool) -> Tab:
-    return learning(tab, presenting=value)
+    return tab.changing(LearnView, presenting=value)
 
 
 @action(errors_at="lesson")
@@ -79,11 +80,11 @@ def explore_lesson_model(tab: Tab) -> Tab:
 
 
 def panels(tab: Tab) -> Panels:
-    lesson, setup, learn = _lesson(tab), _setup(tab), tab.view.learn
+    lesson, setup, learn = _lesson(tab), _setup(tab), tab.view.of(LearnView)
     try:
         figure = list(lesson.draw(setup))
     except InputError as error:
-        if g.get("refuse_undrawable"):
+        if context().refuse_undrawable:
             raise
         figure = [html.P(str(error), id="lesson-problem", className="card caveat lead")]
     keys = list(LESSONS)
@@ -131,11 +132,11 @@ def layout(tab: Tab, panels: Panels) -> Component:
 
 
 def _lesson(tab: Tab) -> Lesson:
-    return LESSONS.get(tab.view.learn.lesson) or next(iter(LESSONS.values()))
+    return LESSONS.get(tab.view.of(LearnView).lesson) or next(iter(LESSONS.values()))
 
 
 def _setup(tab: Tab) -> Setup:
-    lesson, learn = _lesson(tab), tab.view.learn
+    lesson, learn = _lesson(tab), tab.view.of(LearnView)
     model = tab.model if learn.own_model and lesson.on_own_model else lesson.model()
     values = {
         control.name: control.read(learn.values.get(control.name)) for control in lesson.controls(model)
@@ -162,7 +163,7 @@ def _controls(lesson: Lesson, setup: Setup) -> list[Any]:
     controls = [_control(control, setup[control.name]) for control in lesson.controls(setup.model)]
     own = check(
         f"Run it on my model ({tab.model.name})",
-        tab.view.learn.own_model,
+        tab.view.of(LearnView).own_model,
         use_own_model(),
         showLabel=True,
         id="own-model",

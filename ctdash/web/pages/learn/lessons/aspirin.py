@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples.mechanisms import PUBLISHED_SHARES, TRIAL_YEARS, aspirin_trial, trial_share
-from ctdash.figures.lessons.shares import share_figure
+from ctdash.figures.lessons.dag import share_figure
 from ctdash.lessons.mediated_share import MediatedShare
 from ctdash.model import Array
 from ctdash.model.numbers import format_number

@@ -28,6 +28,7 @@ from ctdash.web.backend.cache import cached
 from ctdash.web.components.widgets import card, chart, exact, field, paragraphs, table
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.progress import setting
+from ctdash.web.pages.learn.view import LearnView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
@@ -60,7 +61,7 @@ _HEAD = ("", "Continuous time", "Autoregressive", "Change score")
 @action(errors_at="lesson")
 def set_change_parameter(tab: Tab, form: str, cell: int, value: str) -> Tab:
     """Whichever column is edited, the process is kept in continuous time, so that it outlasts the interval."""
-    values = tab.view.learn.values
+    values = tab.view.of(LearnView).values
     dt = _INTERVAL.read(values.get("dt"))
     shown = convert_parameters(_edited(values), form, dt)
     if not 0 <= cell < len(shown.cells()):

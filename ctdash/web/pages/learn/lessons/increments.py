@@ -9,7 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.figures.charts import on_one_scale
-from ctdash.figures.lessons.increments import cumulative_figure
+from ctdash.figures.lessons.change import cumulative_figure
 from ctdash.lessons.increments import Increments, linear_increments
 from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model
@@ -22,6 +22,7 @@ from ctdash.web.components.widgets import Widget, card, chart, menu, paragraphs,
 from ctdash.web.pages.learn.lesson import Choice, Control, Lesson, Prediction, Setup, Slider
 from ctdash.web.pages.learn.lessons import panel_upload
 from ctdash.web.pages.learn.progress import setting
+from ctdash.web.pages.learn.view import LearnView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
@@ -64,7 +65,7 @@ def _extra(setup: Setup) -> list[Any]:
         id="control-persons",
     )
     return [
-        *([] if setup.tab.view.learn.file else ["Persons", persons]),
+        *([] if setup.tab.view.of(LearnView).file else ["Persons", persons]),
         *panel_upload.controls(setup.tab),
     ]
 
@@ -93,7 +94,7 @@ def _notes(source: tuple[DataFile, DataChoices]) -> list[str]:
 
 
 def _draw(setup: Setup) -> list[Component]:
-    file, k, baseline = setup.tab.view.learn.file, round(setup["k"]), setup["baseline"] == "yes"
+    file, k, baseline = setup.tab.view.of(LearnView).file, round(setup["k"]), setup["baseline"] == "yes"
     source = (file, panel_upload.choices_of(setup.tab, file)) if file else _persons(setup)
     try:
         full, thinned = (cached(_fit, source, step, baseline) for step in (1, k))

@@ -16,7 +16,7 @@ from ctdash.web.backend.cache import cached
 from ctdash.web.components.widgets import Widget, button, check, field, menu, upload
 from ctdash.web.pages.fit.data_form import typed_codes
 from ctdash.web.pages.fit.work import columns_of, frame_of
-from ctdash.web.pages.learn.progress import learning
+from ctdash.web.pages.learn.view import LearnView
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
@@ -28,21 +28,21 @@ _UNCHOSEN = -1
 def open_panel(tab: Tab, filename: str) -> Tab:
     file = DataFile(part=uploaded_part(), name=filename or "Data")
     columns_of(file)  # Refuses a file that cannot be read.
-    return learning(tab, file=file, values={})
+    return tab.changing(LearnView, file=file, values={})
 
 
 @action(errors_at="lesson")
 def close_panel(tab: Tab) -> Tab:
-    return learning(tab, file=None, values={})
+    return tab.changing(LearnView, file=None, values={})
 
 
 @action(errors_at="lesson")
 def set_panel_sheet(tab: Tab, value: str) -> Tab:
-    if (file := tab.view.learn.file) is None:
+    if (file := tab.view.of(LearnView).file) is None:
         return tab
     file = file.model_copy(update={"sheet": value})
     columns_of(file)
-    return learning(tab, file=file, values={})
+    return tab.changing(LearnView, file=file, values={})
 
 
 @action(errors_at="lesson")
@@ -57,7 +57,7 @@ def set_panel_codes(tab: Tab, value: str) -> Tab:
 
 @action(errors_at="lesson")
 def tick_panel_variable(tab: Tab, position: int, value: bool) -> Tab:
-    if (file := tab.view.learn.file) is None:
+    if (file := tab.view.of(LearnView).file) is None:
         return tab
     chosen = choices_of(tab, file).variables
     positions = [k for k, name in _names(file).items() if (value if k == position else name in chosen)]
@@ -68,7 +68,7 @@ def tick_panel_variable(tab: Tab, position: int, value: bool) -> Tab:
 
 def choices_of(tab: Tab, file: DataFile) -> DataChoices:
     """What the user chose, and the reader's proposal for the rest."""
-    names, values, choices = _names(file), tab.view.learn.values, cached(_proposal, file)
+    names, values, choices = _names(file), tab.view.of(LearnView).values, cached(_proposal, file)
 
     def chosen(key: str, proposed: Any) -> Any:
         positions = str(values.get(key)).split()
@@ -97,7 +97,7 @@ def read_panel(file: DataFile, choices: DataChoices) -> Series:
 
 def controls(tab: Tab) -> list[Any]:
     opener = upload("open-panel", "Open panel data…", open_panel())
-    if (file := tab.view.learn.file) is None:
+    if (file := tab.view.of(LearnView).file) is None:
         return [opener]
     buttons = [opener, button("Back to the simulation", close_panel(), id="close-panel")]
     try:
@@ -149,7 +149,7 @@ def _beside(label: str, control: Any) -> Any:
 
 def _choosing(tab: Tab, **values: Any) -> Tab:
     """Never refused: the way to usable columns can lead through unusable ones."""
-    return learning(tab, values={**tab.view.learn.values, **values})
+    return tab.changing(LearnView, values={**tab.view.of(LearnView).values, **values})
 
 
 def _names(file: DataFile) -> dict[int, str]:

@@ -7,7 +7,6 @@ the next frame after a key press, and it drops a callback's answer when a newer 
 import base64
 from typing import Any
 
-from flask import g
 from plotly.io.json import to_json_plotly
 from pydantic import Base64Bytes, BaseModel, Field, ValidationError
 
@@ -15,9 +14,11 @@ from ctdash.model import InputError, Model
 from ctdash.model.limits import MAX_REQUEST_PARTS
 from ctdash.web import screen
 from ctdash.web.backend.cache import MissingPartError, digest, keep_part
+from ctdash.web.backend.context import RequestContext, begin
 from ctdash.web.backend.faults import for_page
 from ctdash.web.protocol.actions import Download
 from ctdash.web.protocol.tab import Tab
+from ctdash.web.screen import WholeView
 
 VISITOR_PATTERN = "^[0-9a-f]{32}$"
 
@@ -42,15 +43,15 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
     answer: dict[str, Any] = {"at": "page"}
     try:
         request = Request.model_validate(payload)
-        g.visitor, g.new_parts, g.lost_parts = request.visitor, {}, request.lost
-        g.refining, g.unfinished = request.refining, False
-        g.sent_parts = [keep_part(content) for content in request.parts]
+        current = begin(request.visitor, request.refining)
+        current.lost_parts = request.lost
+        current.sent_parts = [keep_part(content) for content in request.parts]
         arguments = dict(request.action)
         action = screen.ACTIONS.get(str(arguments.pop("type", None)))
         if action is None or "tab" in arguments:
             raise InputError("This version of ctdash does not know that action. Reload the page.")
         answer["at"] = action.errors_at
-        tab = Tab.decode(request.state) if request.state else Tab.open(first_model)
+        tab = Tab.decode(request.state, WholeView) if request.state else Tab.open(first_model, WholeView)
         result = action.run(tab, **arguments)
         if isinstance(result, Download):
             return {**answer, "download": {"filename": result.filename, "content": _text(result.content)}}
@@ -58,8 +59,8 @@ def respond(payload: dict[str, Any], first_model: Model) -> dict[str, Any]:
         return {
             **answer,
             "state": result.encode(),
-            "parts": _parts_for_tab(),
-            "unfinished": g.unfinished,
+            "parts": _parts_for_tab(current),
+            "unfinished": current.unfinished,
             **panels,
         }
     except InputError as error:
@@ -86,11 +87,11 @@ def _changed_panels(tab: Tab, painted: dict[str, str]) -> dict[str, Any]:
     return {"panels": changed, "painted": digests}
 
 
-def _parts_for_tab() -> dict[str, str | int]:
+def _parts_for_tab(current: RequestContext) -> dict[str, str | int]:
     """New parts, for the tab to keep. One that it has just sent is named by its place in the request."""
     return {
-        key: g.sent_parts.index(key) if key in g.sent_parts else _text(part)
-        for key, part in g.new_parts.items()
+        key: current.sent_parts.index(key) if key in current.sent_parts else _text(part)
+        for key, part in current.new_parts.items()
     }
 
 

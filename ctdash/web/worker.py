@@ -1,4 +1,4 @@
-"""A Celery worker. `runner.py` describes the keys that it shares with the app."""
+"""A Celery worker. `backend/hosted/runner.py` describes the keys that it shares with the app."""
 
 import pickle
 import threading

@@ -10,9 +10,9 @@ from ctdash.model import InputError, Model
 from ctdash.model.time_units import SECONDS_IN, parse_duration, unit_name
 from ctdash.readers import Reading, read_bytes
 from ctdash.web.backend.cache import cached, keep_part, load_part
+from ctdash.web.components.dialog import dialog_box
 from ctdash.web.components.drift_grid import grid
 from ctdash.web.components.widgets import button, exact, field, labelled, menu, paragraphs, switch
-from ctdash.web.dialogs.frame import dialog_box
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import Preview, Role

@@ -1,0 +1,13 @@
+"""The Explore page's part of the view."""
+
+from typing import Literal
+
+from ctdash.web.protocol.view import PageView
+
+Measure = Literal["tec", "iec", "ei1", "ei2", "betweenness"]
+
+
+class ExploreView(PageView):
+    page = "explore"
+
+    measure: Measure = "tec"
