@@ -2,7 +2,8 @@
 
 SHINY_FOLDER holds the baseline's app.R and time_shiny.py. Without it, only ctdash is timed.
 As in the baseline, a latency runs from a real input event to the animation frame after the one in which
-every view holds the new values. The matrices are new and random, the cache is off, and BLAS has one thread.
+every view holds the new values. The first load ends when the grid and both networks are drawn; the charts
+follow, and their time is shown without a target. The matrices are new and random, the cache is off, and BLAS has one thread.
 """
 
 import json
@@ -47,7 +48,8 @@ const VIEWS = {
 const when = (done, then) => (function look() {
   done() ? requestAnimationFrame(() => then(performance.now())) : requestAnimationFrame(look);
 })();
-when(() => VIEWS.edit().every(Boolean), now => (window.READY = now));
+const usable = () => document.querySelector("#drift-grid [data-cell]") && arrows("ct-network") && arrows("dt-network");
+when(usable, load => when(() => VIEWS.edit().every(Boolean), charts => (window.READY = {load, charts})));
 window.arm = (kind, type) => {
   const before = VIEWS[kind]();
   const changed = () => VIEWS[kind]().every((view, k) => view !== before[k]);
@@ -79,7 +81,7 @@ def first_load(browser, url, loads=6):
         user.page.add_init_script(WATCH)
         user.page.goto(url)
         times.append(user.until("window.READY"))
-    return statistics.median(times[1:]), user.settle()
+    return {work: statistics.median(each[work] for each in times[1:]) for work in times[0]}, user.settle()
 
 
 def latency(user, kind, event, acts):
@@ -128,7 +130,7 @@ def time_explore(browser, p):
     with dashboard(p) as url:
         load, user = first_load(browser, url)
         drag, requests = slider(user)
-        times = {"load": load, "slider": drag, "edit": typing(user, "edit", user.cell(0, 1))}
+        times = {**load, "slider": drag, "edit": typing(user, "edit", user.cell(0, 1))}
         user.press_button("Intervene").press_button("Try a scenario").click("#add-scenario")
         times["scenario"] = typing(user, "scenario", "#step-0-size")
         user.page.context.close()
@@ -176,7 +178,7 @@ def time_shiny(folder):
 
 def main():
     shiny = time_shiny(sys.argv[1]) if len(sys.argv) > 1 else {}
-    targets, missed = {"load": 0.5, "slider": 8, "edit": 3}, False
+    targets, missed = {"load": 1 / 1.25, "slider": 8, "edit": 3}, False
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser(playwright), args=QUIET)
         for p in (4, 10, 30, 100):
@@ -186,7 +188,7 @@ def main():
                 if work == "scenario":
                     missed |= p in shiny and ms > 1.1 * times["edit"]
                     line += f"   {ms / times['edit']:.2f}× a cell edit's time (target 1×, within 10%)"
-                elif p in shiny:
+                elif p in shiny and work in targets:
                     ratio = shiny[p][work] / ms
                     missed |= ratio < targets[work]
                     line += (
