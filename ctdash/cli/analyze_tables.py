@@ -6,7 +6,7 @@ from typing import Any
 from ctdash.analysis.dynamics import Dynamics
 from ctdash.cli.output import cell, matrix_table, table
 from ctdash.model.time_units import unit_name
-from ctdash.wording.dynamics import dynamics_sentence
+from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.uncertainty import draws_sentence
 
 _MEASURES = {"tec": "TEC", "iec": "IEC", "ei1": "EI1", "ei2": "EI2", "betweenness": "betweenness"}

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ctdash.cli.output import finite_or_none, matrix_table, table
+from ctdash.model.numbers import counted
 from ctdash.model.time_units import unit_name
 from ctdash.wording.variables import column_meanings, findings_columns
 
@@ -112,7 +113,7 @@ def _reading_document(result: Fit | Fits) -> dict[str, Any]:
 
 
 def _reading(result: Fit | Fits) -> list[str]:
-    left_out = (f"Left out {rows:,} row{'s' * (rows != 1)}: {why}." for why, rows in result.left_out)
+    left_out = (f"Left out {counted(rows, 'row')}: {why}." for why, rows in result.left_out)
     return [*left_out, *result.notes]
 
 

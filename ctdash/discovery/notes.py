@@ -11,6 +11,7 @@ from ctdash.discovery.search.assembly import Assembly, columns_of
 from ctdash.discovery.search.independence import tests_for
 from ctdash.discovery.search.separation import marginal_log_p
 from ctdash.model.network import Network
+from ctdash.model.numbers import counted
 
 # Where no variable has more than three causes, no group has four links within it at every member.
 _DENSE_DEGREE = 4
@@ -102,4 +103,4 @@ def _undeclared_totals(network: Network, data: WideData, hierarchy: Hierarchy) -
 
 def _counted(names: Sequence[str]) -> str:
     shown = ", ".join([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)])
-    return f"{len(names):,} variable{'s' * (len(names) != 1)} ({shown})"
+    return f"{counted(len(names), 'variable')} ({shown})"

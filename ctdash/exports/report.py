@@ -29,7 +29,7 @@ from ctdash.model.numbers import format_number, percent
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.wording import targets as target_words
-from ctdash.wording.dynamics import dynamics_sentence
+from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.scenarios import (
     describe_step,
     off_scale_warnings,

@@ -19,7 +19,7 @@ from ctdash.exports.tables import TABLES, Question, all_tables
 from ctdash.model import InputError, Model
 from ctdash.model.time_units import format_duration
 from ctdash.readers.models.names import as_text_cell
-from ctdash.wording.dynamics import dynamics_sentence
+from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
 from ctdash.wording.targets import assumed
 from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence

@@ -51,6 +51,10 @@ def format_decimals(value: float, decimals: int = 2) -> str:
     return text.replace("-", "−")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def percent(share: float) -> str:
     """A share that is not 0 or 1 is never rounded to either."""
     if 0 < share < 0.01:

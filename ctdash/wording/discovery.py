@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ctdash.model.network import Network, Orientation
+from ctdash.model.numbers import counted
 from ctdash.wording.effects import listed
 
 ASSUMPTIONS = (
@@ -26,9 +27,7 @@ ORIENTATIONS: dict[Orientation, str] = {
 
 def network_sentence(network: Network) -> str:
     nodes, links, how = len(network.nodes), len(network.links), Counter(network.oriented_by)
-    size = (
-        f"{nodes:,} node{'s' * (nodes != 1)} and {f'{links:,}' if links else 'no'} link{'s' * (links != 1)}."
-    )
+    size = f"{counted(nodes, 'node')} and {counted(links, 'link') if links else 'no links'}."
     counts = {
         "from time": how["epoque"],
         "from the data": how["collider"] + how["propagation"],

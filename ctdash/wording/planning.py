@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ctdash.fitting.planning.study import StudyPlan
-from ctdash.model.numbers import format_number, percent
+from ctdash.model.numbers import counted, format_number, percent
 from ctdash.model.time_units import format_duration
 from ctdash.wording.effects import listed
 from ctdash.wording.targets import TITLES
@@ -28,8 +28,8 @@ def _size(plan: StudyPlan) -> str:
     design = plan.design
     who = f", in each of {design.persons:,} persons" if design.persons > 1 else ""
     return (
-        f"With {_count(design.prompts, 'prompt')} a day for {_count(design.days, 'day')}{who}, "
-        f"a study has about {_count(round(plan.rows), 'answered prompt')}."
+        f"With {counted(design.prompts, 'prompt')} a day for {counted(design.days, 'day')}{who}, "
+        f"a study has about {counted(round(plan.rows), 'answered prompt')}."
     )
 
 
@@ -95,7 +95,3 @@ def _basis(plan: StudyPlan) -> str:
         f"Targets are ranked{goal} over {format_duration(plan.horizon, plan.time_unit)}. With "
         f"{plan.refits:,} simulated studies, a share can be off by up to about {margin} percentage points."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -5,7 +5,7 @@ import numpy as np
 from ctdash.discovery.structure.measures import scaling_fit
 from ctdash.discovery.structure.properties import LEVEL, PROPERTIES, AgainstChance, PathTest, Properties
 from ctdash.discovery.structure.robustness import WeakPoints
-from ctdash.model.numbers import format_number, percent
+from ctdash.model.numbers import counted, format_number, percent
 from ctdash.wording.effects import listed
 
 PATHS_CAPTION = (
@@ -91,7 +91,7 @@ def weak_points_sentence(weak: WeakPoints) -> str:
     names = listed([weak.nodes[k] for k in weak.order[:count]])
     clear = weak.targeted[count] < weak.random_lower[count]
     sentence = (
-        f"Removing {_counted(count, 'node')} by betweenness ({names}) shrinks the largest connected part from "
+        f"Removing {counted(count, 'node')} by betweenness ({names}) shrinks the largest connected part from "
         f"{weak.targeted[0]:,} nodes to {weak.targeted[count]:,}. Removing as many at random leaves "
         f"{_number(weak.random[count])} on average{'' if clear else ', and can do as much harm'}."
     )
@@ -106,7 +106,7 @@ def removal_sentences(weak: WeakPoints) -> list[str]:
     if not n_nodes:
         return ["This network has no nodes."]
     parts = [
-        f"The largest connected part has {_counted(size, 'node')} of {n_nodes:,} ({percent(size / n_nodes)})"
+        f"The largest connected part has {counted(size, 'node')} of {n_nodes:,} ({percent(size / n_nodes)})"
         for size in weak.targeted.tolist()
     ]
     return [f"Nothing removed. {parts[0]}."] + [
@@ -136,8 +136,8 @@ def _nulls_sentence(properties: Properties) -> str:
         else ""
     )
     return (
-        f"Each comparison is with {_counted(properties.n_random, 'network')} of {len(network.nodes):,} nodes and "
-        f"{_counted(null.n_pairs, 'link')}, placed at random. Random networks point each link by chance. "
+        f"Each comparison is with {counted(properties.n_random, 'network')} of {len(network.nodes):,} nodes and "
+        f"{counted(null.n_pairs, 'link')}, placed at random. Random networks point each link by chance. "
         f"Matched networks point them {rule}{cycles}. "
         f"The verdict rests on the matched ones, and counts a difference where p is under {LEVEL:.3f}."
     )
@@ -184,7 +184,3 @@ def _number(value: float, digits: int = 3) -> str:
     if np.isnan(value):
         return _NO_VALUE
     return f"{value:,.0f}" if value >= 100 else format_number(value, digits)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,8 +3,7 @@ import plotly.graph_objects as go
 import pytest
 
 import ctdash
-from ctdash.figures.lessons.dag import dag_figure, wave_figure
-from ctdash.figures.lessons.shares import share_figure
+from ctdash.figures.lessons.dag import dag_figure, share_figure, wave_figure
 
 
 @pytest.mark.parametrize(("p", "note"), [(1, ""), (3, ""), (12, "Weak arrows are hidden: 15 of 66 shown.")])

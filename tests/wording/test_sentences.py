@@ -2,8 +2,7 @@ import pytest
 
 import ctdash
 from ctdash.analysis.dynamics import dynamics
-from ctdash.wording.dynamics import dynamics_sentence
-from ctdash.wording.effects import drift_sentence, listed
+from ctdash.wording.effects import drift_sentence, dynamics_sentence, listed
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Change scores beside continuous time."""
+"""Change scores and linear increments beside continuous time."""
 
 import numpy as np
 
@@ -6,8 +6,10 @@ from ctdash.analysis.effects import LaggedEffects
 from ctdash.figures.charts import Figure, axis, chart, dots, line, shaded, time_chart
 from ctdash.figures.theme import NEUTRAL, variable_colour
 from ctdash.lessons.change_curves import ChangeCurve
+from ctdash.lessons.increments import Increments
 from ctdash.lessons.unequal_intervals import WAYS, FourFits
-from ctdash.model import Array
+from ctdash.model import Array, Model
+from ctdash.model.time_units import unit_name
 
 
 def chord_figure(
@@ -59,3 +61,20 @@ def _keep_in_view(figure: Figure, values: Array) -> None:
     low, high = min(float(values.min()), 0), max(float(values.max()), 0)
     margin = 0.15 * (high - low) or 1
     figure["layout"]["yaxis"]["range"] = [low - margin, high + margin]
+
+
+def cumulative_figure(found: Increments, cause: int, outcome: int, truth: Model | None = None) -> Figure:
+    """One arrow's running sum in its band and, dashed, its exact value under `truth`."""
+
+    def from_zero(sums: Array) -> Array:
+        return np.append(0.0, sums[:, outcome, cause])
+
+    name, colour = f"{found.variables[cause]} → {found.variables[outcome]}", variable_colour(cause)
+    traces = [
+        shaded(found.times, from_zero(found.lower), from_zero(found.upper), "95% band", colour, 0.18),
+        line(found.times, from_zero(found.cumulative), name, colour),
+    ]
+    if truth is not None:
+        traces.append(line(found.times, from_zero(found.implied_by(truth)), "Exact", NEUTRAL, dash="dash"))
+    time = {**axis(f"Time ({unit_name(found.time_unit)})"), "zeroline": False}
+    return chart(traces, time, axis("Cumulative coefficient"))

@@ -1,4 +1,6 @@
-"""Measurements on a time line with the arrows between them, and how false arrows grow with the interval."""
+"""Measurements on a time line with the arrows between them, and how false arrows and false shares arise."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -101,3 +103,23 @@ def _hovering(trace: Trace, number: str) -> Trace:
 
 def _short(name: str) -> str:
     return name if len(name) <= _LETTERS else f"{name[: _LETTERS - 5]}…{name[-4:]}"
+
+
+def share_figure(
+    x: Array,
+    curves: Mapping[str, Array],
+    chosen: tuple[float, float],
+    x_title: str,
+) -> Figure:
+    """Shares are from 0 to 1, and drawn as percentages. `chosen` is one x with its share."""
+    ends = np.array([0, x[-1]])
+    traces = [
+        line(ends, np.full(2, 100), "The truth", NEUTRAL, dash="dash"),
+        *(line(x, 100 * shares, name, variable_colour(k)) for k, (name, shares) in enumerate(curves.items())),
+        dots(np.array(chosen[:1]), 100 * np.array(chosen[1:]), "Your study", POSITIVE, 13),
+    ]
+    return chart(
+        traces,
+        {**axis(x_title), "range": [0, 1.03 * x[-1]], "zeroline": False},
+        {**axis("Apparent mediated share"), "range": [-4, 105], "ticksuffix": "%"},
+    )

@@ -48,10 +48,6 @@ class Table:
             yield " ".join(line.split()) if self.separator == SPACES else line
 
 
-def read_table(data: bytes) -> Table:
-    return table_from_text(decode(data))
-
-
 def table_from_text(text: str) -> Table:
     """The separator is judged on the first lines alone."""
     sample = islice(filter(str.strip, text[:_SAMPLE_LENGTH].splitlines()), _SAMPLE_LINES)

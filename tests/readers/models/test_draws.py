@@ -7,7 +7,7 @@ import pytest
 from ctdash import read_model
 from ctdash.model import InputError
 from ctdash.readers import read_bytes
-from ctdash.readers.formats.table import read_table
+from ctdash.readers.formats.table import decode, table_from_text
 from ctdash.readers.models.draws import draws_reading, read_draws
 
 UPLOADS = Path(__file__).parents[2] / "uploads"
@@ -61,11 +61,11 @@ def test_typed_minus_signs_a_title_and_a_note():
 @pytest.mark.parametrize("p", [4, 16])
 def test_a_square_matrix_is_no_draws(p):
     matrix = -np.random.default_rng(1).random((p, p))
-    assert read_draws(read_table(written(matrix, [f"V{i + 1}" for i in range(p)]))) is None
+    assert read_draws(table_from_text(decode(written(matrix, [f"V{i + 1}" for i in range(p)])))) is None
 
 
 def test_raw_data_is_no_draws():
-    assert read_draws(read_table(written(BY_COLUMNS, list("abcd")))) is None
+    assert read_draws(table_from_text(decode(written(BY_COLUMNS, list("abcd"))))) is None
     with pytest.raises(InputError, match="raw data"):
         read_bytes(written(BY_COLUMNS - BY_COLUMNS.mean(axis=0), COUNTED))
 

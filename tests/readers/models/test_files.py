@@ -47,7 +47,7 @@ def test_the_encoding_is_judged_on_the_whole_file():
 
 
 def test_rows_know_their_line():
-    rows = table.read_table(b'a,b\r\n\r\n"c\nd",1\r2,3').rows()
+    rows = table.table_from_text('a,b\r\n\r\n"c\nd",1\r2,3').rows()
     assert list(rows) == [(1, ["a", "b"]), (2, []), (3, ["c\nd", "1"]), (5, ["2", "3"])]
 
 
