@@ -1,4 +1,4 @@
-"""The `ctdash` command. Each subcommand is a module with `add_to(commands)` and `run(arguments)`."""
+"""The `ctdash` command. Each subcommand is a module with `add_options(parser)` and `run(arguments)`."""
 
 import argparse
 import io
@@ -24,21 +24,21 @@ from ctdash.cli.commands import (
 )
 from ctdash.model import InputError
 
-_COMMANDS = (
-    serve,
-    fit,
-    analyze,
-    intervene,
-    targets,
-    compare,
-    simulate,
-    plan,
-    discover,
-    convert,
-    report,
-    export,
-    worker,
-)
+_COMMANDS = {
+    serve: "open the dashboard in a browser",
+    fit: "fit a model to repeated measurements",
+    analyze: "print a model's effects, centrality and time scales",
+    intervene: "print what a scenario of pulses and presses does",
+    targets: "rank the variables as targets for an intervention",
+    compare: "print how a second model differs from a first",
+    simulate: "simulate diary data from a model",
+    plan: "see how well a diary study would find the effects and the best target",
+    discover: "find the causal network of many variables, measured on many people",
+    convert: "save a model as a model file or a drift matrix",
+    report: "write a printable report",
+    export: "save the results as tables, a script or a picture",
+    worker: "run the long jobs of a hosted dashboard",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -85,8 +85,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        command.add_to(commands).set_defaults(run=command.run)
+    for command, summary in _COMMANDS.items():
+        name = command.__name__.rpartition(".")[2]
+        own = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        own.set_defaults(run=command.run)
+        command.add_options(own)
     return parser
 
 

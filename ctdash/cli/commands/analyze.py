@@ -29,9 +29,7 @@ from ctdash.model.numbers import parse_number
 _RESPONSES = {"pulse": pulse_response, "press": press_response}
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "print a model's effects, centrality and time scales"
-    parser = commands.add_parser("analyze", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument(
         "--dt",
@@ -48,7 +46,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     response = parser.add_argument_group("trajectories, each by itself (default VALUE: 1)")
     response.add_argument("--pulse", metavar="NAME[=VALUE]", action="append", help="add VALUE once")
     response.add_argument("--press", metavar="NAME[=VALUE]", action="append", help="hold NAME at VALUE")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

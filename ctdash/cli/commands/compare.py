@@ -16,19 +16,15 @@ from ctdash.model.time_units import as_time_unit, format_duration, unit_name
 from ctdash.wording.comparison import comparison_sentences
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "print how a second model differs from a first"
-    parser = commands.add_parser(
-        "compare",
-        help=summary,
-        description="Print FILE − FIRST. The options for reading apply to both; "
-        "--time-unit only to a model that names none.",
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Print FILE − FIRST. The options for reading apply to both; "
+        "--time-unit only to a model that names none."
     )
     parser.add_argument("first", metavar="FIRST", help="the model to compare with, given like FILE")
     options.add_model_options(parser)
     parser.add_argument("--dt", metavar="A,B", action="append", help="intervals, in the second's time unit")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -12,16 +12,13 @@ from ctdash.model import InputError
 from ctdash.model.time_units import unit_name
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "save a model as a model file or a drift matrix"
-    parser = commands.add_parser("convert", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument(
         "--output", type=Path, required=True, help="X.json for the whole model, or X.csv for its drift only"
     )
     parser.add_argument("--to-unit", metavar="UNIT", help="convert it to this unit of time")
     parser.add_argument("--standardize", action="store_true", help="put each variable in units of its SD")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

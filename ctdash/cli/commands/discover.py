@@ -39,9 +39,7 @@ _FOR_DATA = (
 )
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "find the causal network of many variables, measured on many people"
-    parser = commands.add_parser("discover", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="DATA", type=Path, help="a CSV, Excel, SPSS, Stata or R file")
     add("--sheet", metavar="NAME", help="the sheet, or R object, to read")
@@ -60,7 +58,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     add("--output", metavar="FILE", type=Path, help=f"write {', '.join(FILE_KINDS)}")
     add("--save-variable-table", metavar="X.csv", type=Path, help="write the Variable Table, to edit")
     add("--json", action="store_true", help="print one JSON object")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -20,9 +20,7 @@ _STEPS = 20
 _GOAL = ("outcome", "better", "neither", "fixed", "weight", "spread")
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "save the results as tables, a script or a picture"
-    parser = commands.add_parser("export", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument(
         "--output", type=Path, required=True, help="the file to write: .xlsx, .csv, .py or .svg"
@@ -39,7 +37,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     parser.add_argument("--through", metavar="NAMES", action="append", help="its mediators (default: all)")
     parser.add_argument("--until", metavar="T", help="the end of the model's scenarios")
     goal.add_goal_options(parser, required=False)
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

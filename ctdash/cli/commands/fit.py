@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 _MOST_PROPOSED = 8
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "fit a model to repeated measurements"
-    parser = commands.add_parser("fit", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="DATA", type=Path, help="a CSV, Excel, SPSS, Stata or R file")
     add_fit_options(parser)
     several = parser.add_argument_group("several fits").add_mutually_exclusive_group()
@@ -39,7 +37,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     add("--check-error", action="store_true", help="with --method ml: fit again with measurement error")
     add("--output", metavar="MODEL", type=Path, help="the model file; a folder with --each or --split")
     add("--json", action="store_true", help="print one JSON object")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

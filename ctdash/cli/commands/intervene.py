@@ -34,15 +34,12 @@ from ctdash.wording.scenarios import (
 Document = dict[str, Any]
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "print what a scenario of pulses and presses does"
-    parser = commands.add_parser("intervene", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument("--dt", metavar="A,B", action="append", help="times, such as 1,2 (default: six)")
     parser.add_argument("--until", metavar="END", help="summarise up to this time (default: the last --dt)")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
     add_scenario_options(parser)
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -18,9 +18,7 @@ _PLAIN_FIELDS = (
 )
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "see how well a diary study would find the effects and the best target"
-    parser = commands.add_parser("plan", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     design.add_design_options(parser)
     parser.add_argument(
@@ -31,7 +29,6 @@ def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
     )
     goal.add_goal_options(parser, required=False)
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -9,13 +9,10 @@ from ctdash.exports.report import report
 from ctdash.model.time_units import parse_duration
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "write a printable report"
-    parser = commands.add_parser("report", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     goal.add_goal_options(parser)
     parser.add_argument("--output", metavar="HTML", type=Path, required=True, help="the file to write")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,13 +10,10 @@ from ctdash.exports.spreadsheets import table_csv
 from ctdash.model import InputError
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "simulate diary data from a model"
-    parser = commands.add_parser("simulate", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument("--output", type=Path, required=True, help="the CSV file to write")
     design.add_design_options(parser)
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:

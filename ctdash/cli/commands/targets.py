@@ -18,14 +18,11 @@ from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, li
 _MOVES = {1: "raise", -1: "lower", 0: "hold"}
 
 
-def add_to(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
-    summary = "rank the variables as targets for an intervention"
-    parser = commands.add_parser("targets", help=summary, description=f"{summary.capitalize()}.")
+def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     goal.add_goal_options(parser)
     parser.add_argument("--dt", help="the interval for the discrete-time measures (default: half of H)")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
-    return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
