@@ -40,7 +40,7 @@
       if (weight === 0) continue;
       const [outcome, cause] = [Math.floor(cells[k] / nodes.length), cells[k] % nodes.length];
       const selected = selection[0] === cause && selection[1] === outcome;
-      const width = widths[k];
+      const width = widths[k] * network.width_step;
       const [from, to] = [cause, outcome].map((variable) => place.toPixels(nodes[variable].position));
       const bend = bends[cells[k]];
       const { length, along, bow } = curve(from, to, place.toPixels(bend), bend[2]);

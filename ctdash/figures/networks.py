@@ -24,6 +24,7 @@ MOST_NODES_WITH_NUMBERS = 4
 MOST_NAMED_NODES = 12
 _MOST_NODES_WITH_STRAIGHT_ARROWS = 6
 _HALO = 3
+_WIDTH_STEP = 1 / 32  # So that an arrow's width travels in one byte.
 _TINT = 0.16  # The share of a variable's colour in its node.
 _LOOP_ROOM, _EDGE_ROOM = 46, 4
 _WIDEST_SPREAD = 0.62  # From the middle to a side, as a share of the box's height.
@@ -147,7 +148,8 @@ def equally_scaled(networks: Sequence[Network]) -> list[Network]:
 
 def _widths(values: Array, scale: float, p: int) -> dict[str, Any]:
     widest = 7 if p <= _MOST_NODES_WITH_STRAIGHT_ARROWS else 4.5
-    return {"scale": scale, "widths": typed(1 + (widest - 1) * np.abs(values) / scale)}
+    steps = np.rint((1 + (widest - 1) * np.abs(values) / scale) / _WIDTH_STEP)
+    return {"scale": scale, "widths": typed(steps, "u1"), "width_step": _WIDTH_STEP}
 
 
 def _bends(places: list[tuple[float, float]], cells: list[int]) -> dict[str, tuple[float, float, int]]:

@@ -54,7 +54,7 @@ def network_svg(network: Network, dt: float = 0.0, width: int = 520, height: int
     directed = not network["undirected"]
     root = drawing("A network" + ": each arrow points from a cause to its outcome" * directed)
     arrows, numbers = add(root, "g"), add(root, "g", text_anchor="middle")
-    for cell, weight, thickness, doubtful in _frame(network, dt):
+    for cell, weight, steps, doubtful in _frame(network, dt):
         outcome, cause = divmod(cell, len(nodes))
         start, end = (layout.pixels(*nodes[k]["position"]) for k in (cause, outcome))
         outwards = 1j * nodes[cause]["loop_side"]
@@ -68,6 +68,7 @@ def network_svg(network: Network, dt: float = 0.0, width: int = 520, height: int
         curve = curve[~layout.covers(curve - start, 0) & ~layout.covers(curve - end, 2.5)]
         if len(curve) < 2:  # One node was dragged over the other.
             continue
+        thickness = steps * network["width_step"]
         if cell in network["marked"]:
             _draw_halo(arrows, curve, thickness + 2 * network["halo"])
         _draw_arrow(arrows, curve, weight, thickness, doubtful, directed)
@@ -80,7 +81,7 @@ def network_svg(network: Network, dt: float = 0.0, width: int = 520, height: int
     return finished(root, width, height + (13 * len(below) + 5 if below else 0))
 
 
-def _frame(network: Network, dt: float) -> list[tuple[int, float, float, bool]]:
+def _frame(network: Network, dt: float) -> list[tuple[int, float, int, bool]]:
     dts = untyped(network["dts"])
     nearest = np.abs(dts - dt).argmin()
     columns = (
