@@ -5,12 +5,15 @@ window.ctdash = {
   // A value that components can follow without a pass through Dash's store.
   signal(value) {
     const listeners = new Set();
-    const subscribe = (listener) => (listeners.add(listener), () => listeners.delete(listener));
+    const subscribe = (listener) => {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    };
     return {
       get: () => value,
       set(next) {
         value = next;
-        listeners.forEach((listener) => listener());
+        for (const listener of listeners) listener();
       },
       use: (pick = (whole) => whole) => React.useSyncExternalStore(subscribe, () => pick(value)),
     };

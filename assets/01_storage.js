@@ -21,7 +21,7 @@
     state: read("state"),
     parts,
 
-    clear: () => ["visitor", "state", "parts"].forEach((key) => sessionStorage.removeItem(`ctdash.${key}`)),
+    clear: () => ["visitor", "state", "parts"].forEach((key) => void sessionStorage.removeItem(`ctdash.${key}`)),
 
     // The state comes first. Parts that do not fit beside it stay in memory and in the server's cache.
     save(state) {

@@ -4,8 +4,9 @@
   const MOST_UNDO_STEPS = 200;
   const UNREACHABLE = "ctdash did not answer. Check that it is still running, then try again. Your model is kept.";
 
-  const history = (ctdash.history = ctdash.signal({ undo: [], redo: [] }));
-  const answers = (ctdash.answers = ctdash.signal(0));
+  const history = ctdash.signal({ undo: [], redo: [] });
+  const answers = ctdash.signal(0);
+  Object.assign(ctdash, { history, answers });
   const queue = [];
   let state = storage.state;
   let painted = {};

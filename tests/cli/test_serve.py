@@ -4,9 +4,7 @@ import pytest
 @pytest.fixture
 def served(monkeypatch):
     calls = []
-    monkeypatch.setattr(
-        "ctdash.web.serving.serve", lambda model, **options: calls.append((model, options))
-    )
+    monkeypatch.setattr("ctdash.web.serving.serve", lambda model, **options: calls.append((model, options)))
     return calls
 
 
