@@ -80,7 +80,7 @@ def test_a_fit_outlives_an_app_is_private_expires_and_is_forgotten(cluster, redi
     session, other = with_diary(cluster), with_diary(cluster)
     session.send("start_fit")
     assert "fit-problem" not in session.settle()
-    assert len(redis.keys(f"ctdash/finished/{session.visitor}/*")) == 2  # Both apps gave the same keys.
+    assert len(redis.keys(f"ctdash/finished/{session.visitor}/*")) == 1  # Both apps gave the same key.
 
     cluster.kill("first")
     session.send("use_fit", page="explore")
