@@ -73,7 +73,7 @@ def real_diaries(folder: Path, targets: Targets) -> None:
 def times(targets: Targets) -> None:
     for p, rows, target in SIZES:
         seconds, ratios = [], []
-        for seed in range(5 if p < 10 else 2):
+        for seed in range(5 if p < 10 else 2 if target else 1):
             made = patient(seed, rows // 3, "sparse" if seed % 2 else "dense", "trend", p)
             diary = made.diary[:rows]
             elapsed, fit = timed(partial(fitted, diary, made.variables))

@@ -188,7 +188,9 @@ def _worsened(targets: Targets, ranking: Ranking) -> str:
     worse = [targets.variables[k] for k in np.argsort(changes) if changes[k] < -1e-12]
     if not worse:
         return "On average, nothing gets worse."
-    return f"But {listed(worse, 4)} would {'suffer more from setbacks' if ranking.kind == 'hold' else 'get worse'}."
+    # This is the estimate's sign, which draws need not share.
+    harm = "suffer more from setbacks" if ranking.kind == "hold" else "get worse"
+    return f"But {listed(worse, 4)} {'might' if targets.n_draws else 'would'} {harm}."
 
 
 def _ruled_out(targets: Targets, ranking: Ranking) -> str:
