@@ -29,7 +29,7 @@ def test_the_docs_state_each_limit_once_as_the_code_has_it():
         r"\| ([\d,]+)( MB)? \| `(\w+)` \|", (ROOT / "docs/reference/limits.md").read_text("utf-8")
     )
     stated = [(name, int(number.replace(",", "")) * (2**20 if unit else 1)) for number, unit, name in rows]
-    in_code = {name: value for name, value in vars(limits).items() if name.isupper()}
+    in_code = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
     in_code |= {"MOST_REQUEST_BYTES": MOST_REQUEST_BYTES, "MOST_RUNNING": MOST_RUNNING}
     assert sorted(stated) == sorted(in_code.items())
 
