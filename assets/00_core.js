@@ -55,7 +55,8 @@ window.ctdash = {
     React.useLayoutEffect(() => {
       const measure = () => {
         const { clientWidth: width, clientHeight: height } = ref.current ?? {};
-        if (width && height) setSize((old) => (old?.width === width && old.height === height ? old : { width, height }));
+        if (width && height)
+          setSize((old) => (old?.width === width && old.height === height ? old : { width, height }));
       };
       const observer = new ResizeObserver(measure);
       observer.observe(ref.current);
@@ -69,9 +70,12 @@ ctdash.dt = ctdash.signal(0);
 
 // Each error has `at`, the Message that shows it; `text`; and `source`, the control that caused it.
 ctdash.errors = ctdash.signal([]);
-ctdash.clearErrors = (which) => ctdash.errors.get().some(which) && ctdash.errors.set(ctdash.errors.get().filter((error) => !which(error)));
+ctdash.clearErrors = (which) =>
+  ctdash.errors.get().some(which) && ctdash.errors.set(ctdash.errors.get().filter((error) => !which(error)));
 ctdash.showError = (at, text, source = "") => {
-  const others = ctdash.errors.get().filter((error) => error.at !== at || (error.lasting && error.source !== source));
+  const others = ctdash.errors
+    .get()
+    .filter((error) => error.at !== at || (error.lasting && error.source !== source));
   // A refused cell stays listed while the user types on in other cells.
   ctdash.errors.set([...others.slice(-4), { at, text, source, lasting: source.includes('"row"') }]);
 };

@@ -11,7 +11,9 @@
     }
   };
   const randomId = () =>
-    [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+    [...crypto.getRandomValues(new Uint8Array(16))]
+      .map((byte) => byte.toString(16).padStart(2, "0"))
+      .join("");
 
   const parts = new Map(Object.entries(read("parts") ?? {}));
   let storedKeys = [...parts.keys()].join();
@@ -21,7 +23,8 @@
     state: read("state"),
     parts,
 
-    clear: () => ["visitor", "state", "parts"].forEach((key) => void sessionStorage.removeItem(`ctdash.${key}`)),
+    clear: () =>
+      ["visitor", "state", "parts"].forEach((key) => void sessionStorage.removeItem(`ctdash.${key}`)),
 
     // The state comes first. Parts that do not fit beside it stay in memory and in the server's cache.
     save(state) {

@@ -2,7 +2,8 @@
 {
   const { storage, dt, showError, clearErrors } = ctdash;
   const MOST_UNDO_STEPS = 200;
-  const UNREACHABLE = "ctdash did not answer. Check that it is still running, then try again. Your model is kept.";
+  const UNREACHABLE =
+    "ctdash did not answer. Check that it is still running, then try again. Your model is kept.";
 
   const history = ctdash.signal({ undo: [], redo: [] });
   const answers = ctdash.signal(0);
@@ -21,7 +22,8 @@
   if (state) dt.set(state.view.dt);
   const current = () => state && { ...state, view: { ...state.view, dt: dt.get() } };
   const sourceOf = ({ action }) => JSON.stringify({ ...action, value: undefined });
-  const modelOf = (some) => JSON.stringify([some.model, some.uncertainty, some.reference, some.reference_uncertainty]);
+  const modelOf = (some) =>
+    JSON.stringify([some.model, some.uncertainty, some.reference, some.reference_uncertainty]);
 
   // Returns a ticket: the action has been dealt with once `answers` reaches it.
   ctdash.dispatch = (action, parts = []) => {
@@ -65,7 +67,9 @@
       await new Promise((resolve) => setTimeout(resolve, 60));
       if (pending) continue;
       const asked = state;
-      const response = await post({ action: { type: "refresh" }, parts: [], state, refining }).catch(() => ({ error: UNREACHABLE }));
+      const response = await post({ action: { type: "refresh" }, parts: [], state, refining }).catch(() => ({
+        error: UNREACHABLE,
+      }));
       if (pending || state !== asked) continue;
       unfinished = response.unfinished;
       if (response.state) paint(response);
@@ -77,9 +81,11 @@
 
   function paint(response) {
     painted = response.painted;
-    for (const [id, props] of Object.entries(response.panels)) dash_clientside.set_props(id, JSON.parse(props));
+    for (const [id, props] of Object.entries(response.panels))
+      dash_clientside.set_props(id, JSON.parse(props));
     // Dash callbacks follow this store. It is set even if the model is the same: their outputs may just have been painted.
-    if (Object.keys(response.panels).length) ctdash.afterPaint(() => state && dash_clientside.set_props("current-model", { data: state.model }));
+    if (Object.keys(response.panels).length)
+      ctdash.afterPaint(() => state && dash_clientside.set_props("current-model", { data: state.model }));
   }
 
   // If the server has forgotten a part, send it again, or say that it is lost.
@@ -89,7 +95,8 @@
     const response = await reply.json();
     if (!response.missing) return { ...response, sent: parts };
     const part = storage.parts.get(response.missing);
-    if (part && !parts.includes(part)) return post({ action, parts: [...parts, part], state, refining }, lost);
+    if (part && !parts.includes(part))
+      return post({ action, parts: [...parts, part], state, refining }, lost);
     return post({ action, parts, state, refining }, [...lost, response.missing]);
   }
 
@@ -108,16 +115,19 @@
       queue.unshift({ action: { type: "refresh" }, parts: [], ticket: job.ticket, keepErrors: true });
     }
     if (error) showError(response.at, error, sourceOf(job));
-    else if (!job.keepErrors) clearErrors(({ at, source, lasting }) => at === response.at && (!lasting || source === sourceOf(job)));
+    else if (!job.keepErrors)
+      clearErrors(({ at, source, lasting }) => at === response.at && (!lasting || source === sourceOf(job)));
     sendNext();
   }
 
   function accept(response, job) {
     ({ state, unfinished } = response);
-    for (const [key, part] of Object.entries(response.parts)) storage.parts.set(key, response.sent[part] ?? part);
+    for (const [key, part] of Object.entries(response.parts))
+      storage.parts.set(key, response.sent[part] ?? part);
     if (state.view.dt !== job.state?.view.dt) dt.set(state.view.dt);
     // The slider moved while new frames were on their way, so they may lack its Δt.
-    else if (dt.get() !== state.view.dt && response.panels.interval) queue.push({ action: { type: "refresh" }, parts: [], ticket: ++tickets });
+    else if (dt.get() !== state.view.dt && response.panels.interval)
+      queue.push({ action: { type: "refresh" }, parts: [], ticket: ++tickets });
     paint(response);
     if (unfinished) refine();
     ctdash.showPage(state.view);
@@ -125,14 +135,16 @@
       remember(job);
       clearErrors(({ lasting }) => !lasting || job.travel);
     }
-    if (job.state && !job.keepErrors && job.state.view.opening !== state.view.opening) clearErrors(() => true);
+    if (job.state && !job.keepErrors && job.state.view.opening !== state.view.opening)
+      clearErrors(() => true);
     storage.save(current());
   }
 
   function remember({ travel, state: before }) {
     const { undo, redo } = history.get();
     if (travel === "undo") history.set({ undo: undo.slice(0, -1), redo: [...redo, before] });
-    else history.set({ undo: [...undo, before].slice(-MOST_UNDO_STEPS), redo: travel ? redo.slice(0, -1) : [] });
+    else
+      history.set({ undo: [...undo, before].slice(-MOST_UNDO_STEPS), redo: travel ? redo.slice(0, -1) : [] });
   }
 
   function fail() {
@@ -146,7 +158,10 @@
   ctdash.forget = async () => {
     forgetting = true;
     while (pending || refining) await new Promise((resolve) => setTimeout(resolve, 20));
-    const { error } = await fetch(url.replace(/exchange$/, "forget"), { method: "POST", body: storage.visitor })
+    const { error } = await fetch(url.replace(/exchange$/, "forget"), {
+      method: "POST",
+      body: storage.visitor,
+    })
       .then((reply) => reply.json())
       .catch(() => ({ error: UNREACHABLE }));
     if (error) {

@@ -7,7 +7,8 @@
 
   ctdash.addressAction = () => {
     const { page, lesson } = named();
-    if (!location.hash.startsWith("#model=")) return lesson ? { type: "show_lesson", value: lesson } : { type: "show_page", value: page };
+    if (!location.hash.startsWith("#model="))
+      return lesson ? { type: "show_lesson", value: lesson } : { type: "show_page", value: page };
     const fragment = location.hash.slice(1);
     // Used once: a reload must keep the edits made since.
     history.replaceState(null, "", location.pathname + location.search);

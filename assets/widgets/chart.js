@@ -16,7 +16,8 @@
     if (window.Plotly) return loaded.set(true);
     // A dcc.Graph may be fetching it already.
     const script =
-      document.querySelector('script[src*="/plotly/"]') ?? document.head.appendChild(Object.assign(document.createElement("script"), { src }));
+      document.querySelector('script[src*="/plotly/"]') ??
+      document.head.appendChild(Object.assign(document.createElement("script"), { src }));
     script.addEventListener("load", () => loaded.set(true));
   }
 

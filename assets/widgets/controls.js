@@ -20,7 +20,10 @@
     // Selected again once the value is in, so that typing replaces it, as in a spreadsheet.
     const own = React.useRef();
     const ref = inputRef ?? own;
-    React.useLayoutEffect(() => void (draft === null && ref.current === document.activeElement && selectAll(ref.current)), [value, sent, draft]);
+    React.useLayoutEffect(
+      () => void (draft === null && ref.current === document.activeElement && selectAll(ref.current)),
+      [value, sent, draft],
+    );
     let done = false;
     const commit = () => {
       if (draft === null || done) return;
@@ -67,7 +70,8 @@
         "aria-label": label,
         className: value === null ? "commands" : undefined,
         value: value ?? "",
-        onChange: (event) => dispatch({ ...action, value: options[event.target.selectedIndex - (value === null)][0] }),
+        onChange: (event) =>
+          dispatch({ ...action, value: options[event.target.selectedIndex - (value === null)][0] }),
       },
       value === null && h("option", { value: "", hidden: true }, label),
       options.map(([key, text]) => h("option", { key: JSON.stringify(key), value: key }, text)),
@@ -78,7 +82,16 @@
       "div",
       { id, role: "group", "aria-label": label, className },
       options.map(([key, text]) =>
-        h("button", { key, type: "button", "aria-pressed": key === value, onClick: () => dispatch({ ...action, value: key }) }, text),
+        h(
+          "button",
+          {
+            key,
+            type: "button",
+            "aria-pressed": key === value,
+            onClick: () => dispatch({ ...action, value: key }),
+          },
+          text,
+        ),
       ),
     );
 
@@ -86,7 +99,13 @@
     h(
       "label",
       { className: "check" },
-      h("input", { id, type: "checkbox", "aria-label": label, checked: value, onChange: () => dispatch({ ...action, value: !value }) }),
+      h("input", {
+        id,
+        type: "checkbox",
+        "aria-label": label,
+        checked: value,
+        onChange: () => dispatch({ ...action, value: !value }),
+      }),
       showLabel && label,
     );
 
@@ -94,17 +113,35 @@
   ctdash.Checks = ({ id, label, checks }) => {
     const [search, setSearch] = React.useState("");
     const many = checks.length > 12;
-    const shown = checks.filter(({ props }) => !many || props.label.toLowerCase().includes(search.toLowerCase()));
+    const shown = checks.filter(
+      ({ props }) => !many || props.label.toLowerCase().includes(search.toLowerCase()),
+    );
     return h(
       "div",
       { id, className: "stack", role: "group", "aria-label": label },
-      many && h("input", { type: "search", placeholder: "Search", "aria-label": `Search: ${label}`, value: search, onChange: (event) => setSearch(event.target.value) }),
-      h("div", { className: "checks" }, shown.map(({ props }) => h(ctdash.Check, { key: props.label, ...props }))),
+      many &&
+        h("input", {
+          type: "search",
+          placeholder: "Search",
+          "aria-label": `Search: ${label}`,
+          value: search,
+          onChange: (event) => setSearch(event.target.value),
+        }),
+      h(
+        "div",
+        { className: "checks" },
+        shown.map(({ props }) => h(ctdash.Check, { key: props.label, ...props })),
+      ),
     );
   };
 
   ctdash.Progress = ({ share, onCancel }) =>
-    h("div", { className: "link" }, h("progress", { value: share, "aria-label": "Progress" }), h(ctdash.Button, { id: "cancel", label: "Cancel", action: onCancel }));
+    h(
+      "div",
+      { className: "link" },
+      h("progress", { value: share, "aria-label": "Progress" }),
+      h(ctdash.Button, { id: "cancel", label: "Cancel", action: onCancel }),
+    );
 
   ctdash.Legend = ({ id, entries, selected, onSelect }) =>
     h(
@@ -112,15 +149,26 @@
       { id, className: "legend" },
       entries.map(([name, colour], k) => {
         const on = selected.length === 1 && selected[0] === k;
-        const press = onSelect && { type: "button", "aria-pressed": on, onClick: () => dispatch({ ...onSelect, value: on ? [] : [k] }) };
-        return h(onSelect ? "button" : "span", { key: k, className: "chip", title: name, style: { "--colour": colour }, ...press }, name);
+        const press = onSelect && {
+          type: "button",
+          "aria-pressed": on,
+          onClick: () => dispatch({ ...onSelect, value: on ? [] : [k] }),
+        };
+        return h(
+          onSelect ? "button" : "span",
+          { key: k, className: "chip", title: name, style: { "--colour": colour }, ...press },
+          name,
+        );
       }),
     );
 
   ctdash.Message = ({ at }) => {
     // A dialog covers the page, so it shows the page's errors too.
     const mine = (error) => error.at === at || (at === "dialog" && error.at === "page");
-    const texts = ctdash.errors.use().filter(mine).map(({ text }, k) => h("p", { key: k }, text));
+    const texts = ctdash.errors
+      .use()
+      .filter(mine)
+      .map(({ text }, k) => h("p", { key: k }, text));
     const dismiss = () => ctdash.clearErrors(mine);
     if (!texts.length) return null;
     return h(

@@ -23,7 +23,9 @@
     const component = React.useRef();
     const theme = ctdash.theme.use();
     const element = React.useMemo(() => {
-      const themed = JSON.parse(JSON.stringify(stylesheet).replace(/var\((.+?)\)/g, (_, name) => ctdash.cssColour(name)));
+      const themed = JSON.parse(
+        JSON.stringify(stylesheet).replace(/var\((.+?)\)/g, (_, name) => ctdash.cssColour(name)),
+      );
       return ctdash.h(QuietCytoscape, { ...FIXED, ...options, id, ref: component, stylesheet: themed });
     }, [theme, id]);
     return [element, () => component.current._cy];

@@ -2,7 +2,8 @@
 ctdash.Forget = () => {
   const { h } = ctdash;
   const [asked, setAsked] = React.useState(false);
-  const button = (id, text, onClick, autoFocus) => h("button", { id, key: id, type: "button", onClick, autoFocus }, text);
+  const button = (id, text, onClick, autoFocus) =>
+    h("button", { id, key: id, type: "button", onClick, autoFocus }, text);
   if (!asked) return button("forget", "Forget my data…", () => setAsked(true));
   return h(
     "div",

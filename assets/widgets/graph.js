@@ -4,8 +4,13 @@
 
   function elements({ nodes, links, reach }) {
     return [
-      ...nodes.map(({ position: [x, y], ...data }, k) => ({ data: { ...data, id: `n${k}` }, position: { x: reach[0] * x, y: reach[1] * y } })),
-      ...links.map(([source, target, look], k) => ({ data: { id: `e${k}`, source: `n${source}`, target: `n${target}`, look } })),
+      ...nodes.map(({ position: [x, y], ...data }, k) => ({
+        data: { ...data, id: `n${k}` },
+        position: { x: reach[0] * x, y: reach[1] * y },
+      })),
+      ...links.map(([source, target, look], k) => ({
+        data: { id: `e${k}`, source: `n${source}`, target: `n${target}`, look },
+      })),
     ];
   }
 
@@ -18,7 +23,10 @@
   ctdash.Graph = ({ id, graph, label, stylesheet, removal }) => {
     const box = React.useRef();
     const size = ctdash.useSize(box);
-    const [cytoscape, cy] = ctdash.useCytoscape(id, stylesheet, { userZoomingEnabled: true, userPanningEnabled: true });
+    const [cytoscape, cy] = ctdash.useCytoscape(id, stylesheet, {
+      userZoomingEnabled: true,
+      userPanningEnabled: true,
+    });
     const [search, setSearch] = React.useState("");
     const [removed, setRemoved] = React.useState(0);
     const content = React.useMemo(() => JSON.stringify(graph), [graph]);
@@ -42,14 +50,30 @@
     }, [content, found, size]);
     React.useLayoutEffect(() => {
       const out = new Set(removal?.order.slice(0, gone).map((k) => `n${k}`));
-      cy().batch(() => cy().nodes().forEach((node) => void node.union(node.connectedEdges()).forEach((each) => {
-        each.toggleClass("removed", each.isNode() ? out.has(each.id()) : out.has(each.data("source")) || out.has(each.data("target")));
-      })));
+      cy().batch(() =>
+        cy()
+          .nodes()
+          .forEach(
+            (node) =>
+              void node.union(node.connectedEdges()).forEach((each) => {
+                each.toggleClass(
+                  "removed",
+                  each.isNode()
+                    ? out.has(each.id())
+                    : out.has(each.data("source")) || out.has(each.data("target")),
+                );
+              }),
+          ),
+      );
     }, [content, gone, removal]);
 
     const table = () => ({
       head: ["From", "To", "Direction"],
-      rows: graph.links.map(([source, target, look]) => [graph.nodes[source].name, graph.nodes[target].name, look]),
+      rows: graph.links.map(([source, target, look]) => [
+        graph.nodes[source].name,
+        graph.nodes[target].name,
+        look,
+      ]),
     });
     const showAll = () => {
       setSearch("");
@@ -62,15 +86,39 @@
       h(
         "div",
         { className: "tools" },
-        h("input", { id: `${id}-search`, type: "search", list: `${id}-names`, placeholder: "Find a variable", "aria-label": "Find a variable", value: search, onChange: (event) => setSearch(event.target.value) }),
-        h("datalist", { id: `${id}-names` }, graph.nodes.map(({ name }) => h("option", { key: name, value: name }))),
+        h("input", {
+          id: `${id}-search`,
+          type: "search",
+          list: `${id}-names`,
+          placeholder: "Find a variable",
+          "aria-label": "Find a variable",
+          value: search,
+          onChange: (event) => setSearch(event.target.value),
+        }),
+        h(
+          "datalist",
+          { id: `${id}-names` },
+          graph.nodes.map(({ name }) => h("option", { key: name, value: name })),
+        ),
         h("button", { type: "button", onClick: showAll }, "Show all"),
-        removal && h("input", { id: `${id}-removed`, type: "range", "aria-label": "Nodes removed", min: 0, max: removal.order.length, value: gone, onChange: (event) => setRemoved(Number(event.target.value)) }),
+        removal &&
+          h("input", {
+            id: `${id}-removed`,
+            type: "range",
+            "aria-label": "Nodes removed",
+            min: 0,
+            max: removal.order.length,
+            value: gone,
+            onChange: (event) => setRemoved(Number(event.target.value)),
+          }),
       ),
       removal && h("p", { id: `${id}-state`, role: "status" }, removal.sentences[gone]),
-      h("div", { ref: box, className: "network graph", onPointerEnter: locate, onPointerDownCapture: locate },
+      h(
+        "div",
+        { ref: box, className: "network graph", onPointerEnter: locate, onPointerDownCapture: locate },
         h("div", { role: "img", "aria-label": label }, cytoscape),
-        h(ctdash.PictureTools, { id, label, table })),
+        h(ctdash.PictureTools, { id, label, table }),
+      ),
     );
   };
 }

@@ -6,7 +6,8 @@
   const short = (value, size) => {
     const decimals = size > 8 ? 2 : 3;
     // A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros.
-    if (size > 4 && value && Math.abs(value) < 10 ** -decimals) return value.toExponential(0).replaceAll("-", "−");
+    if (size > 4 && value && Math.abs(value) < 10 ** -decimals)
+      return value.toExponential(0).replaceAll("-", "−");
     const text = ctdash.format(value, decimals);
     return /^[−\d]+\.\d+$/.test(text) ? text.replace(/\.?0+$/, "") : text;
   };
@@ -58,8 +59,25 @@
       const name = names[row];
       const head = onEdit
         ? [
-            h(ctdash.Field, { key: "name", label: `Name of variable ${row + 1}`, className: "name", value: name, action: { ...onRename, variable: row } }),
-            h("button", { key: "remove", type: "button", className: "quiet remove", title: `Remove ${name}`, "aria-label": `Remove ${name}`, onClick: () => dispatch({ ...onRemove, variable: row }) }, "×"),
+            h(ctdash.Field, {
+              key: "name",
+              label: `Name of variable ${row + 1}`,
+              className: "name",
+              value: name,
+              action: { ...onRename, variable: row },
+            }),
+            h(
+              "button",
+              {
+                key: "remove",
+                type: "button",
+                className: "quiet remove",
+                title: `Remove ${name}`,
+                "aria-label": `Remove ${name}`,
+                onClick: () => dispatch({ ...onRemove, variable: row }),
+              },
+              "×",
+            ),
           ]
         : h("span", { title: name }, name);
       return h(
@@ -69,7 +87,8 @@
         values.map((value, column) => {
           const label = `${names[column]} → ${name}`;
           const ends = intervals?.[column];
-          const interval = ends && (ends[0] === ends[1] ? "fixed" : ends.map((end) => ctdash.format(end)).join(" to "));
+          const interval =
+            ends && (ends[0] === ends[1] ? "fixed" : ends.map((end) => ctdash.format(end)).join(" to "));
           const cell = {
             key: column,
             title: `${label}: ${value}${interval ? ` (95%: ${interval})` : ""}`,
@@ -77,7 +96,13 @@
             className: `${value > 0 ? "raises" : value < 0 ? "lowers" : "zero"}${column === selected ? " selected" : ""}`,
             style: { "--strength": `${Math.round(8 + (42 * Math.abs(value)) / scale)}%` },
           };
-          return h("td", cell, h("span", null, short(value, names.length)), interval && names.length <= 4 && h("small", null, interval.replace(" to ", " to\n")), column === active && h(Editor, { row, column, value, label, size: names.length, grid }));
+          return h(
+            "td",
+            cell,
+            h("span", null, short(value, names.length)),
+            interval && names.length <= 4 && h("small", null, interval.replace(" to ", " to\n")),
+            column === active && h(Editor, { row, column, value, label, size: names.length, grid }),
+          );
         }),
       );
     },
@@ -113,22 +138,66 @@
     };
     const [cause, outcome] = selection;
     const heads = names.map((name, k) =>
-      h("th", { key: k, scope: "col", title: name, style: { "--colour": colours[k] }, className: k === cause ? "selected" : undefined }, h("span", null, name)),
+      h(
+        "th",
+        {
+          key: k,
+          scope: "col",
+          title: name,
+          style: { "--colour": colours[k] },
+          className: k === cause ? "selected" : undefined,
+        },
+        h("span", null, name),
+      ),
     );
     return h(
       React.Fragment,
       null,
       h(
         "div",
-        { id, className: `grid ${names.length > 5 ? "many" : "few"}`, style: { "--size": names.length }, onMouseDown, tabIndex: onEdit ? undefined : 0 },
+        {
+          id,
+          className: `grid ${names.length > 5 ? "many" : "few"}`,
+          style: { "--size": names.length },
+          onMouseDown,
+          tabIndex: onEdit ? undefined : 0,
+        },
         h(
           "table",
           null,
-          h("thead", null,
-            h("tr", null, h("td", null), h("th", { colSpan: names.length, scope: "colgroup", className: "from" }, h("span", null, "from (cause)"))),
-            h("tr", null, h("th", { scope: "col", className: "to" }, "to (outcome)"), heads)),
-          h("tbody", null, values.map((cells, row) =>
-            h(Row, { key: row, row, values: cells, intervals: props.intervals?.[row], names, colour: colours[row], scale, grid, selected: row === outcome ? cause : -1, active: onEdit && row === activeRow ? activeColumn : -1 }))),
+          h(
+            "thead",
+            null,
+            h(
+              "tr",
+              null,
+              h("td", null),
+              h(
+                "th",
+                { colSpan: names.length, scope: "colgroup", className: "from" },
+                h("span", null, "from (cause)"),
+              ),
+            ),
+            h("tr", null, h("th", { scope: "col", className: "to" }, "to (outcome)"), heads),
+          ),
+          h(
+            "tbody",
+            null,
+            values.map((cells, row) =>
+              h(Row, {
+                key: row,
+                row,
+                values: cells,
+                intervals: props.intervals?.[row],
+                names,
+                colour: colours[row],
+                scale,
+                grid,
+                selected: row === outcome ? cause : -1,
+                active: onEdit && row === activeRow ? activeColumn : -1,
+              }),
+            ),
+          ),
         ),
       ),
       // Escape lands here, so that Tab goes on past the grid.

@@ -6,7 +6,12 @@
     const history = ctdash.history.use();
     const step = (type, label, keys) =>
       h(ctdash.Button, { id: type, label, title: keys, action: { type }, disabled: !history[type].length });
-    return h("div", { className: "switch" }, step("undo", "Undo", "Ctrl+Z"), step("redo", "Redo", "Ctrl+Shift+Z"));
+    return h(
+      "div",
+      { className: "switch" },
+      step("undo", "Undo", "Ctrl+Z"),
+      step("redo", "Redo", "Ctrl+Shift+Z"),
+    );
   };
 
   addEventListener("keydown", (event) => {
@@ -21,7 +26,8 @@
   const theme = ctdash.signal();
   ctdash.theme = theme;
   const apply = () => {
-    document.documentElement.dataset.theme = localStorage.getItem("ctdash.theme") ?? (system.matches ? "dark" : "light");
+    document.documentElement.dataset.theme =
+      localStorage.getItem("ctdash.theme") ?? (system.matches ? "dark" : "light");
     theme.set(document.documentElement.dataset.theme);
   };
   system.addEventListener("change", apply);

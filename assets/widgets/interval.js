@@ -26,10 +26,25 @@
     return h(
       "div",
       { id, className: "card interval" },
-      h("button", { id: "play", type: "button", className: "primary", onClick: () => setPlaying(!playing) }, playing ? "Pause" : "Play"),
-      h("label", null, h("b", null, "Time interval Δt"),
-        h(ctdash.Field, { id: "dt-value", label: "Time interval Δt", className: "number", value: String(tidy(dt)), action: onDt, onFocus: stop }),
-        unit),
+      h(
+        "button",
+        { id: "play", type: "button", className: "primary", onClick: () => setPlaying(!playing) },
+        playing ? "Pause" : "Play",
+      ),
+      h(
+        "label",
+        null,
+        h("b", null, "Time interval Δt"),
+        h(ctdash.Field, {
+          id: "dt-value",
+          label: "Time interval Δt",
+          className: "number",
+          value: String(tidy(dt)),
+          action: onDt,
+          onFocus: stop,
+        }),
+        unit,
+      ),
       h("input", {
         id: "dt-slider",
         type: "range",
@@ -43,8 +58,19 @@
           signal.set(Number(event.target.value));
         },
       }),
-      h("label", { title: "Leave this blank to follow the model’s own time scales" }, "up to",
-        h(ctdash.Field, { id: "dt-range", label: "Range up to", className: "number", value: chosenEnd, placeholder: String(end), action: onRange })),
+      h(
+        "label",
+        { title: "Leave this blank to follow the model’s own time scales" },
+        "up to",
+        h(ctdash.Field, {
+          id: "dt-range",
+          label: "Range up to",
+          className: "number",
+          value: chosenEnd,
+          placeholder: String(end),
+          action: onRange,
+        }),
+      ),
       h(ctdash.Message, { at: "interval" }),
     );
   };
@@ -53,6 +79,10 @@
 
   ctdash.AtDt = ({ id, dts, entries }) => {
     const frame = ctdash.useFrame(dts);
-    return h("span", { id, className: "at-dt" }, Array.isArray(entries) ? entries[frame] : h(Value, { packed: entries, frame }));
+    return h(
+      "span",
+      { id, className: "at-dt" },
+      Array.isArray(entries) ? entries[frame] : h(Value, { packed: entries, frame }),
+    );
   };
 }

@@ -8,7 +8,11 @@
     const answered = ctdash.answers.use((count) => moved === null || count >= moved.ticket);
     const [held, setHeld] = React.useState(false);
     const shown = moved && (held || !answered) ? moved.value : value;
-    const onChange = ({ target }) => setMoved({ value: Number(target.value), ticket: ctdash.dispatch({ ...action, value: Number(target.value) }) });
+    const onChange = ({ target }) =>
+      setMoved({
+        value: Number(target.value),
+        ticket: ctdash.dispatch({ ...action, value: Number(target.value) }),
+      });
     const hold = (now) => () => {
       setHeld(now);
       if (now) setMoved(null);
@@ -16,11 +20,28 @@
     return h(
       "label",
       { className: "control" },
-      h("span", null, `${label}: `, h("b", { id: `${id}-value` }, `${String(Number(shown.toPrecision(4))).replace("-", "−")} ${unit}`)),
-      h("input", { id, type: "range", min, max, step, value: shown, onChange, onPointerDown: hold(true), onPointerUp: hold(false), onPointerCancel: hold(false) }),
+      h(
+        "span",
+        null,
+        `${label}: `,
+        h("b", { id: `${id}-value` }, `${String(Number(shown.toPrecision(4))).replace("-", "−")} ${unit}`),
+      ),
+      h("input", {
+        id,
+        type: "range",
+        min,
+        max,
+        step,
+        value: shown,
+        onChange,
+        onPointerDown: hold(true),
+        onPointerUp: hold(false),
+        onPointerCancel: hold(false),
+      }),
     );
   };
 
   // The MathML is made from the lessons' own LaTeX, never from a user's text.
-  ctdash.Formula = ({ mathml }) => h("div", { className: "formula", tabIndex: 0, dangerouslySetInnerHTML: { __html: mathml } });
+  ctdash.Formula = ({ mathml }) =>
+    h("div", { className: "formula", tabIndex: 0, dangerouslySetInnerHTML: { __html: mathml } });
 }

@@ -3,13 +3,22 @@
   const { h, dispatch } = ctdash;
 
   const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-  const mix = (colour, share, base) => `rgb(${channels(colour).map((value, k) => Math.round(share * value + (1 - share) * channels(base)[k]))})`;
+  const mix = (colour, share, base) =>
+    `rgb(${channels(colour).map((value, k) => Math.round(share * value + (1 - share) * channels(base)[k]))})`;
 
   // Positions run from -1 to 1 across the room that nodes and their loops leave.
   function canvas({ node: full, room, spread, nodes }, { width, height }) {
     const shrink = nodes.length > 4 ? Math.max(0.75, Math.min(1, width / 420)) : 1;
-    const node = { ...full, width: full.width * shrink, height: full.height * shrink, font: full.font * Math.sqrt(shrink) };
-    const reach = [Math.min(width / 2 - node.width / 2 - room, spread * height), height / 2 - node.height / 2 - room];
+    const node = {
+      ...full,
+      width: full.width * shrink,
+      height: full.height * shrink,
+      font: full.font * Math.sqrt(shrink),
+    };
+    const reach = [
+      Math.min(width / 2 - node.width / 2 - room, spread * height),
+      height / 2 - node.height / 2 - room,
+    ];
     const within = (value) => Math.max(-1.15, Math.min(1.15, value));
     return {
       node,
@@ -19,16 +28,27 @@
   }
 
   function nodeData({ nodes, selection }, { node }, base) {
-    return nodes.map(({ name, label, colour }, k) => (
-      { id: `n${k}`, variable: k, name, label, colour, fill: mix(colour, node.tint, base), selected: selection.includes(k), ...node }
-    ));
+    return nodes.map(({ name, label, colour }, k) => ({
+      id: `n${k}`,
+      variable: k,
+      name,
+      label,
+      colour,
+      fill: mix(colour, node.tint, base),
+      selected: selection.includes(k),
+      ...node,
+    }));
   }
 
   // Cytoscape takes a control point as a share of the way, and a distance to its right.
   function curve(from, to, via, aside) {
     const [dx, dy, x, y] = [to.x - from.x, to.y - from.y, via.x - from.x, via.y - from.y];
     const length = Math.hypot(dx, dy) || 1;
-    return { length, along: (dx * x + dy * y) / length ** 2, bow: Math.round((dx * y - dy * x) / length + aside) };
+    return {
+      length,
+      along: (dx * x + dy * y) / length ** 2,
+      bow: Math.round((dx * y - dy * x) / length + aside),
+    };
   }
 
   function edgeData(network, { cells, values, widths, doubtful }, frame, place) {
@@ -67,7 +87,9 @@
         marked: marked.includes(cells[k]),
         doubtful: doubtful[k] === 1,
         halo: width / 2 + network.halo,
-        faded: lit ? cause !== outcome && !lit.includes(cells[k]) : selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
+        faded: lit
+          ? cause !== outcome && !lit.includes(cells[k])
+          : selection.length > 0 && !selected && !(selection.length === 1 && selection[0] === cause),
       });
     }
     return edges;
@@ -76,7 +98,9 @@
   // Changing elements in place is several times quicker than passing them through React.
   function update(cy, selector, wanted) {
     const ids = new Set(wanted.map((data) => data.id));
-    cy.elements(selector).filter((element) => !ids.has(element.id())).remove();
+    cy.elements(selector)
+      .filter((element) => !ids.has(element.id()))
+      .remove();
     for (const data of wanted) {
       const element = cy.getElementById(data.id);
       if (element.empty()) cy.add({ data });
@@ -87,8 +111,15 @@
   function listen(cy, { onSelect, onMove }, place) {
     const selects = (data) => (data.source ? [data.cause, data.outcome] : [data.variable]);
     const handlers = {
-      tap: ({ target }) => onSelect && dispatch({ ...onSelect, value: target === cy ? [] : selects(target.data()) }),
-      dragfree: ({ target }) => onMove && dispatch({ ...onMove, variable: target.data("variable"), position: place.fromPixels(target.position()) }),
+      tap: ({ target }) =>
+        onSelect && dispatch({ ...onSelect, value: target === cy ? [] : selects(target.data()) }),
+      dragfree: ({ target }) =>
+        onMove &&
+        dispatch({
+          ...onMove,
+          variable: target.data("variable"),
+          position: place.fromPixels(target.position()),
+        }),
       mouseover: ({ target }) => target !== cy && point(target.data("name"), "pointer"),
       mouseout: () => point("", ""),
     };
@@ -105,7 +136,13 @@
     const box = React.useRef();
     const size = ctdash.useSize(box);
     const [cytoscape, instance] = ctdash.useCytoscape(id, stylesheet);
-    const [dts, cells, values, widths, doubtful] = [network.dts, network.cells, network.values, network.widths, network.doubtful].map(ctdash.useArray);
+    const [dts, cells, values, widths, doubtful] = [
+      network.dts,
+      network.cells,
+      network.values,
+      network.widths,
+      network.doubtful,
+    ].map(ctdash.useArray);
     const perFrame = cells.length / dts.length;
     const start = ctdash.useFrame(network.dts) * perFrame;
 
@@ -126,24 +163,35 @@
       if (!size) return;
       const cy = instance();
       const frame = { start, end: start + perFrame };
-      cy.batch(() => update(cy, "edge", edgeData(network, { cells, values, widths, doubtful }, frame, canvas(network, size))));
+      cy.batch(() =>
+        update(
+          cy,
+          "edge",
+          edgeData(network, { cells, values, widths, doubtful }, frame, canvas(network, size)),
+        ),
+      );
     }, [network, size, start]);
 
     const table = () => ({
       head: [...(network.undirected ? ["Between", "And"] : ["From", "To"]), "Value", "Note"],
-      rows: instance().edges().map((edge) => {
-        const { weight, marked, doubtful } = edge.data();
-        const note = [marked && "marked", doubtful && "could be zero"].filter(Boolean).join(", ");
-        return [edge.source().data("name"), edge.target().data("name"), ctdash.format(weight, 3), note];
-      }),
+      rows: instance()
+        .edges()
+        .map((edge) => {
+          const { weight, marked, doubtful } = edge.data();
+          const note = [marked && "marked", doubtful && "could be zero"].filter(Boolean).join(", ");
+          return [edge.source().data("name"), edge.target().data("name"), ctdash.format(weight, 3), note];
+        }),
     });
 
     return h(
       React.Fragment,
       null,
-      h("div", { ref: box, className: "network", onPointerEnter: locate, onPointerDownCapture: locate },
+      h(
+        "div",
+        { ref: box, className: "network", onPointerEnter: locate, onPointerDownCapture: locate },
         h("div", { role: "img", "aria-label": label }, cytoscape),
-        h(ctdash.PictureTools, { id, label, table })),
+        h(ctdash.PictureTools, { id, label, table }),
+      ),
       network.note && h("p", { id: `${id}-note`, className: "caption note" }, network.note),
     );
   };

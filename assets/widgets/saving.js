@@ -13,7 +13,10 @@
 
   ctdash.save = async ({ filename, content }) => {
     const blob = filename.endsWith(".png") ? await rasterized(content) : new Blob([ctdash.bytes(content)]);
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: filename });
+    const link = Object.assign(document.createElement("a"), {
+      href: URL.createObjectURL(blob),
+      download: filename,
+    });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };
@@ -25,7 +28,10 @@
     // The clipboard is closed to pages on plain http, other than loopback; the link is then left selected.
     const copy = () => {
       input.current.select();
-      navigator.clipboard?.writeText(link).then(() => setCopied(true), () => {});
+      navigator.clipboard?.writeText(link).then(
+        () => setCopied(true),
+        () => {},
+      );
     };
     return h(
       "div",

@@ -10,24 +10,53 @@
       h(
         "table",
         null,
-        h("thead", null, h("tr", null, head.map((text, k) => h(text ? "th" : "td", { key: k, scope: text ? "col" : undefined }, text)))),
-        h("tbody", null, rows.map((row, r) =>
-          h("tr", { key: r }, row.map((cell, k) => h(k ? "td" : "th", { key: k, scope: k ? undefined : "row" }, content(cell)))))),
+        h(
+          "thead",
+          null,
+          h(
+            "tr",
+            null,
+            head.map((text, k) => h(text ? "th" : "td", { key: k, scope: text ? "col" : undefined }, text)),
+          ),
+        ),
+        h(
+          "tbody",
+          null,
+          rows.map((row, r) =>
+            h(
+              "tr",
+              { key: r },
+              row.map((cell, k) =>
+                h(k ? "td" : "th", { key: k, scope: k ? undefined : "row" }, content(cell)),
+              ),
+            ),
+          ),
+        ),
       ),
     );
 
   ctdash.Badge = ({ text, look, title }) => h("span", { className: `badge ${look}`, title }, text);
 
-  ctdash.Name = ({ name, colour }) => h("span", { className: "chip", title: name, style: { "--colour": colour } }, name);
+  ctdash.Name = ({ name, colour }) =>
+    h("span", { className: "chip", title: name, style: { "--colour": colour } }, name);
 
   // `zero`, `value` and the ends of `interval` are shares of the width.
   ctdash.Bar = ({ zero, value, interval, colour, text, note }) => {
     const span = (className, from, to) =>
-      h("i", { className, style: { left: `${100 * Math.min(from, to)}%`, width: `${100 * Math.abs(to - from)}%` } });
+      h("i", {
+        className,
+        style: { left: `${100 * Math.min(from, to)}%`, width: `${100 * Math.abs(to - from)}%` },
+      });
     return h(
       "div",
       { className: `bar${note ? " ruled-out" : ""}`, style: { "--colour": colour } },
-      h("div", null, span("fill", zero, value), span("zero", zero, zero), interval && span("whisker", ...interval)),
+      h(
+        "div",
+        null,
+        span("fill", zero, value),
+        span("zero", zero, zero),
+        interval && span("whisker", ...interval),
+      ),
       h("span", null, text),
       note && h("small", null, note),
     );

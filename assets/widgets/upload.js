@@ -4,9 +4,13 @@
 
   function send(action, file, limit) {
     const refuse = (text) => ctdash.showError("page", text);
-    if (file.size > limit) return refuse(`${file.name} is larger than ${limit / 2 ** 20} MB. Choose a smaller file, or use the ctdash command.`);
+    if (file.size > limit)
+      return refuse(
+        `${file.name} is larger than ${limit / 2 ** 20} MB. Choose a smaller file, or use the ctdash command.`,
+      );
     const reader = new FileReader();
-    reader.onload = () => dispatch({ ...action, filename: file.name ?? "" }, [reader.result.split("base64,")[1] ?? ""]);
+    reader.onload = () =>
+      dispatch({ ...action, filename: file.name ?? "" }, [reader.result.split("base64,")[1] ?? ""]);
     reader.onerror = () => refuse(`${file.name} could not be read. Choose a file, not a folder.`);
     reader.readAsDataURL(file);
   }
