@@ -12,6 +12,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.analysis.effects import absent_links, path_cells
+from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.figures.charts import typed, untyped
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array, Model
@@ -40,7 +41,7 @@ _NODE_SIZES = (
 
 
 def ct_network(model: Model, selection: Sequence[int] = (), intervals: Band | None = None) -> Network:
-    return network(model, model.drift[None], np.zeros(1), "hexagon", selection, intervals)
+    return network(model, model.drift[None], np.zeros(1), "hexagon", selection, _doubted(model, intervals))
 
 
 def path_network(
@@ -49,7 +50,13 @@ def path_network(
     """Arrows that carry the effect are lit, and those that need a mediator are marked too."""
     direct, indirect = path_cells(model.drift, cause, outcome, held)
     drawn = network(
-        model, model.drift[None], np.zeros(1), "hexagon", (cause, outcome), intervals, first=direct | indirect
+        model,
+        model.drift[None],
+        np.zeros(1),
+        "hexagon",
+        (cause, outcome),
+        _doubted(model, intervals),
+        first=direct | indirect,
     )
     return {
         **drawn,
@@ -63,7 +70,7 @@ def dt_network(
 ) -> Network:
     """Arrows between variables that the drift matrix lacks are marked."""
     return {
-        **network(model, lagged, dts, "round-rectangle", selection, band),
+        **network(model, lagged, dts, "round-rectangle", selection, _doubted(model, band)),
         "marked": np.flatnonzero(absent_links(model.drift)).tolist(),
     }
 
@@ -71,6 +78,14 @@ def dt_network(
 def var_network(model: Model, lagged: Array) -> Network:
     """One lagged matrix, on the nodes of `model`."""
     return network(model, lagged[None], np.zeros(1), "round-rectangle")
+
+
+def _doubted(model: Model, band: Band | None) -> Band | None:
+    """A fit's bands hold if there are links. While that is in doubt, any link could be zero."""
+    if band is None or model.chance_of_links is None or model.chance_of_links >= CLEAR_SHARE:
+        return band
+    own = np.eye(model.size)
+    return Band(np.minimum(band.lower, band.lower * own), np.maximum(band.upper, band.upper * own))
 
 
 def network(
