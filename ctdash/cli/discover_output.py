@@ -28,7 +28,7 @@ _MOST_RANKED = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class Discovered:
     """An edge list has no `discovery`. The other parts are there if they were asked for."""
 
     network: Network
@@ -40,7 +40,7 @@ class Findings:
     weak: WeakPoints | None = None
 
 
-def document(found: Findings) -> dict[str, Any]:
+def document(found: Discovered) -> dict[str, Any]:
     result: dict[str, Any] = {"nodes": found.network.nodes, "links": _records(found.links)}
     if discovery := found.discovery:
         result |= {"n_rows": discovery.n_rows, "notes": discovery.notes}
@@ -58,11 +58,11 @@ def document(found: Findings) -> dict[str, Any]:
     return result | {"assumptions": ASSUMPTIONS}
 
 
-def text(found: Findings) -> str:
+def text(found: Discovered) -> str:
     return "\n\n".join(filter(None, _sections(found)))
 
 
-def file_content(found: Findings, kind: str) -> bytes:
+def file_content(found: Discovered, kind: str) -> bytes:
     if kind == ".csv":
         return table_csv(found.links)
     if kind == ".xlsx":
@@ -73,7 +73,7 @@ def file_content(found: Findings, kind: str) -> bytes:
     return graph_svg(graph(found.network, modules)).encode()
 
 
-def _sections(found: Findings) -> Iterator[str]:
+def _sections(found: Discovered) -> Iterator[str]:
     yield network_sentence(found.network)
     if found.discovery:
         links = found.links.assign(oriented_by=found.links["oriented_by"].map(ORIENTATIONS))
@@ -96,7 +96,7 @@ def _sections(found: Findings) -> Iterator[str]:
     yield _lines("Keep in mind", _notes(found))
 
 
-def _sheets(found: Findings) -> dict[str, pd.DataFrame]:
+def _sheets(found: Discovered) -> dict[str, pd.DataFrame]:
     import pandas as pd
 
     sheets = {"Links": found.links}
@@ -110,7 +110,7 @@ def _sheets(found: Findings) -> dict[str, pd.DataFrame]:
     return sheets | (found.weak.to_frames() if found.weak else {})
 
 
-def _notes(found: Findings) -> list[str]:
+def _notes(found: Discovered) -> list[str]:
     return [*(found.discovery.notes if found.discovery else ()), *ASSUMPTIONS]
 
 

@@ -15,7 +15,7 @@ from ctdash.model import InputError
 from ctdash.model.network import Network
 from ctdash.model.variable_table import VariableTable
 from ctdash.parallel import Progress
-from ctdash.readers.data.files import data_table
+from ctdash.readers.data.tables.files import data_table
 from ctdash.readers.variables.variable_table import propose_variable_table, read_variable_table
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.parallel import Progress
-from ctdash.readers.data.files import data_table
+from ctdash.readers.data.tables.files import data_table
 
 # The readers and the optimiser are imported late, so that `import ctdash` stays light.
 if TYPE_CHECKING:

@@ -176,7 +176,7 @@ class Fit:
 
     def _read(self, frame: pd.DataFrame | str | os.PathLike[str]) -> Series:
         from ctdash.readers.data import to_series
-        from ctdash.readers.data.files import data_table
+        from ctdash.readers.data.tables.files import data_table
 
         if self.choices is None:
             raise InputError("This fit does not know its columns. Give it a Series, or use ctdash.fit.")

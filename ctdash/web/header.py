@@ -20,17 +20,17 @@ from ctdash.web.protocol.view import Page
 _DROPPED = {"fit": open_data, "discover": open_wide_data}
 
 
-@action(errors_at="page")
+@action()
 def open_example(tab: Tab, value: str) -> Tab:
     return tab.opening(example(value))
 
 
-@action(errors_at="page")
+@action()
 def name_model(tab: Tab, value: str) -> Tab:
     return tab.editing(replace(tab.model, name=value))
 
 
-@action(errors_at="page")
+@action()
 def show_page(tab: Tab, value: str) -> Tab:
     return tab.viewing(page=value if value in get_args(Page) else "explore", preview=None, dialog=None)
 

@@ -70,7 +70,7 @@ def page_layout(tab: Tab, panels: Panels) -> Component:
     return PAGES[tab.view.page].layout(tab, panels)
 
 
-@action(errors_at="page")
+@action()
 def save_picture(tab: Tab, id: str, format: Literal["svg", "png"]) -> Download:
     """A chart or network as it is shown, bands included. The tab turns the SVG into a PNG."""
     context().refining = True

@@ -3,7 +3,7 @@ from xml.etree.ElementTree import fromstring
 import numpy as np
 import pytest
 
-from ctdash import Model
+from ctdash import InputError, Model
 from ctdash.exports.svg.chart import chart_svg
 from ctdash.exports.svg.network import network_svg
 from ctdash.figures.charts import line, time_chart, typed
@@ -91,3 +91,8 @@ def test_flat_and_extreme_curves_have_ticks(y):
     svg = chart_svg(time_chart([line(np.arange(3.0), np.array(y), "y", "red")], 2, None, "y"))
     assert len(of_class(svg, "y-tick")) >= 3
     assert np.isfinite(points(of_class(svg, "plot")[0], "polyline")).all()
+
+
+def test_a_trace_that_cannot_be_drawn_is_refused():
+    with pytest.raises(InputError, match="lines, dots and bands"):
+        chart_svg({"data": [{"type": "bar", "y": [1, 2]}], "layout": {}})

@@ -85,7 +85,7 @@ def test_an_edit_drops_the_uncertainty_and_a_new_name_does_not(client):
 
 
 def test_two_actions_of_one_name_are_an_error():
-    @action(errors_at="page")
+    @action()
     def show_measure(tab):
         return tab
 

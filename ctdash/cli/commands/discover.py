@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ctdash.cli.discover_output import FILE_KINDS, Findings, document, file_content, text
+from ctdash.cli.discover_output import FILE_KINDS, Discovered, document, file_content, text
 from ctdash.cli.output import print_json, progress_bar, write_output
 from ctdash.discovery.discover import DEFAULT_OPTIONS, discover, variable_table_from
 from ctdash.discovery.inputs import SearchOptions
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
     _check_options(arguments)
     if arguments.edges:
         network = read_network(arguments.file)
-        found = Findings(network, network.to_frame())
+        found = Discovered(network, network.to_frame())
     else:
         found = _searched(arguments)
     both = arguments.edges and not (arguments.properties or arguments.weak_points)
@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> None:
             write_output(arguments.output, file_content(found, arguments.output.suffix.lower()), [])
 
 
-def _searched(arguments: argparse.Namespace) -> Findings:
+def _searched(arguments: argparse.Namespace) -> Discovered:
     options = _search_options(arguments)
     frame = read_data(arguments.file, sheet=arguments.sheet)
     table = variable_table_from(arguments.variable_table, frame)
@@ -99,7 +99,7 @@ def _searched(arguments: argparse.Namespace) -> Findings:
     if arguments.bootstrap:
         with progress_bar("Resampling") as progress:
             links = link_stability(frame, table, options, arguments.bootstrap, arguments.seed, progress)
-    return Findings(discovery.network, links, discovery, outcome, boundary)
+    return Discovered(discovery.network, links, discovery, outcome, boundary)
 
 
 def _search_options(arguments: argparse.Namespace) -> SearchOptions:

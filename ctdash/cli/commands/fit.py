@@ -17,7 +17,7 @@ from ctdash.cli.output import print_json, progress_bar, write_output
 from ctdash.exports.model_file import model_json
 from ctdash.fitting import api
 from ctdash.model import InputError, Model
-from ctdash.readers.data.files import data_table
+from ctdash.readers.data.tables.files import data_table
 
 if TYPE_CHECKING:
     import pandas as pd

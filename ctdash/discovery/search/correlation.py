@@ -16,7 +16,7 @@ _NO_VARIANCE = 1e-10
 _CELLS_AT_ONCE = 2_000_000
 
 
-class Correlations:
+class LinearTests:
     """A category enters as one indicator column for each of its levels but the first."""
 
     def __init__(self, data: WideData, levels: Indices) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ctdash.discovery.inputs import WideData
 from ctdash.discovery.search.batches import Indices
 from ctdash.discovery.search.contingency import Tables
-from ctdash.discovery.search.correlation import Correlations
+from ctdash.discovery.search.correlation import LinearTests
 from ctdash.model import Array
 
 
@@ -34,7 +34,7 @@ class _DataTests(Tests):
     def __init__(self, data: WideData) -> None:
         self._categorical = data.categorical
         self._tables = Tables(data)
-        self._correlations = Correlations(data, self._tables.levels)
+        self._correlations = LinearTests(data, self._tables.levels)
 
     def log_p_values(self, x: Indices, y: Indices, given: Indices) -> Array:
         variables = np.vstack([given.T, x, y])

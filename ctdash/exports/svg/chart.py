@@ -22,6 +22,7 @@ from ctdash.exports.svg.elements import (
 )
 from ctdash.figures.charts import Figure, Trace, untyped
 from ctdash.figures.theme import GRID_LINE, MUTED, NEUTRAL, variable_colour
+from ctdash.model import InputError
 
 _DASHES = {"dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3", "longdash": "12 4"}
 _SWATCH = 40
@@ -47,6 +48,10 @@ def chart_svg(
     figure: Figure, width: int = 640, height: int = 400, legend: bool = True, note: str = ""
 ) -> str:
     """The legend and the note lie below the chart and add to `height`, so they never squeeze the curves."""
+    if any(trace.get("type", "scatter") != "scatter" for trace in figure["data"]):
+        raise InputError(
+            "Only charts of lines, dots and bands can be saved as a picture. Take a screenshot instead."
+        )
     traces, layout = _told_apart(figure["data"]), figure["layout"]
     x = axis_for(layout["xaxis"], [untyped(trace["x"]) for trace in traces], width // 65)
     y = axis_for(layout["yaxis"], [untyped(trace["y"]) for trace in traces], (height - 46) // 24)

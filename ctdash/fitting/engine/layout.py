@@ -23,7 +23,7 @@ Back = Callable[[Parts], Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Guess:
+class RoughValues:
     """Rough values to start from, in the units of the scaled data.
 
     Attributes:
@@ -91,7 +91,7 @@ class Block:
     size: int = 0
     prior: tuple[tuple[float, float], ...] = ((math.inf, 1.0),)
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return np.zeros(self.size)
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -119,7 +119,7 @@ class Layout:
     def block(self, kind: type[B]) -> B:
         return next(block for block in self.blocks if isinstance(block, kind))
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return np.concatenate([block.start(guess) for block in self.blocks])
 
     def parts(self, vectors: Array, before: type[Block] | None = None) -> Parts:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ctdash.fitting.engine.blocks.course import FreeTrend
-from ctdash.fitting.engine.layout import Guess
+from ctdash.fitting.engine.layout import RoughValues
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.search import Point, positive_inverse
 from ctdash.fitting.engine.steps import Steps, Timeline
@@ -94,7 +94,7 @@ class Sample:
             self._initial,
             self._initial_spread,
         )
-        return self._problem.layout.start(Guess(rate, share, twist, *moments))
+        return self._problem.layout.start(RoughValues(rate, share, twist, *moments))
 
 
 def _covariance(deviations: Array) -> Array:

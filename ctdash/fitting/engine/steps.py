@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctdash.fitting.engine.transitions import Intervals, Selection, split, transposed
+from ctdash.fitting.engine.transitions import Intervals, Picker, split, transposed
 from ctdash.model import Array
 
 
@@ -46,7 +46,7 @@ class Timeline:
     def __init__(self, elapsed: Array, fresh: NDArray[np.bool_], bind: Callable[[Array], Intervals]) -> None:
         self.elapsed, self.fresh, self.bind = elapsed, fresh, bind
         dts, index = np.unique(np.r_[0, elapsed], return_inverse=True)
-        self._intervals, self._rows = bind(dts[1:]), Selection(index[1:], len(dts))
+        self._intervals, self._rows = bind(dts[1:]), Picker(index[1:], len(dts))
         self._fresh = np.flatnonzero(fresh)
 
     def steps(self, system: System) -> tuple[Steps, Callable[[Steps], System]]:

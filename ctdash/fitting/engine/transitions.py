@@ -31,7 +31,7 @@ class Intervals(Protocol):
     def __call__(self, drift: Array, diffusion: Array) -> tuple[Array, Pullback]: ...
 
 
-class Selection:
+class Picker:
     """Picks entries of a stack, and sums gradients back onto them."""
 
     def __init__(self, index: NDArray[np.intp], size: int) -> None:
@@ -67,7 +67,7 @@ class ExactIntervals:
 
     def __init__(self, dts: Array) -> None:
         self._dts = dts
-        self._plans: dict[float, tuple[Array, list[Selection], Selection]] = {}
+        self._plans: dict[float, tuple[Array, list[Picker], Picker]] = {}
 
     def __call__(self, drift: Array, diffusion: Array) -> tuple[Array, Pullback]:
         longest, norm = float(self._dts.max(initial=0) or 1), float(np.abs(drift).sum(axis=1).max())
@@ -97,16 +97,16 @@ class ExactIntervals:
 
         return blocks, back
 
-    def _plan(self, step: float) -> tuple[Array, list[Selection], Selection]:
+    def _plan(self, step: float) -> tuple[Array, list[Picker], Picker]:
         """The series' weights for no step, one step and each remainder; the halves; the whole steps."""
         steps, remainders = np.divmod(self._dts / step, 1)
         weights = np.cumprod(np.r_[0, 1, remainders][:, None] / np.arange(1, _TERMS + 1), axis=1)
         selections, wanted = [], steps
         while wanted.max(initial=0) > 1:
             counts, index = np.unique(wanted, return_inverse=True)
-            selections.append(Selection(index, len(counts)))
+            selections.append(Picker(index, len(counts)))
             wanted = np.r_[counts // 2, counts - counts // 2]
-        selections.append(Selection(wanted.astype(np.intp), 2))
+        selections.append(Picker(wanted.astype(np.intp), 2))
         return weights, selections[:0:-1], selections[0]
 
 

@@ -1,9 +1,9 @@
 """Repeated measurements as users bring them: bytes → data frame → `Series`."""
 
 from ctdash.readers.data.choices import AmbiguousDatesError, DataChoices
-from ctdash.readers.data.files import read_data
 from ctdash.readers.data.proposal import Column, columns, propose
 from ctdash.readers.data.series import split_series, to_series
+from ctdash.readers.data.tables.files import read_data
 from ctdash.readers.data.wide import as_long
 
 __all__ = [

@@ -19,7 +19,7 @@ from ctdash.web.protocol.view import Preview, Role
 from ctdash.wording.effects import listed, strongest_effect_sentence
 
 
-@action(errors_at="page")
+@action()
 def open_file(tab: Tab, filename: str, role: Role = "model") -> Tab:
     try:
         return previewing(tab, load_part(uploaded_part()), filename, role)

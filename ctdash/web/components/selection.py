@@ -14,12 +14,12 @@ def select(tab: Tab, value: tuple[int, ...]) -> Tab:
     return tab.viewing(selection=value, own_effects=own)
 
 
-@action(errors_at="page")
+@action()
 def move_node(tab: Tab, variable: int, position: tuple[float, float]) -> Tab:
     return tab.editing(with_profile(tab.model, variable, position=position))
 
 
-@action(errors_at="page")
+@action()
 def arrange_nodes(tab: Tab) -> Tab:
     profiles = tuple(replace(profile, position=None) for profile in tab.model.profiles)
     return tab.editing(replace(tab.model, profiles=profiles))

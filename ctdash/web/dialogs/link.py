@@ -27,7 +27,7 @@ _PREFIX = "model="
 _NOT_SHARED = {"opening", "preview", "dialog", "covariance_order"}
 
 
-@action(errors_at="page")
+@action()
 def open_link(tab: Tab, fragment: str) -> Tab:
     try:
         content = json.loads(_unpacked(fragment))

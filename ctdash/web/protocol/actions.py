@@ -48,7 +48,7 @@ def uploaded_part() -> str:
     return sent[0]
 
 
-def action(errors_at: str) -> Callable[[Callable[..., Tab | Download]], Action]:
+def action(errors_at: str = "page") -> Callable[[Callable[..., Tab | Download]], Action]:
     def define(function: Callable[..., Tab | Download]) -> Action:
         function.__annotations__["tab"] = InstanceOf[Tab]
         checked = validate_call(config=ConfigDict(allow_inf_nan=False))(function)

@@ -7,12 +7,12 @@ from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
 
-@action(errors_at="page")
+@action()
 def refresh(tab: Tab) -> Tab:
     return tab
 
 
-@action(errors_at="page")
+@action()
 def restore(tab: Tab, state: dict[str, Any]) -> Tab:
     """Undoing an edit leaves the view alone; undoing the opening of a model brings its view back too."""
     earlier = Tab.decode(state, type(tab.view))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ctdash.fitting.engine.clock import RowTimes
-from ctdash.fitting.engine.layout import Back, Block, Guess, Layout, Listed, Parts, Units
+from ctdash.fitting.engine.layout import Back, Block, Layout, Listed, Parts, RoughValues, Units
 from ctdash.model import Array
 
 
@@ -36,7 +36,7 @@ class FreeTrend(Course):
     def terms(self, moments: RowTimes) -> Array:
         return (moments.times[:, None] - self._zero) / self._scale
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return guess.trend
 
     def report(self, parts: Parts, units: Units) -> Parts:

@@ -7,7 +7,7 @@ have one, because its drift may be singular, it is their intercept instead.
 import numpy as np
 
 from ctdash.fitting.engine.blocks.matrices import Cells
-from ctdash.fitting.engine.layout import Back, Block, Guess, Parts, Units
+from ctdash.fitting.engine.layout import Back, Block, Parts, RoughValues, Units
 from ctdash.model import Array
 
 _LEAST_INITIAL_VARIANCE = 1e-6
@@ -20,7 +20,7 @@ class Level(Cells):
         super().__init__(free, prior_sd)
         self._equilibrium = equilibrium
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         to_level = np.eye(len(self.free))
         if not self._equilibrium:
             to_level = guess.rate * (to_level - guess.twist)
@@ -49,7 +49,7 @@ class Traits(Cells):
         super().__init__(np.tri(p, dtype=bool), prior_sd)
         self._equilibrium = equilibrium
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return guess.between[self.free] * (1 if self._equilibrium else guess.rate)
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -92,7 +92,7 @@ class InitialMean(Cells):
 
     names = (("initial mean", "initial_means"),)
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return guess.initial
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -112,7 +112,7 @@ class InitialMean(Cells):
 class InitialSpread(Cells):
     names = (("initial covariance", "initial_covariance"),)
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return guess.initial_spread[self.free] * np.sqrt(1 - guess.share)
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -147,7 +147,7 @@ class InitialByTraits(Cells):
         ("initial by slope covariance", "initial_by_slope_covariance"),
     )
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return guess.between[self.free] if np.isinf(self.prior[0][0]) else np.zeros(self.size)
 
     def build(self, values: Array, parts: Parts) -> Back:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ctdash.analysis.stationary import stationary_covariance
 from ctdash.analysis.transition import chunks
-from ctdash.fitting.engine.layout import Back, Block, Guess, Listed, Parts, Units
+from ctdash.fitting.engine.layout import Back, Block, Listed, Parts, RoughValues, Units
 from ctdash.model import Array
 
 # Added to variances, in units of a typical squared step, so that each row's covariance can be inverted.
@@ -44,7 +44,7 @@ class Drift(Cells):
         super().__init__(free)
         self._stable = stable
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         free = self.free
         drift = guess.rate * (guess.twist - np.eye(len(free)))
         if self._stable:
@@ -64,7 +64,7 @@ class Drift(Cells):
 class Diffusion(Cells):
     names = (("diffusion", "diffusion"),)
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return np.linalg.cholesky(2 * guess.rate * (1 - guess.share) * guess.within)[self.free].astype(float)
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -81,7 +81,7 @@ class MeasurementError(Cells):
 
     names = (("measurement variance", "measurement_variances"),)
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return np.sqrt(guess.share * np.minimum(np.diag(guess.within), 1.5))
 
     def build(self, values: Array, parts: Parts) -> Back:

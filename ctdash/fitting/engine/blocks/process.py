@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.fitting.engine.blocks.matrices import Cells, lyapunov, settled_covariance
-from ctdash.fitting.engine.layout import Back, Block, Guess, Listed, Parts, Units
+from ctdash.fitting.engine.layout import Back, Block, Listed, Parts, RoughValues, Units
 from ctdash.model import Array
 
 STANDARD_NORMAL = ((1.0, 1.0),)
@@ -41,7 +41,7 @@ class Rates(_Alike):
 
     centre, shared, own = math.log(0.3), 1.0, 0.6
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         return self.all_at((math.log(guess.rate) + self.centre) / 2)
 
     def build(self, values: Array, parts: Parts) -> Back:
@@ -107,7 +107,7 @@ class Correlations(Block):
         mixing = np.array([[1, 0], [self._ALIKE, math.sqrt(1 - self._ALIKE**2)]])
         self._mixing = self._SD / math.sqrt(p) * mixing
 
-    def start(self, guess: Guess) -> Array:
+    def start(self, guess: RoughValues) -> Array:
         sds = np.sqrt(np.diag(guess.within))
         sizes, axes = np.linalg.eigh(0.9 * guess.within / np.outer(sds, sds) + 0.1 * np.eye(self._p))
         logs = (axes * np.log(sizes) @ axes.T)[self._pairs]

@@ -26,7 +26,7 @@ _TITLES = {
 }
 
 
-@action(errors_at="page")
+@action()
 def show_step(tab: Tab, value: Step) -> Tab:
     return tab.changing(DiscoverView, step=value)
 

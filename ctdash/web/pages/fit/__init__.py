@@ -12,7 +12,7 @@ from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
 
-@action(errors_at="page")
+@action()
 def show_fit_section(tab: Tab, value: Literal["data", "plan"]) -> Tab:
     return tab.changing(FitView, section=value)
 

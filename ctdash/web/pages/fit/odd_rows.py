@@ -13,7 +13,7 @@ from ctdash.web.protocol.tab import Tab
 from ctdash.wording.series import odd_sentence
 
 
-@action(errors_at="page")
+@action()
 def leave_odd_row_out(tab: Tab, row: str, value: bool) -> Tab:
     kept = tab.view.of(FitView).choices.keep_odd
     if isinstance(kept, bool):
@@ -22,7 +22,7 @@ def leave_odd_row_out(tab: Tab, row: str, value: bool) -> Tab:
     return choosing_data(tab, keep_odd=others if value else (*others, row))
 
 
-@action(errors_at="page")
+@action()
 def keep_odd_rows(tab: Tab, keep: bool) -> Tab:
     return choosing_data(tab, keep_odd=keep)
 

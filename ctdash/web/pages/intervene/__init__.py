@@ -15,7 +15,7 @@ _SECTIONS = {"targets": ranking, "scenarios": scenarios, "mediation": mediation}
 _TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediation": "Trace a path"}
 
 
-@action(errors_at="page")
+@action()
 def show_section(tab: Tab, value: Section) -> Tab:
     return tab.changing(InterveneView, section=value)
 

@@ -31,7 +31,7 @@ from ctdash.web.protocol.tab import Tab
 _MOST_LETTERS_IN_A_SWITCH = 34
 
 
-@action(errors_at="page")
+@action()
 def show_lesson(tab: Tab, value: str) -> Tab:
     """A lesson starts afresh, unless it is the one already open."""
     learn = tab.view.of(LearnView)
@@ -67,7 +67,7 @@ def reveal(tab: Tab) -> Tab:
     return tab.changing(LearnView, revealed=True)
 
 
-@action(errors_at="page")
+@action()
 def present(tab: Tab, value: bool) -> Tab:
     return tab.changing(LearnView, presenting=value)
 

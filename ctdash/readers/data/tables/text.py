@@ -13,8 +13,8 @@ import numpy as np
 from ctdash.model import InputError
 from ctdash.readers.data.cells import BLANKS, cell_number, is_numeric, labels, numbers, sample
 from ctdash.readers.data.frames import column_names, quoted, require_size
-from ctdash.readers.data.header import NoRowsError, find_header, is_value
 from ctdash.readers.data.roles import is_person_name
+from ctdash.readers.data.tables.header import NoRowsError, find_header, is_value
 from ctdash.readers.formats.separator import SPACES
 from ctdash.readers.formats.table import Table
 

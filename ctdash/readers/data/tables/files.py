@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from ctdash.model import InputError
 from ctdash.readers.data.frames import listed, quoted
-from ctdash.readers.data.header import NoRowsError
 from ctdash.readers.data.proposal import has_time
-from ctdash.readers.data.r_frames import r_frames
-from ctdash.readers.data.spss_stata import frame_from_package_file, is_package_file
-from ctdash.readers.data.text import frame_from_table
+from ctdash.readers.data.tables.header import NoRowsError
+from ctdash.readers.data.tables.r_frames import r_frames
+from ctdash.readers.data.tables.spss_stata import frame_from_package_file, is_package_file
+from ctdash.readers.data.tables.text import frame_from_table
 from ctdash.readers.formats.containers import open_container
 from ctdash.readers.formats.r_files import is_r_file
 from ctdash.readers.formats.table import Table, one_line, require_file_size
