@@ -69,7 +69,7 @@ def table_rows(user, id):
 
 
 @needs_data
-@pytest.mark.parametrize(("patient", "count"), [("001", 5), ("010", 5), ("013", 5), ("010", 21)])
+@pytest.mark.parametrize(("patient", "count"), [("001", 5), ("010", 5), ("013", 5), ("001", 21)])
 def test_a_raw_patient_goes_from_the_file_to_a_printed_report(analyst, patient, count):
     path, names = DATA / "raw" / f"fisher_P{patient}.RData", FISHER_ITEMS[:count]
     analyst.page.set_default_timeout(120_000)
