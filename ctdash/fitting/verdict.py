@@ -112,9 +112,9 @@ def _failed(checks: tuple[Check, ...]) -> tuple[Check, ...]:
     return tuple(check for level in ("bad", "caution") for check in checks if check.level == level)
 
 
-def named(variables: Sequence[str], flagged: Iterable[bool]) -> str:
-    """The flagged variables as "A, B and C"; empty if there are none."""
-    names = [name for name, flag in zip(variables, flagged, strict=True) if flag]
+def named(items: Sequence[str], flagged: Iterable[bool] | None = None) -> str:
+    """The flagged items, or all, as "A, B and C"; empty if there are none."""
+    names = list(items) if flagged is None else [k for k, flag in zip(items, flagged, strict=True) if flag]
     if len(names) > _MOST_NAMES:
         names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ctdash.fitting.checks.data import data_checks
 from ctdash.fitting.checks.estimates import estimate_checks
@@ -15,9 +14,6 @@ from ctdash.fitting.verdict import Verdict, suitability
 from ctdash.model.series import Series
 from ctdash.parallel import Progress
 
-if TYPE_CHECKING:
-    pass
-
 
 def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough: bool = False) -> Verdict:
     """The verdict on a fit of `series`. If `thorough`, one without measurement error is fitted again with it."""
@@ -28,18 +24,12 @@ def assess(fit: Fit, series: Series, progress: Progress | None = None, thorough:
         by_method = measurement_error_check(fit, series, progress, thorough)
     checks = (links, by_method, *estimate_checks(fit, series), *data_checks(fit, series))
     (suits, summary), says_little = suitability(checks), links.level == "caution"
+    level = suits
     if says_little and suits == "good":
-        return Verdict(
-            "caution",
-            f"The model suits these data, but they say little. {links.text}",
-            checks,
-            suits,
-            True,
-            more_days,
-        )
+        level, summary = "caution", "The model suits these data, but they say little."
     if suits != "bad" and links.level != "unchecked":
         summary = f"{summary} {links.text}"
-    return Verdict(suits, summary, checks, suits, says_little, more_days)
+    return Verdict(level, summary, checks, suits, says_little, more_days)
 
 
 def with_verdict(fit: Fit, verdict: Verdict) -> Fit:

@@ -53,7 +53,7 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
 def _kept(series: Series) -> list[Check]:
     if not (kept := [odd for odd in series.odd if odd.kept]):
         return []
-    rows = f"row{'s' * (len(kept) > 1)} {named([str(odd.row) for odd in kept], [True] * len(kept))}"
+    rows = f"row{'s' * (len(kept) > 1)} {named([str(odd.row) for odd in kept])}"
     text = (
         f"{kept[0].finding} One such row can decide a fit, so compare it with a fit that leaves out {rows}."
     )

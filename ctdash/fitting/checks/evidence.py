@@ -57,7 +57,7 @@ def _clearest(model: Model, cells: np.ndarray) -> str:
         f"{model.variables[cells[k, 1]]} {'raises' if z[k] > 0 else 'lowers'} {model.variables[cells[k, 0]]}"
         for k in np.argsort(-np.abs(z))
     ]
-    return f"Clear {'links' if links[1:] else 'link'}: {named(links, [True] * len(links))}."
+    return f"Clear {'links' if links[1:] else 'link'}: {named(links)}."
 
 
 def _saying_little(text: str) -> Check:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,9 +17,6 @@ from ctdash.fitting.verdict import Check, HeldOut
 from ctdash.model import Array, InputError
 from ctdash.model.series import Series
 from ctdash.parallel import Progress
-
-if TYPE_CHECKING:
-    pass
 
 NO_LINKS, VAR, AVERAGE = "the model without links", "an ordinary VAR(1)", "the average of the earlier reports"
 _TITLE = "Forecasts"

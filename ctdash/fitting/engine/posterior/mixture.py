@@ -5,6 +5,7 @@ The likelihood is far from quadratic in the links, so it is expanded anew for ea
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +52,7 @@ class Posterior:
     def converged(self) -> bool:
         return self.linked.likeliest.converged and self.unlinked.likeliest.converged
 
-    @property
+    @cached_property
     def estimate(self) -> Array:
         """The mean, unless that is not stable."""
         mean = sum(chance * mixture.draws.mean(axis=0) for mixture, chance in self._weighted)
