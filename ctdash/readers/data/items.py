@@ -1,0 +1,88 @@
+"""Which of a table's columns are the diary's items."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ctdash.model import Array
+from ctdash.readers.data import roles
+from ctdash.readers.data.cells import is_numeric, labels, numbers
+from ctdash.readers.data.scales import ordinary_scores
+from ctdash.readers.data.shaping.answers import are_graded, worded_answers
+from ctdash.readers.data.times.columns import Kind
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_N_PROPOSED, _N_TAKEN_WHOLE = 4, 6
+
+
+def worded_columns(frame: pd.DataFrame) -> list[str]:
+    """Those whose words are known as degrees, or are those of another column too."""
+    answers = {str(name): found for name, column in frame.items() if (found := worded_answers(column))}
+    uses = Counter(text for found in answers.values() for text in found)
+    return [
+        name
+        for name, found in answers.items()
+        if are_graded(found) or sum(uses[text] > 1 for text in found) > max(2, len(found) / 2)
+    ]
+
+
+class Item(NamedTuple):
+    filled: int
+    is_graded: bool
+    is_rating: bool
+    is_whole: bool
+
+
+def find_items(
+    frame: pd.DataFrame, kinds: dict[str, Kind], time: tuple[str, ...], person: str | None
+) -> dict[str, Item]:
+    """They vary, are often answered, and are ratings if at least half are."""
+    persons = np.zeros(len(frame)) if person is None else labels(frame[person]).codes
+    order, worded = np.argsort(persons, kind="stable"), worded_columns(frame)
+    found = {}
+    for name, kind in kinds.items():
+        is_scored = name in worded or (kind == "number" and is_numeric(frame[name]))
+        if name in time or roles.is_bookkeeping_name(name) or not is_scored:
+            continue
+        values, faulty = numbers(frame[name])
+        usual = ordinary_scores(values)
+        # An item with faulty cells is still proposed, so that its fault is named.
+        values = np.where(faulty, labels(frame[name]).codes, values)[order] if faulty.any() else values[order]
+        known = ~np.isnan(values)
+        values = values[known]
+        steps = np.diff(values)[np.diff(persons[order][known]) == 0]
+        counts = np.unique(values, return_counts=True)[1]
+        if _is_answered(steps, len(values) - len(steps)) and (name not in worded or len(counts) > 2):
+            is_graded = len(counts) > 2 and counts.max() < 0.7 * len(values)
+            is_rating = name in worded or bool(usual and usual.scale and len(counts) > 2)
+            found[name] = Item(
+                len(values), is_graded, is_rating, name in worded or bool(usual and usual.are_whole)
+            )
+    # A column that was computed from the times is filled for skipped prompts too, and sets no standard.
+    rated = sorted(item.filled for item in found.values() if item.is_rating)
+    most = rated[-2] if len(rated) > 2 else max((item.filled for item in found.values()), default=0)
+    found = {name: item for name, item in found.items() if item.filled >= most / 2}
+    ratings = {name: item for name, item in found.items() if item.is_rating}
+    return ratings if 2 * len(ratings) >= max(len(found), 3) else found
+
+
+def _is_answered(steps: Array, n_persons: int) -> bool:
+    """Traits, doses and phases hardly ever change. Counters and elapsed times go one way, until they start again."""
+    moves = steps[steps != 0]
+    is_counter = len(steps) > 5 and (steps == 1).mean() > 0.9
+    goes_one_way = len(moves) > max(30, 10 * n_persons) and abs(np.sign(moves).mean()) > 0.9
+    return len(moves) > 0.1 * len(steps) and not is_counter and not goes_one_way
+
+
+def first_few(items: dict[str, Item]) -> tuple[str, ...]:
+    if len(items) <= _N_TAKEN_WHOLE:
+        return tuple(items)
+    # Not the fullest column: one that was computed from the times is filled for skipped prompts too.
+    usual = np.median([item.filled for item in items.values()])
+    best = sorted(items, key=lambda name: (items[name].filled < 0.9 * usual, not items[name].is_graded))
+    return tuple(name for name in items if name in best[:_N_PROPOSED])
