@@ -1,14 +1,16 @@
 """Draws of a solved hierarchy: of the group, of each member, and of how much they differ."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from hashlib import sha256
+from typing import Self
 
 import numpy as np
 
 from ctdash.analysis.bands import Estimated, percentiles
 from ctdash.fitting.engine.posterior.clusters import Clusters, own_noise, systematic_noise
-from ctdash.fitting.pooling.hierarchy import Solution, inverse_root
+from ctdash.fitting.pooling.hierarchy import Prior, Solution, inverse_root
 from ctdash.fitting.shown.group import Variation
 from ctdash.model import Array
 
@@ -19,6 +21,17 @@ _NEGLIGIBLE = 0.01
 # In simulations, the SD of an effect is off by about this share, beyond what the posterior of the spreads shows.
 _VARIATION_ERROR = 0.25
 _BURN_IN, _CHAIN = 30, 200
+# Times the SD of the persons' means. So wide a prior leaves each level to that person's own reports.
+_FREE = 20.0
+
+
+def with_free_levels(prior: Prior, spreads: Array) -> Array:
+    """Spreads [..., parameter] under which no one's level is drawn towards the others'.
+
+    A normal spread has no room for the few who are far worse off than the rest. It would explain them as
+    usual people in one long bad spell, with the wrong level and the wrong rates.
+    """
+    return np.where(prior.kinds == LEVELS, _FREE * prior.spreads, spreads)
 
 
 class GroupDraws:
@@ -56,6 +69,13 @@ class GroupDraws:
         along = solution.covariance[:size, :size] @ measures
         further = (self.coefficients - solution.coefficients) @ measures * (factors - 1)
         self.coefficients += further @ np.linalg.solve(measures.T @ along, along.T)
+
+    def for_persons(self) -> Self:
+        """The same draws of the group, whose members keep their own levels."""
+        found, prior = copy(self), self.solution.prior
+        found.solution = Solution(self.solution.evidence, prior, with_free_levels(prior, self.solution.spreads))
+        found.spreads = with_free_levels(prior, self.spreads)
+        return found
 
     def of_member(self, member: int, count: int | None = None) -> Array:
         """[draw, parameter], in step with the group's. A `count` of a few is drawn under the estimated spreads."""

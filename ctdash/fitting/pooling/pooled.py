@@ -47,9 +47,10 @@ def fit_pooled(series: Series, options: FitOptions, progress: Progress | None = 
         )
     draws, layout = GroupDraws(solution, series.persons, series.name, DRAWS, options.seed), problem.layout
     draws.loosen(log_rates, looseness)
-    pool = _Pool(problem, draws, converged, pairing_of(draws.coefficients))
-    own = made_stable(layout, solution.members)
-    few = made_stable(layout, np.concatenate([draws.of_member(k, _FEW_DRAWS) for k in range(len(own))]))
+    personal = draws.for_persons()
+    pool = _Pool(problem, draws, personal, converged, pairing_of(draws.coefficients))
+    own = made_stable(layout, personal.solution.members)
+    few = made_stable(layout, np.concatenate([personal.of_member(k, _FEW_DRAWS) for k in range(len(own))]))
     few = few.reshape(len(own), _FEW_DRAWS, -1)
     typical, between = pool.at(np.eye(design.shape[1])[0]), draws.level_covariances()
     batches = problem.batches(np.arange(len(own))).items()
@@ -75,6 +76,7 @@ def fit_pooled(series: Series, options: FitOptions, progress: Progress | None = 
 class _Pool:
     problem: Problem
     draws: GroupDraws
+    personal: GroupDraws
     converged: bool
     pairing: str
 
@@ -85,9 +87,9 @@ class _Pool:
         )
 
     def person(self, position: int) -> Model:
-        solution, problem = self.draws.solution, self.problem.of_persons([position])
+        solution, problem = self.personal.solution, self.problem.of_persons([position])
         drawn = self._drawn(
-            solution.members[position], self.draws.of_member(position), solution.prior.design[position], True
+            solution.members[position], self.personal.of_member(position), solution.prior.design[position], True
         )
         model, others = (
             with_latest(described_fit(problem, drawn), problem.series).model,
