@@ -11,7 +11,7 @@ from ctdash.analysis.comparing.contrasts import Contrast
 from ctdash.analysis.comparing.differences import Difference
 from ctdash.cli.output import table, wrapped
 from ctdash.model.time_units import unit_name
-from ctdash.wording.comparison import contrast_sentences
+from ctdash.wording.comparison import contrast_sentences, persons_sentences
 
 
 def difference_document(change: Difference) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def difference_table(
 
 
 def contrast_document(contrast: Contrast) -> dict[str, Any]:
-    plain = ("title", "first", "second", "variables", "time_unit", "paired", "of_changes", "notes")
+    plain = ("title", "first", "second", "variables", "time_unit", "paired", "of_changes", "notes", "persons")
     return {
         **{name: getattr(contrast, name) for name in (*plain, "levels_p", "dynamics_p")},
         "sentences": contrast_sentences(contrast),
@@ -50,7 +50,9 @@ def contrast_texts(contrasts: Iterable[Contrast]) -> list[str]:
 
 def _contrast_parts(found: Contrast) -> list[str]:
     names, sides, changes = found.variables, (found.first, found.second), "Changes in " * found.of_changes
-    lines = (wrapped(line, "  ") for line in (*contrast_sentences(found), *found.notes))
+    lines = (
+        wrapped(line, "  ") for line in (*contrast_sentences(found), *persons_sentences(found), *found.notes)
+    )
     parts = ["\n".join([found.title, *lines])]
     if found.levels:
         parts.append(difference_table(f"{changes}levels, in scores".capitalize(), names, found.levels, sides))

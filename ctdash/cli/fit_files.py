@@ -77,7 +77,7 @@ def save_fit(fit: Fit, arguments: argparse.Namespace) -> None:
     if arguments.save_cohort:
         _require_pooled(fit, "--save-cohort")
         if fit.group is None or fit.group.cohort is None:
-            raise InputError(f"No cohort was saved. {NO_COHORT} This one has {fit.n_persons:,} persons.")
+            raise InputError(f"No cohort was saved. {NO_COHORT}")
         _save(cohort_json(fit.group.cohort), arguments.save_cohort, "--save-cohort", arguments)
 
 

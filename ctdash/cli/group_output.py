@@ -6,9 +6,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from ctdash.cli.difference_output import contrast_document
-from ctdash.cli.output import estimated_document, table, wrapped
+from ctdash.cli.output import estimated_document, finite_or_none, table, wrapped
 from ctdash.model.numbers import counted
-from ctdash.wording.group import variation_sentences
+from ctdash.wording.group import steady_sentences, variation_sentences
 
 if TYPE_CHECKING:
     from ctdash.analysis.bands import Estimated
@@ -22,10 +22,16 @@ def group_document(group: Group) -> dict[str, Any]:
     return {
         "contrasts": list(map(contrast_document, group.contrasts)),
         "variation": variation_document(group.variation, "persons"),
+        "notes": steady_sentences(group),
         "level_sds": estimated_document(group.level_sds),
         "between": estimated_document(group.between),
         "persons": {
-            id: {"rows": int(rows), "levels": levels.tolist(), "sds": sds.tolist(), "drift": drift.tolist()}
+            id: {
+                "rows": int(rows),
+                "levels": list(map(finite_or_none, levels)),
+                "sds": sds.tolist(),
+                "drift": drift.tolist(),
+            }
             for id, rows, levels, sds, drift in each
         },
     }
@@ -55,6 +61,8 @@ def group_texts(group: Group, together: Estimated) -> list[str]:
         *variation_texts(group.variation, "persons"),
         table("SD of the levels over persons, in scores", ["variable", "SD", "2.5%", "97.5%"], rows),
     ]
+    if notes := steady_sentences(group):
+        parts.append("\n".join(map(wrapped, notes)))
     if len(names) > 1:
         parts.append(_network("In the same moment", names, together))
         parts.append(_network("Between persons", names, group.between))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
-from ctdash.fitting.engine.blocks.levels import Level
 from ctdash.fitting.engine.blocks.process import Links, Rates
 from ctdash.fitting.engine.posterior.clusters import Clusters, own_noise, systematic_noise
 from ctdash.fitting.engine.posterior.mixture import Drawn, Posterior, made_stable, posterior
@@ -20,6 +19,7 @@ from ctdash.fitting.requirements import bayes_options, check_data, check_size, w
 from ctdash.fitting.result import Fit
 from ctdash.fitting.shown.account import with_account
 from ctdash.fitting.shown.findings import findings_of
+from ctdash.fitting.shown.unseen import with_unseen_items
 from ctdash.fitting.unscaling import bayes_fit, latest
 from ctdash.model import InputError
 from ctdash.model.series import Series
@@ -54,9 +54,16 @@ def fit_bayes(series: Series, options: FitOptions, progress: Progress | None = N
 
 def described_fit(problem: Problem, drawn: Drawn) -> Fit:
     """With its findings, also in words."""
+    alone = len(problem.series.persons) == 1
+    if alone:
+        estimate, draws, mixed = map(problem.held_still, (drawn.estimate, drawn.draws, drawn.mixed))
+        drawn = replace(drawn, estimate=estimate, draws=draws, mixed=mixed)
     fit, findings = bayes_fit(problem, drawn), findings_of(problem, drawn)
     model = replace(fit.model, levels_at=latest(problem) * (findings.chance_of_change > 0))
-    return replace(fit, model=with_account(model, findings), findings=findings)
+    model = with_account(model, findings)
+    if alone:
+        model = with_unseen_items(model, problem.steady[0], problem.moments.counts[0] == 0)
+    return replace(fit, model=model, findings=findings)
 
 
 def solved(
@@ -98,14 +105,14 @@ def _clustered(problem: Problem, found: Posterior, progress: Progress | None) ->
 
 
 def _own_share(problem: Problem, found: Posterior) -> dict[str, float]:
-    """Of the variance that the cohort leaves, the share that the diary removes."""
+    """Of the variance that the cohort leaves, the share that the diary removes. It lends no levels."""
     layout, normal = problem.layout, found.linked.likeliest
     used = normal.sds > 0
     each = np.eye(layout.size)[used]
     # How each measure depends on the parameters: [parameter, measure].
     rates = np.log(layout.parts(each, before=Links)["paces"].diagonal(axis1=1, axis2=2)) - Rates.centre
-    slopes = {"levels": each[:, layout.places[Level]], "rates": rates, "links": each[:, layout.places[Links]]}
-    return {
+    slopes = {"rates": rates, "links": each[:, layout.places[Links]]}
+    return {"levels": 1.0} | {
         name: 1 - float(np.sum(of * (normal.covariance @ of)) / np.sum(normal.sds[used] ** 2 @ of**2))
         for name, of in slopes.items()
         if of.size

@@ -8,7 +8,9 @@ import numpy as np
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.stationary import stationary_covariance
 from ctdash.analysis.transition import lagged
+from ctdash.fitting.engine.steady import steady_items
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import person_moments
 from ctdash.model import Array, InputError
 from ctdash.model.arrays import as_intervals
 from ctdash.model.scales import has_scores, origins_and_units
@@ -46,9 +48,11 @@ def with_latest(fit: Fit, series: Series) -> Fit:
 def residuals(fit: Fit, series: Series) -> Array:
     """Each value minus its prediction from the person's earlier rows, in SDs of that error: [row, variable].
 
-    `series` is the one that was fitted. NaN where a value is missing.
+    `series` is the one that was fitted. NaN where a value is missing, and 0 for an item that the model holds still.
     """
     if series.variables != fit.model.variables:
         raise InputError("The data has other variables than the fit. Give the data that was fitted.")
     mean, covariance = fit.forecaster(series)
-    return (series.values - mean) / np.sqrt(covariance.diagonal(axis1=1, axis2=2))
+    errors = (series.values - mean) / np.sqrt(covariance.diagonal(axis1=1, axis2=2))
+    steady = steady_items(person_moments(series.values / fit.forecaster.scales, series.person), fit.options)
+    return np.where(steady[series.person], 0 * errors, errors)

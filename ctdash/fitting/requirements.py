@@ -184,7 +184,10 @@ def check_data(series: Series, options: FitOptions) -> None:
             f"Too few rows: {len(series.times)}. A fit needs at least {_FEWEST_ROWS}, and many more to say much."
         )
     for name, column in zip(series.variables, series.values.T, strict=True):
-        _check_variable(name, column, series)
+        # A cohort lends the scale of an item that this person never varied.
+        is_constant = len(np.unique(column[~np.isnan(column)])) == 1
+        if not (options.cohort and is_constant):
+            _check_variable(name, column, series)
     _check_collinearity(series, bool(options.traits))
 
 

@@ -169,7 +169,8 @@ class Fit:
         if self.own_model is None:
             return self.model
         doubts = (self.verdict.suitability,) if self.verdict and self.verdict.suits != "good" else ()
-        return replace(self.own_model(position), caveats=doubts, no_advice=self.model.no_advice)
+        own = self.own_model(position)
+        return replace(own, caveats=(*doubts, *own.caveats), no_advice=self.model.no_advice)
 
     @property
     def n_parameters(self) -> int:

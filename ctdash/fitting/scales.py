@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,11 +34,26 @@ def standard_scale(series: Series, options: FitOptions) -> tuple[Array, Array]:
         return np.zeros(len(series.variables)), np.ones(len(series.variables))
     if isinstance(options, CommonScale):
         return np.array(options.means), np.array(options.sds)
-    return np.nanmean(series.values, axis=0), np.nanstd(series.values, axis=0, ddof=1)
+    sds = np.nanstd(series.values, axis=0, ddof=1)
+    return np.nanmean(series.values, axis=0), np.where(sds > 0, sds, 1.0)
+
+
+class PersonMoments(NamedTuple):
+    """[person, variable]: how many answers each gave, and their mean and SD. Both are 0 without any."""
+
+    counts: NDArray[np.intp]
+    means: Array
+    sds: Array
+
+
+def person_moments(values: Array, person: NDArray[np.intp]) -> PersonMoments:
+    firsts = np.flatnonzero(np.diff(person, prepend=-1))
+    counts = np.add.reduceat(np.isfinite(values), firsts, dtype=int)
+    means = np.add.reduceat(np.nan_to_num(values), firsts) / np.maximum(counts, 1)
+    squares = np.add.reduceat(np.nan_to_num(values - means[person]) ** 2, firsts)
+    return PersonMoments(counts, means, np.sqrt(squares / np.maximum(counts, 1)))
 
 
 def centred(values: Array, person: NDArray[np.intp]) -> Array:
     """[row, variable], less each person's mean. Missing values stay missing."""
-    firsts = np.flatnonzero(np.diff(person, prepend=-1))
-    counts = np.add.reduceat(np.isfinite(values), firsts, dtype=int)
-    return values - (np.add.reduceat(np.nan_to_num(values), firsts) / np.maximum(counts, 1))[person]
+    return values - person_moments(values, person).means[person]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, product
@@ -13,7 +14,7 @@ import numpy as np
 from ctdash.analysis.comparing.contrasts import Contrast, contrast
 from ctdash.fitting.assessed import assessed_fit
 from ctdash.fitting.options import FitOptions
-from ctdash.fitting.pooling.design import on_common_scales, with_the_same_persons
+from ctdash.fitting.pooling.design import on_common_scales, usable_persons, with_the_same_persons
 from ctdash.fitting.pooling.draws import pairing_of
 from ctdash.fitting.requirements import is_pooled
 from ctdash.fitting.result import Fit
@@ -80,7 +81,7 @@ def fit_groups(
         raise InputError("Give one or more groups, all with the same variables in the same order.")
     if len({series.name for series in groups.values()}) < len(groups):
         groups = {name: replace(series, name=name) for name, series in groups.items()}
-    groups = with_the_same_persons(groups)
+    groups = usable_parts(groups, options)
     if options.standardize:
         options = common_scale(groups.values(), options)
     fits = _fit_all(on_common_scales(groups), options, progress, thorough)
@@ -89,6 +90,16 @@ def fit_groups(
         pairing = pairing_of(*(fit.parameters.estimates for fit in fits.fits.values()))
         fits = replace(fits, fits={name: _paired(fit, pairing) for name, fit in fits.fits.items()})
     return replace(fits, contrasts=tuple(_contrasts(list(fits.fits.values()))))
+
+
+def usable_parts(groups: Mapping[str, Series], options: FitOptions) -> Mapping[str, Series]:
+    """The parts of a split with the persons who will be fitted. A part that has none says why when it is fitted."""
+    parts = dict(groups)
+    for name, series in groups.items():
+        with suppress(InputError):
+            if is_pooled(series, options):
+                parts[name] = usable_persons(series)
+    return with_the_same_persons(parts)
 
 
 def _paired(fit: Fit, pairing: str) -> Fit:
@@ -105,16 +116,19 @@ def _paired(fit: Fit, pairing: str) -> Fit:
 def _contrasts(fits: list[Fit]) -> Iterator[Contrast]:
     for first, later in product(fits[:1], fits[1:]):
         title = f"{later.model.name} against {first.model.name}"
-        yield contrast(title, first.model, later.model)
+        same = set(first.persons) == set(later.persons)
+        persons = (first.n_persons,) if same else (first.n_persons, later.n_persons)
+        yield replace(contrast(title, first.model, later.model), persons=persons)
         for before, after in product(*(fit.group.contrasts if fit.group else () for fit in (first, later))):
             if (labels := (before.first, before.second)) == (after.first, after.second):
                 earlier = before.models[0], before.models[1]
-                yield contrast(
+                changes = contrast(
                     f"The change from {first.model.name} to {later.model.name}: {after.second} against {after.first}",
                     *after.models[:2],
                     labels=labels,
                     before=earlier,
                 )
+                yield replace(changes, persons=after.persons if before.persons == after.persons else ())
 
 
 def _fit_all(

@@ -179,7 +179,8 @@ def _model(problem: Problem, fields: Parts, how: str, uncertainty: dict[str, Any
     means = fields.get("means", np.full(len(drift), np.inf))
     if "trend" in fields:  # The model's levels are the latest, since that is where a scenario starts.
         means = means + fields["trend"] * (series.times.max() - trend_origin(series, problem.options))
-    n_persons, scores = len(series.persons), problem.raw_means + problem.raw_sds * means
+    n_persons = len(series.persons)
+    scores = problem.scores((means - problem.units.centre) / problem.units.scales)
     return Model(
         drift,
         series.variables,

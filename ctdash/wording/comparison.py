@@ -24,6 +24,18 @@ def contrast_sentences(contrast: Contrast) -> list[str]:
     return [*_level_sentences(*about), *(_dynamics_sentences(*about) or unknown)]
 
 
+def persons_sentences(contrast: Contrast) -> list[str]:
+    """How many persons are behind it; nothing for one diary."""
+    if sum(contrast.persons) <= 1:
+        return []
+    if len(contrast.persons) == 1:
+        return [f"This rests on {counted(contrast.persons[0], 'person')}."]
+    first, second = contrast.persons
+    return [
+        f"This rests on {counted(first, 'person')} in {contrast.first} and {second:,} in {contrast.second}."
+    ]
+
+
 def comparison_sentences(comparison: Comparison) -> list[str]:
     """As for a contrast, and then the largest change of TEC. Without an overall answer, single effects."""
     about, p = (comparison, UNNAMED, False), comparison.dynamics_p

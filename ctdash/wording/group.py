@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.analysis.targets.shares import TargetShares
-from ctdash.fitting.shown.group import Variation
+from ctdash.fitting.shown.group import Group, Variation
 from ctdash.model.numbers import chance, counted, listed, percent
 
 _KINDS = {
@@ -68,6 +70,20 @@ def unusable_sentences(unusable: Mapping[str, str]) -> list[str]:
         f"Left out: {counted(len(these), 'person')} with {reason} ({listed(these, 10)})."
         for reason, these in sorted(ids.items(), key=lambda each: -len(each[1]))
     ]
+
+
+def steady_sentences(group: Group) -> list[str]:
+    """For each item, who never varied in it, and who never answered it."""
+    ids, lines = np.array(group.persons), []
+    for name, steady, levels in zip(group.variables, group.steady.T, group.levels.T, strict=True):
+        if who := ids[steady].tolist():
+            lines.append(
+                f"“{name}” never or hardly varied in {counted(len(who), 'person')} ({listed(who, 10)}). "
+                "Those answers count towards its level, but say nothing about its links."
+            )
+        if who := ids[np.isnan(levels)].tolist():
+            lines.append(f"“{name}” was never answered by {counted(len(who), 'person')} ({listed(who, 10)}).")
+    return lines
 
 
 def _kinds(known: Mapping[str, float]) -> list[str]:

@@ -99,7 +99,7 @@ def test_a_saved_cohort_is_a_new_persons_prior(capsys, printed, fitted, study, t
     one = (study, *COLUMNS, "--where", "id", "--keep", "2", "--cohort", "c.json")
     assert "own diary" in printed("fit", *one)
     found = fitted(*one)
-    assert found["options"]["cohort"] == {"name": "study", "persons": 12}
+    assert found["options"]["cohort"] == {"name": ", ".join(found["variables"]), "persons": 12}
     assert 0 < found["own_share"]["levels"] <= 1
 
 

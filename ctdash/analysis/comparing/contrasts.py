@@ -24,6 +24,7 @@ class Contrast:
         paired: whether any two of the models were drawn together.
         models: as they were given: the first, the second, and then any from before.
         notes: what was matched, converted and assumed.
+        persons: how many are behind each side; one number if the same are behind both; none if not known.
     """
 
     title: str
@@ -38,6 +39,7 @@ class Contrast:
     paired: bool
     models: tuple[Model, ...]
     notes: tuple[str, ...] = ()
+    persons: tuple[int, ...] = ()
 
     @property
     def of_changes(self) -> bool:

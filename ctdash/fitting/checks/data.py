@@ -175,9 +175,10 @@ def _repeated(series: Series) -> np.ndarray:
 def _ends(series: Series) -> Check:
     title, values = "Floor and ceiling", series.values
     counts = np.isfinite(values).sum(axis=0)
+    varies = np.nanmax(values, axis=0) > np.nanmin(values, axis=0)
     found, effects = [], []
     for effect, word, end in (("floor", "lowest", np.nanmin), ("ceiling", "highest", np.nanmax)):
-        shares = (values == end(values, axis=0)).sum(axis=0) / counts
+        shares = np.where(varies, (values == end(values, axis=0)).sum(axis=0) / counts, 0)
         if names := named(series.variables, shares >= _PILED_UP):
             bound = "up to " * int((shares >= _PILED_UP).sum() > 1)
             found.append(f"For {names}, {bound}{shares.max():.0%} of the answers are the {word} score.")

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from ctdash.fitting.engine.blocks.levels import Level
 from ctdash.fitting.engine.blocks.process import Links
 from ctdash.fitting.engine.layout import Layout, StandIn
 from ctdash.model import Array, InputError
@@ -46,8 +47,8 @@ def parameter_names(layout: Layout, variables: tuple[str, ...]) -> list[str]:
     ]
 
 
-def cohort_units(cohort: Cohort, series: Series) -> tuple[Array, Array, float]:
-    """Its centres and scales in the order of the series, and its interval in the series' unit of time."""
+def cohort_units(cohort: Cohort, series: Series) -> tuple[Array, float]:
+    """Its scales in the order of the series, and its interval in the series' unit of time."""
     order, ours, theirs = _positions(cohort, series.variables), series.time_unit, cohort.time_unit
     if (ours is None) != (theirs is None):
         known, unknown = ("cohort's", "diary's") if theirs else ("diary's", "cohort's")
@@ -60,7 +61,12 @@ def cohort_units(cohort: Cohort, series: Series) -> tuple[Array, Array, float]:
                 f"In the cohort, “{name}” runs from {format_ends(ends)}, but this diary has scores outside that. "
                 "Use a cohort with the same scales."
             )
-    size = float(np.exp(np.log(np.nanstd(series.values, axis=0) / np.take(cohort.scales, order)).mean()))
+    scales = np.take(cohort.scales, order)
+    relative = np.nanstd(series.values, axis=0) / scales
+    varies = np.nanmax(series.values, axis=0) > np.nanmin(series.values, axis=0)
+    if not varies.any():
+        raise InputError("This person gives the same answers every time, so there is nothing to fit.")
+    size = float(np.exp(np.log(relative[varies]).mean()))
     if not 1 / _OTHER_SCALE < size < _OTHER_SCALE:
         how = f"{max(size, 1 / size):.0f} times {'more' if size > 1 else 'less'}"
         raise InputError(
@@ -68,14 +74,16 @@ def cohort_units(cohort: Cohort, series: Series) -> tuple[Array, Array, float]:
             "Use a cohort with the same scales, or none."
         )
     ratio = SECONDS_IN[theirs] / SECONDS_IN[ours] if ours and theirs else 1.0
-    return np.take(cohort.centres, order), np.take(cohort.scales, order), cohort.interval * ratio
+    return scales, cohort.interval * ratio
 
 
 def adopt_prior(layout: Layout, cohort: Cohort, variables: tuple[str, ...]) -> None:
+    """For all but the levels, which are the person's own: a new patient may be far worse off than the cohort."""
     spelled = tuple(cohort.variables[k] for k in _positions(cohort, variables))
     known = {name: moments for name, *moments in cohort.parameters}
+    names = parameter_names(layout, spelled)[: layout.places[Level].start]
     try:
-        means, sds = np.transpose([known[name] for name in parameter_names(layout, spelled)])
+        means, sds = np.transpose([known[name] for name in names])
     except KeyError as missing:
         raise InputError(
             f"The cohort lacks the parameter “{missing.args[0]}”. Save the cohort again."

@@ -23,7 +23,7 @@ _LEVEL_SD, _TRAIT_SD, _START_SD = 1.0, 1.5, 0.7
 # The level without events can lie far from the mean of the reports.
 _INPUT_SD, _EVENTLESS_LEVEL_SD = 1.5, 3.0
 # In SDs. Without it, a person who always gives the same answer would fit infinitely well.
-_LEAST_PERSONAL_ERROR = 0.1
+LEAST_PERSONAL_ERROR = 0.1
 
 
 def likelihood_layout(series: Series, options: FitOptions) -> Layout:
@@ -59,7 +59,7 @@ def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: 
         process.Links(_free_drift(series, options)),
         process.Correlations(p),
         process.Shares(p, options.measurement_error),
-        process.Spreads(p, _LEAST_PERSONAL_ERROR * personal),
+        process.Spreads(p, LEAST_PERSONAL_ERROR * personal),
         *[process.Together(p)] * personal,
         levels.Level(each, True, _EVENTLESS_LEVEL_SD if "event" in kinds else _LEVEL_SD),
         *[levels.Traits(p, True, _TRAIT_SD)] * (bool(options.traits) and not options.pooled),
@@ -68,7 +68,8 @@ def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: 
     if options.start == "free":
         blocks += [levels.InitialMean(each, _START_SD), levels.InitialStretch(p)]
         blocks += [levels.InitialByTraits(np.ones((p, p), bool), _START_SD)] * bool(options.traits)
-    unit = deviations / np.linalg.norm(deviations, axis=0)
+    lengths = np.linalg.norm(deviations, axis=0)
+    unit = deviations / np.where(lengths > 0, lengths, 1)
     alike = covariance_root(_ALIKE * unit.T @ unit + (1 - _ALIKE) * np.eye(p))
     slow = _slow_axes(series, deviations) if options.pooled else alike
     has_steps = any(is_slow(each, series) for each in series.exposures)

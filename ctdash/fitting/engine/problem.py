@@ -17,15 +17,17 @@ from ctdash.fitting.engine.layout import Layout, Units
 from ctdash.fitting.engine.likelihood import Likelihood
 from ctdash.fitting.engine.models import bayes_layout, likelihood_layout, trend_origin
 from ctdash.fitting.engine.persons import Persons
+from ctdash.fitting.engine.steady import held_still, steady_items
 from ctdash.fitting.engine.steps import Timeline
 from ctdash.fitting.engine.transitions import ExactIntervals, Intervals, ReplacedIntervals, Transition
 from ctdash.fitting.options import FitOptions
-from ctdash.fitting.scales import centred, standard_scale
+from ctdash.fitting.scales import centred, person_moments, standard_scale
 from ctdash.model import Array
 from ctdash.model.series import Series
 
 # A batch's derivatives should fit in the processor's cache, and few of its positions be empty.
 _NUMBERS_IN_A_BATCH, _SHORTEST_IN_A_BATCH = 2**16, 0.6
+_ROUNDING = 1e-12
 
 
 class Problem:
@@ -34,6 +36,8 @@ class Problem:
 
     Attributes:
         values: (as fitted − centre) / scales, NaN where missing.
+        moments: of the values.
+        steady: [person, variable], the items that the likelihood sets aside, where a group lends its dynamics.
         terms: [row, term], of the course of the levels.
         latest_settings: [1, input], of the conditions and phases, at which the levels are reported.
     """
@@ -54,8 +58,8 @@ class Problem:
             scales = np.array([_typical_step(column, series.person) for column in fitted.T])
             self.layout = likelihood_layout(series, options)
         if options.cohort:
-            centre, scales, time_scale = cohort_units(options.cohort, series)
-            centre, scales = (centre - self.raw_means) / self.raw_sds, scales / self.raw_sds
+            scales, time_scale = cohort_units(options.cohort, series)
+            scales = scales / self.raw_sds
             adopt_prior(self.layout, options.cohort, series.variables)
         self.units = Units(centre, scales, time_scale, np.zeros(0))
         self._take(series)
@@ -79,7 +83,13 @@ class Problem:
         reference = course_terms(self.layout, reported._replace(settings=self.latest_settings))[0]
         self.series, self.units = series, replace(units, reference=reference)
         self.values = ((series.values - self.raw_means) / self.raw_sds - units.centre) / units.scales
-        self.terms, missing = course_terms(self.layout, moments), np.isnan(series.values)
+        self.terms, self.moments = (
+            course_terms(self.layout, moments),
+            person_moments(self.values, series.person),
+        )
+        self.steady = steady_items(self.moments, options)
+        self._informative = np.where(self.steady[series.person], np.nan, self.values)
+        missing = np.isnan(self._informative)
         self._filled = np.where(missing, 0, self.values)
         noisy = options.measurement_error or options.method == "bayes"
         self._likelihood = Likelihood(missing, series.person, noisy)
@@ -90,7 +100,13 @@ class Problem:
         self.offset = 2 * float((~missing).sum(axis=0) @ np.log(units.scales))
 
     def scores(self, scaled: Array) -> Array:
-        return self.raw_means + self.raw_sds * (self.units.centre + self.units.scales * scaled)
+        scores = self.raw_means + self.raw_sds * (self.units.centre + self.units.scales * scaled)
+        # An item that is always 0 must come back as 0, and not as a rounding error.
+        return np.where(np.abs(scores) < _ROUNDING * self.raw_sds * self.units.scales, 0.0, scores)
+
+    def held_still(self, vectors: Array, person: int = 0) -> Array:
+        """That person's vectors, with their steady items held at their means."""
+        return held_still(self.layout, vectors, self.steady[person], self.moments.means[person])
 
     def batches(self, persons: np.ndarray) -> dict[tuple[int, ...], Persons]:
         """These persons in batches of about equally many rows each, by their positions."""
@@ -101,7 +117,12 @@ class Problem:
             count = np.count_nonzero(counts[waiting[:most]] >= _SHORTEST_IN_A_BATCH * counts[waiting[0]])
             batch, waiting = np.split(waiting, [count])
             found[tuple(batch.tolist())] = Persons.of(
-                self.values, self.terms, self.timeline, self.units.time_scale, firsts[batch], counts[batch]
+                self._informative,
+                self.terms,
+                self.timeline,
+                self.units.time_scale,
+                firsts[batch],
+                counts[batch],
             )
         return found
 

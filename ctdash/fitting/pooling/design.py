@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ctdash.fitting.engine.steady import ROWS_TO_EXPECT_CHANGE
 from ctdash.fitting.scales import centred
 from ctdash.model import Array, InputError
 from ctdash.model.limits import MAX_DESIGN_TERMS
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Predictor, Series
 
-_ROWS_TO_EXPECT_CHANGE = 5
 _FEWEST_IN_A_CATEGORY = 3
 
 
@@ -22,6 +22,7 @@ class Question(NamedTuple):
     title: str
     labels: tuple[str, str]
     sides: Array
+    persons: tuple[int, ...]
 
 
 def usable_persons(series: Series) -> Series:
@@ -31,7 +32,7 @@ def usable_persons(series: Series) -> Series:
         np.abs(centred(series.values, series.person)) > 1e-9 * np.abs(series.values), firsts
     )
     reasons = {f"no value of “{each.name}”": np.isnan(each.values) for each in series.predictors}
-    reasons["the same answers every time"] = ~moves.any(axis=1) & (counts > _ROWS_TO_EXPECT_CHANGE)
+    reasons["the same answers every time"] = ~moves.any(axis=1) & (counts >= ROWS_TO_EXPECT_CHANGE)
     return _without(series, reasons)
 
 
@@ -120,7 +121,10 @@ def _coded(predictor: Predictor) -> tuple[Array, list[Question]]:
         ends = np.array([[mean - sd], [mean + sd]])
         low, high = (f"{name} = {format_number(end, 3)}" for end in ends[:, 0])
         question = Question(
-            f"{name}: one SD above the mean against one below", (low, high), (ends - values.mean()) / (2 * sd)
+            f"{name}: one SD above the mean against one below",
+            (low, high),
+            (ends - values.mean()) / (2 * sd),
+            (len(values),),
         )
         return (values[:, None] - values.mean()) / (2 * sd), [question]
     labels = [predictor.categories[int(k)] for k in present]
@@ -135,6 +139,7 @@ def _coded(predictor: Predictor) -> tuple[Array, list[Question]]:
             f"{name}: {label} against {labels[0]}",
             (f"{name} = {labels[0]}", f"{name} = {label}"),
             rows[[0, k]],
+            (int(counts[0]), int(counts[k])),
         )
         for k, label in enumerate(labels[1:], 1)
     ]

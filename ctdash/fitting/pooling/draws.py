@@ -73,7 +73,9 @@ class GroupDraws:
     def for_persons(self) -> Self:
         """The same draws of the group, whose members keep their own levels."""
         found, prior = copy(self), self.solution.prior
-        found.solution = Solution(self.solution.evidence, prior, with_free_levels(prior, self.solution.spreads))
+        found.solution = Solution(
+            self.solution.evidence, prior, with_free_levels(prior, self.solution.spreads)
+        )
         found.spreads = with_free_levels(prior, self.spreads)
         return found
 

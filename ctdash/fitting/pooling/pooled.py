@@ -22,6 +22,7 @@ from ctdash.fitting.pooling.rounds import KINDS, solve_group
 from ctdash.fitting.prediction import with_latest
 from ctdash.fitting.requirements import check_data, check_size
 from ctdash.fitting.result import Fit
+from ctdash.fitting.scales import person_moments
 from ctdash.fitting.shown.group import Group
 from ctdash.fitting.unscaling import bayes_model
 from ctdash.model import Array, Model
@@ -57,6 +58,8 @@ def fit_pooled(series: Series, options: FitOptions, progress: Progress | None = 
     minus2ll = (
         sum(persons.likelihood(layout, own[list(batch)])[0] for batch, persons in batches) + problem.offset
     )
+    for k in np.flatnonzero(problem.steady.any(axis=1)):
+        own[k], few[k] = problem.held_still(own[k], k), problem.held_still(few[k], k)
     if progress:
         progress(1.0)
     fit = described_fit(problem, typical)
@@ -89,7 +92,10 @@ class _Pool:
     def person(self, position: int) -> Model:
         solution, problem = self.personal.solution, self.problem.of_persons([position])
         drawn = self._drawn(
-            solution.members[position], self.personal.of_member(position), solution.prior.design[position], True
+            solution.members[position],
+            self.personal.of_member(position),
+            solution.prior.design[position],
+            True,
         )
         model, others = (
             with_latest(described_fit(problem, drawn), problem.series).model,
@@ -148,11 +154,14 @@ class _Pool:
         # Someone who uses more of one item's scale than of another's has other effects in points, but not in SDs.
         relative = _sds(near) / _sds(near)[0]
         moved = units.drift(near) * relative[:, None] / relative[..., None]
+        terms = person_moments(problem.terms, series.person).means
+        levels = problem.scores(parts["levels"][..., 0] + (terms[:, None] @ parts["course"])[:, 0])
         return Group(
             variables=series.variables,
             persons=series.persons,
             rows=np.bincount(series.person),
-            levels=problem.scores(parts["levels"][..., 0]),
+            levels=np.where(problem.moments.counts > 0, levels, np.nan),
+            steady=problem.steady,
             sds=units.scales * _sds(parts),
             spreads=units.scales * np.sqrt(parts["settled"].diagonal(axis1=1, axis2=2)),
             drifts=units.drift(parts),
@@ -162,7 +171,9 @@ class _Pool:
             variation=self.draws.variation(series.variables, (moved[1:] - moved[0]) / _DIFFERENCE),
             level_sds=estimated(problem.raw_sds * units.scales * np.sqrt(between.diagonal(axis1=1, axis2=2))),
             between=estimated(partial_correlations(between)),
-            contrasts=tuple(contrast(each.title, *self._sides(each)) for each in questions),
+            contrasts=tuple(
+                replace(contrast(each.title, *self._sides(each)), persons=each.persons) for each in questions
+            ),
             cohort=self._cohort(),
         )
 
@@ -175,7 +186,7 @@ class _Pool:
 
     def _cohort(self) -> Cohort | None:
         problem, series, draws = self.problem, self.problem.series, self.draws
-        if len(series.persons) < FEWEST_PERSONS or problem.options.zeros:
+        if problem.options.zeros or round(_effective_persons(problem).min()) < FEWEST_PERSONS:
             return None
         # A new person's predictors are not known, so what those explain counts as spread.
         design, names = draws.solution.prior.design, parameter_names(problem.layout, series.variables)
@@ -184,7 +195,7 @@ class _Pool:
             np.square(draws.spreads).mean(axis=0) + draws.coefficients[:, 0].var(axis=0) + explained
         )
         return Cohort(
-            name=series.name,
+            name=", ".join(series.variables),  # The data file's name may say whose reports these are.
             persons=len(series.persons),
             variables=series.variables,
             time_unit=series.time_unit,
@@ -195,6 +206,12 @@ class _Pool:
             chance_of_links=self._chance(np.eye(design.shape[1])[0], True, Links),
             parameters=tuple(zip(names, draws.solution.coefficients[0], sds, strict=False)),
         )
+
+
+def _effective_persons(problem: Problem) -> Array:
+    """[variable]: Kish's effective number of the persons behind its mean and its SD, each weighing by their answers."""
+    weights = np.where(problem.steady, 0, problem.moments.counts)
+    return weights.sum(axis=0) ** 2 / np.maximum(np.square(weights).sum(axis=0), 1)
 
 
 def _sds(parts: Parts) -> Array:

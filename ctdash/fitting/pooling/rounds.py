@@ -14,6 +14,7 @@ import numpy as np
 
 from ctdash.fitting.engine.blocks import course, levels, process
 from ctdash.fitting.engine.layout import Block, Layout
+from ctdash.fitting.engine.models import LEAST_PERSONAL_ERROR
 from ctdash.fitting.engine.persons import Persons
 from ctdash.fitting.engine.posterior.information import information_of_each
 from ctdash.fitting.engine.posterior.mixture import made_stable
@@ -21,7 +22,6 @@ from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.starts import Sample
 from ctdash.fitting.pooling.draws import LEVELS, LINKS, RATES, with_free_levels
 from ctdash.fitting.pooling.hierarchy import Evidence, Prior, Solution, times
-from ctdash.fitting.scales import centred
 from ctdash.model import Array
 from ctdash.parallel import Progress, map_in_parallel, part_of
 
@@ -102,6 +102,7 @@ def solve_group(problem: Problem, design: Array, progress: Progress | None) -> S
         search.information[batch] = curvature
     slopes = (members - design @ coefficients) / spreads**2
     evidence = Evidence(search.information, slopes + times(search.information, members))
+    _add_steady_levels(evidence, problem)
     # With the rates settled, how much the levels differ can be estimated without harm to them.
     spreads = np.where(search.prior.kinds == LEVELS, search.prior.spreads, spreads)
     for _ in range(_LAST_SPREAD_STEPS):
@@ -110,6 +111,15 @@ def solve_group(problem: Problem, design: Array, progress: Progress | None) -> S
     shown = (ends[0][0] - ends[-1][0])[0] @ log_rates / np.abs(2 * responses(solution) @ tilt)
     looseness = 1 + ((shown + shown.mean()) / 2 - _USUAL_LOOSENESS) / _SHOWN
     return Solved(solution, search.converged, log_rates, looseness.clip(1, _MOST_LOOSENESS))
+
+
+def _add_steady_levels(evidence: Evidence, problem: Problem) -> None:
+    """The likelihood sets those answers aside, but they count towards the group's level."""
+    persons, items = np.nonzero(problem.steady)
+    places = problem.layout.places[levels.Level].start + items
+    precisions = problem.moments.counts[persons, items] / LEAST_PERSONAL_ERROR**2
+    evidence.information[persons, places, places] = precisions
+    evidence.pulls[persons, places] = precisions * problem.moments.means[persons, items]
 
 
 def _work(weights: Sequence[tuple[float, float]]) -> int:
@@ -209,14 +219,10 @@ def _start(problem: Problem) -> Array:
     """[person, parameter]: everyone's rough rate and correlations, with each person's own levels and SDs."""
     series, places, sample = problem.series, problem.layout.places, Sample(problem)
     shared = sample.vector(sample.rate(_TYPICAL_SHARE), _TYPICAL_SHARE, np.zeros(sample.within.shape))
-    vectors, deviations = np.tile(shared, (len(series.persons), 1)), centred(problem.values, series.person)
-
-    def sums(values: Array) -> Array:
-        return np.add.reduceat(np.nan_to_num(values), np.flatnonzero(series.is_first))
-
-    counts = sums(np.isfinite(deviations) * 1.0)
-    vectors[:, places[levels.Level]] = sums(problem.values) / np.maximum(counts, 1)
-    vectors[:, places[process.Spreads]] = np.log((sums(deviations**2) + 2) / (counts + 1)) / 2
+    vectors, (counts, means, sds) = np.tile(shared, (len(series.persons), 1)), problem.moments
+    vectors[:, places[levels.Level]] = means
+    log_sds = np.log((counts * sds**2 + 2) / (counts + 1)) / 2
+    vectors[:, places[process.Spreads]] = np.where(problem.steady, 0, log_sds)
     return vectors
 
 

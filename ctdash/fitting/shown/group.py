@@ -40,13 +40,15 @@ class Group:
     Attributes:
         rows: [person], how many each has.
         levels, sds: [person, variable], each one's average score, and the SD of their reports around it.
+            The level is NaN for an item that the person never answered.
+        steady: [person, variable], where the answers never or hardly varied. Those items have no links.
         spreads: [person, variable], the stationary SDs, which leave out the momentary part.
         drifts: [person, outcome, cause].
         draws: [person, draw, outcome, cause], a few for overviews. `Fit.persons` has many more.
         level_sds: [variable], the SD of the levels over persons.
         between: [variable, variable], the partial correlations of the persons' levels.
         contrasts: for each predictor, each category against the first, or a high value against a low one.
-        cohort: the group as a prior for a new person; None with too few persons, or with effects fixed at 0.
+        cohort: the group as a prior for a new person; None with too few persons for any item, or with effects fixed at 0.
     """
 
     variables: tuple[str, ...]
@@ -54,6 +56,7 @@ class Group:
     rows: np.ndarray
     levels: Array
     sds: Array
+    steady: np.ndarray
     spreads: Array
     drifts: Array
     draws: Array

@@ -13,7 +13,10 @@ from ctdash.model.time_units import as_time_unit
 FORMAT, VERSION = "ctdash-cohort", 1
 # An average over fewer would say too much about each of them.
 FEWEST_PERSONS = 5
-NO_COHORT = f"A cohort needs a pooled fit of at least {FEWEST_PERSONS} persons, with no effect fixed at 0."
+NO_COHORT = (
+    f"A cohort needs a pooled fit of at least {FEWEST_PERSONS} persons for each item, with no effect fixed at 0. "
+    "A person counts for less with fewer answers than the others, and not at all if those never vary."
+)
 
 
 @dataclass(frozen=True)

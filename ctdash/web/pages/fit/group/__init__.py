@@ -12,7 +12,7 @@ from ctdash.model.numbers import counted
 from ctdash.web.components.widgets import card, paragraphs
 from ctdash.web.pages.fit.group import contrasts, networks, persons, targets
 from ctdash.web.protocol.tab import Tab
-from ctdash.wording.group import variation_sentences
+from ctdash.wording.group import steady_sentences, variation_sentences
 
 
 def cards(tab: Tab, fit: Fit, group: Group, tools: Sequence[Component]) -> list[Any]:
@@ -40,7 +40,7 @@ def _answer(fit: Fit, group: Group, tools: Sequence[Component]) -> Component:
             id="differ",
             className="lead",
         ),
-        *paragraphs([beyond], "caption"),
+        *paragraphs([beyond, *steady_sentences(group)], "caption"),
         tools=tools,
     )
 

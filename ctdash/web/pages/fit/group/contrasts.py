@@ -33,7 +33,7 @@ from ctdash.web.pages.fit.fits import finished_fit, finished_fits
 from ctdash.web.pages.fit.view import FitView
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
-from ctdash.wording.comparison import contrast_sentences
+from ctdash.wording.comparison import contrast_sentences, persons_sentences
 
 _MOST_UNFOLDED, _MOST_CAVEATS = 5, 3
 
@@ -125,6 +125,7 @@ def _card(position: int, question: _Question, caveats: list[str]) -> Component:
             id=f"contrast-{position}-answer",
             className="sentences",
         ),
+        html.Div(paragraphs(persons_sentences(found), "caption"), id=f"contrast-{position}-persons"),
         *_tables(position, found, []),
         tools=_tools(position, found),
     )

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 from pydantic import Field, NonNegativeInt
@@ -81,8 +82,9 @@ def card_of(tab: Tab, fit: Fit, group: Group) -> Component:
         button("Explore", open_person(page="explore"), "primary", id="open-person"),
         button("Targets and report", open_person(page="intervene"), id="open-person-intervene"),
     ]
-    columns, say = (group.levels[k], group.levels.mean(axis=0)), same_decimals(group.levels)
-    rows = [[named(name, v), *(say(each[v]) for each in columns)] for v, name in enumerate(group.variables)]
+    say, everyone = same_decimals(group.levels[np.isfinite(group.levels)]), np.nanmean(group.levels, axis=0)
+    own = [say(level) if np.isfinite(level) else "not answered" for level in group.levels[k]]
+    rows = [[named(name, v), own[v], say(everyone[v])] for v, name in enumerate(group.variables)]
     files = [
         button("All persons (CSV)", save_persons(), id="save-persons"),
         button("Save as a cohort", save_cohort(), id="save-cohort", disabled=group.cohort is None),
