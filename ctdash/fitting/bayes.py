@@ -9,7 +9,13 @@ import numpy as np
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.engine.blocks.process import Links, Rates
 from ctdash.fitting.engine.posterior.clusters import Clusters, own_noise, systematic_noise
-from ctdash.fitting.engine.posterior.mixture import Drawn, Posterior, made_stable, posterior
+from ctdash.fitting.engine.posterior.mixture import (
+    Drawn,
+    Posterior,
+    made_stable,
+    posterior,
+    with_steady_items,
+)
 from ctdash.fitting.engine.posterior.outlook import length_needed
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.search import Meter
@@ -56,7 +62,9 @@ def described_fit(problem: Problem, drawn: Drawn) -> Fit:
     """With its findings, also in words."""
     alone = len(problem.series.persons) == 1
     if alone:
-        estimate, draws, mixed = map(problem.held_still, (drawn.estimate, drawn.draws, drawn.mixed))
+        estimate, draws, mixed = (
+            with_steady_items(problem, each) for each in (drawn.estimate, drawn.draws, drawn.mixed)
+        )
         drawn = replace(drawn, estimate=estimate, draws=draws, mixed=mixed)
     fit, findings = bayes_fit(problem, drawn), findings_of(problem, drawn)
     model = replace(fit.model, levels_at=latest(problem) * (findings.chance_of_change > 0))

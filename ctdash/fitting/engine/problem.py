@@ -17,7 +17,7 @@ from ctdash.fitting.engine.layout import Layout, Units
 from ctdash.fitting.engine.likelihood import Likelihood
 from ctdash.fitting.engine.models import bayes_layout, likelihood_layout, trend_origin
 from ctdash.fitting.engine.persons import Persons
-from ctdash.fitting.engine.steady import held_still, steady_items
+from ctdash.fitting.engine.steady import steady_items
 from ctdash.fitting.engine.steps import Timeline
 from ctdash.fitting.engine.transitions import ExactIntervals, Intervals, ReplacedIntervals, Transition
 from ctdash.fitting.options import FitOptions
@@ -103,10 +103,6 @@ class Problem:
         scores = self.raw_means + self.raw_sds * (self.units.centre + self.units.scales * scaled)
         # An item that is always 0 must come back as 0, and not as a rounding error.
         return np.where(np.abs(scores) < _ROUNDING * self.raw_sds * self.units.scales, 0.0, scores)
-
-    def held_still(self, vectors: Array, person: int = 0) -> Array:
-        """That person's vectors, with their steady items held at their means."""
-        return held_still(self.layout, vectors, self.steady[person], self.moments.means[person])
 
     def batches(self, persons: np.ndarray) -> dict[tuple[int, ...], Persons]:
         """These persons in batches of about equally many rows each, by their positions."""

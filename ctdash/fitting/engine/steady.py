@@ -31,8 +31,6 @@ def steady_items(moments: PersonMoments, options: FitOptions) -> NDArray[np.bool
 
 def held_still(layout: Layout, vectors: Array, steady: NDArray[np.bool_], means: Array) -> Array:
     """One person's vectors [..., parameter], with each steady item at its mean, with no course and tied to nothing."""
-    if not steady.any():
-        return vectors
     vectors, places = vectors.copy(), layout.places
     vectors[..., places[Level]][..., steady] = means[steady]
     vectors[..., places[Spreads]][..., steady] = np.log(LEAST_PERSONAL_ERROR)

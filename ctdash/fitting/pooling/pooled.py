@@ -13,7 +13,7 @@ from ctdash.fitting.engine.blocks.course import Rhythm, Trend, Wandering
 from ctdash.fitting.engine.blocks.process import Links
 from ctdash.fitting.engine.cohorts import parameter_names
 from ctdash.fitting.engine.layout import Parts
-from ctdash.fitting.engine.posterior.mixture import Drawn, made_stable
+from ctdash.fitting.engine.posterior.mixture import Drawn, made_stable, with_steady_items
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.pooling.design import Question, design_of
@@ -58,8 +58,9 @@ def fit_pooled(series: Series, options: FitOptions, progress: Progress | None = 
     minus2ll = (
         sum(persons.likelihood(layout, own[list(batch)])[0] for batch, persons in batches) + problem.offset
     )
-    for k in np.flatnonzero(problem.steady.any(axis=1)):
-        own[k], few[k] = problem.held_still(own[k], k), problem.held_still(few[k], k)
+    for k in range(len(own)):
+        own[k] = with_steady_items(problem, own[k], k)
+        few[k] = with_steady_items(problem, few[k], k)
     if progress:
         progress(1.0)
     fit = described_fit(problem, typical)

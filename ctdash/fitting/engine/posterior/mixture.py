@@ -16,6 +16,7 @@ from ctdash.fitting.engine.layout import Block, Layout
 from ctdash.fitting.engine.posterior.expansion import Choice, Expansion, Normal, Tick
 from ctdash.fitting.engine.posterior.sparse import stand_in
 from ctdash.fitting.engine.problem import Problem
+from ctdash.fitting.engine.steady import held_still
 from ctdash.model import Array
 
 # By how much a choice's cost may exceed the best one's: to serve for an expansion, and to count at all.
@@ -187,9 +188,20 @@ def made_stable(layout: Layout, vectors: Array) -> Array:
     vectors, doubtful = vectors.copy(), np.arange(len(vectors))
     while len(doubtful):
         drifts = layout.parts(vectors[doubtful], before=Correlations)["drift"]
-        doubtful = doubtful[~is_stable(drifts * (1 - _MARGIN * np.eye(drifts.shape[-1])))]
+        # Faster rates do not always steady a drift, so the one does not follow from the other.
+        slower = drifts * (1 - _MARGIN * np.eye(drifts.shape[-1]))
+        doubtful = doubtful[~(is_stable(drifts) & is_stable(slower))]
         vectors[doubtful, layout.places[Links]] *= _WEAKER
     return vectors
+
+
+def with_steady_items(problem: Problem, vectors: Array, person: int = 0) -> Array:
+    """That person's vectors, with their steady items held still. Without those links, the rest may need weakening."""
+    steady, layout = problem.steady[person], problem.layout
+    if not steady.any():
+        return vectors
+    held = held_still(layout, np.atleast_2d(vectors), steady, problem.moments.means[person])
+    return made_stable(layout, held).reshape(vectors.shape)
 
 
 def widening(rows: float) -> float:
