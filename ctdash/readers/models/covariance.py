@@ -10,9 +10,8 @@ from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
 from ctdash.model.numbers import to_number
 from ctdash.readers.formats.block import read_block
-from ctdash.readers.formats.console import unwrap, without_prompts
+from ctdash.readers.formats.console import from_console
 from ctdash.readers.formats.contents import Content, Document, NamedArray
-from ctdash.readers.formats.separator import SPACES
 from ctdash.readers.formats.table import Table
 from ctdash.readers.models.json_layouts import read_json
 from ctdash.readers.models.matrix import read_matrix
@@ -32,9 +31,8 @@ _PRINTED_ROUNDING = 0.005
 def read_square(content: Content) -> Reading:
     """A square matrix of any size, with its labels as `variables`. A saved model gives its `covariance`."""
     if isinstance(content, Table):
-        table = without_prompts(content)
-        rows = unwrap(table.rows()) if table.separator == SPACES else table.rows()
-        return _large(table) or read_matrix(rows, table.separator)
+        table = from_console(content)
+        return _large(table) or read_matrix(table.rows(), table.separator)
     if isinstance(content, NamedArray) and content.values.ndim == 2:
         row_labels, labels = content.labels or (None, None)
         return _matched(content.values, labels, row_labels)

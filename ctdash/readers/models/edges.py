@@ -13,7 +13,7 @@ from ctdash.model.arrays import as_array
 from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
 from ctdash.model.numbers import parse_number, to_number
-from ctdash.readers.formats.printed_estimates import split_cell, standard_errors
+from ctdash.readers.formats.printed_estimates import split_cell, standard_errors, to_estimate
 from ctdash.readers.formats.rows import Row
 from ctdash.readers.formats.separator import SPACES
 from ctdash.readers.formats.table import one_line
@@ -65,13 +65,14 @@ def read_edges(rows: Iterable[Row], separator: str) -> Reading | None:
         filled = as_edge_list(chain(top, filled), separator == SPACES)
         top = list(islice(filled, 2))
     for position, header in enumerate(top[:-1]):
-        if columns := _columns(header, top[position + 1]):
+        if columns := _columns(header, top[position + 1 :]):
             edges = _edges(chain(top[position + 1 :], filled), columns, separator)
             return _reading(edges, columns, separator, notes)
     return None
 
 
-def _columns(header: Row, first: Row) -> _Columns | None:
+def _columns(header: Row, below: list[Row]) -> _Columns | None:
+    first = below[0]
     # R's write.table gives the row names no heading.
     shifted = (
         len(first.cells) == len(header.cells) + 1 and first.cells[0].isdecimal() and bool(first.cells[-1])
@@ -86,7 +87,7 @@ def _columns(header: Row, first: Row) -> _Columns | None:
         return None
     others = {name: column for column, name in enumerate(names) if name and column not in ends}
     # The two can also head the rows and the columns of a matrix, above its names.
-    if not others and not all(nodes):
+    if not others and (not all(nodes) or _starts_matrix(below)):
         return None
     error = next((others.pop(name) for name in ERRORS if name in others), None)
     directed = others.get("directed", others.get("type"))
@@ -97,6 +98,12 @@ def _columns(header: Row, first: Row) -> _Columns | None:
             "and remove any other."
         )
     return _Columns(ends[0], ends[1], weights[0], error, directed, others.get("lag"), len(names))
+
+
+def _starts_matrix(rows: list[Row]) -> bool:
+    """A line of names, and then one with several effects."""
+    counts = [sum(to_estimate(cell) is not None for cell in row.cells) for row in rows[:2]]
+    return counts[0] == 0 and counts[-1] > 1
 
 
 def _edges(rows: Iterator[Row], columns: _Columns, separator: str) -> dict[tuple[str, str], _Edge]:

@@ -14,6 +14,7 @@ from ctdash.readers.models.additions import with_addition
 from ctdash.readers.models.placement import NoMatrixError
 from ctdash.readers.models.reading import Reading
 from ctdash.readers.models.recognition import read_content
+from ctdash.readers.models.tools.equations import refuse_gimme_errors
 from ctdash.readers.models.tools.path_tables import by_person_or_group
 
 
@@ -74,7 +75,7 @@ def with_files(
 
 
 def read_bytes(data: bytes, filename: str = "", sheet: str | None = None) -> Reading:
-    """The matrix in a file's content; without `sheet`, the first. The file name only names the model."""
+    """The matrix in a file's content; without `sheet`, the first. The file name names the model."""
     container = open_container(data)
     if isinstance(table := container.parts.get(""), Table) and (models := by_person_or_group(table)):
         container = replace(container, parts=dict(models))
@@ -86,11 +87,13 @@ def read_bytes(data: bytes, filename: str = "", sheet: str | None = None) -> Rea
         raise InputError("This file has no sheets. Drop --sheet (in Python, sheet).")
     if reading.model is not None:
         return reading
+    # A Windows path is split at both kinds of slash.
+    stem = PureWindowsPath(filename).stem
+    refuse_gimme_errors(reading, stem)
     is_plain = reading.format == Reading.format
     return replace(
         reading,
-        # A Windows path is split at both kinds of slash.
-        name=PureWindowsPath(filename).stem or reading.name,
+        name=stem or reading.name,
         format=f"{reading.format}, {container.format}" if is_plain else reading.format,
     )
 

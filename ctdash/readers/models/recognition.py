@@ -9,10 +9,9 @@ from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.model import as_names
 from ctdash.model.saved.cohort import is_cohort_file
 from ctdash.model.saved.file import from_file_document, is_model_file
-from ctdash.readers.formats.console import unwrap, without_prompts
+from ctdash.readers.formats.console import from_console
 from ctdash.readers.formats.contents import Content, Document, NamedArray, SavedFit
 from ctdash.readers.formats.r_files import EXPORT_LINES
-from ctdash.readers.formats.separator import SPACES
 from ctdash.readers.formats.table import Table, table_from_cells
 from ctdash.readers.models.direction import Direction, Heading, stated_direction, without_time_marks
 from ctdash.readers.models.draws import draws_reading, read_draws
@@ -24,6 +23,7 @@ from ctdash.readers.models.names import match_names
 from ctdash.readers.models.placement import NoMatrixError
 from ctdash.readers.models.reading import Reading
 from ctdash.readers.models.tools.ctsem_omx import read_omx_summary
+from ctdash.readers.models.tools.dynr import refuse_dynr
 from ctdash.readers.models.tools.equations import read_equations
 from ctdash.readers.models.tools.mplus import read_mplus
 from ctdash.readers.models.tools.path_tables import read_path_table
@@ -77,17 +77,19 @@ def _read_json_part(content: Content) -> Reading:
 
 
 def _read_table(table: Table) -> Reading:
-    table = without_prompts(table)
+    if mplus := read_mplus(table.text):
+        return mplus
+    table = from_console(table)
     separator = table.separator
+    refuse_dynr(table)
     return (
-        read_mplus(table.text)
-        or read_omx_summary(table)
+        read_omx_summary(table)
         or read_path_table(table)
         or read_equations(table)
         or read_estimates(table.rows(), separator)
         or read_draws(table)
         or read_edges(table.rows(), separator)
-        or read_matrix(unwrap(table.rows()) if separator == SPACES else table.rows(), separator)
+        or read_matrix(table.rows(), separator)
     )
 
 

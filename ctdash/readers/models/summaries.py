@@ -61,14 +61,13 @@ class ParameterTable:
 
 
 def find_summaries(rows: Iterable[Row], separator: str) -> list[ParameterTable]:
-    """Where the console wrapped a table's columns, its pieces are joined."""
     found: list[ParameterTable] = []
     for section, header, body in _pieces(rows, separator == SPACES):
-        piece = _summary(section, header, body, separator == SPACES)
-        if found and found[-1].section == section and not set(found[-1].headings) & set(piece.headings):
-            _join(found[-1], piece, header.line)
+        table = _summary(section, header, body, separator == SPACES)
+        if found and found[-1].section == section and not set(found[-1].headings) & set(table.headings):
+            _require_no_estimates(table, header.line)
         else:
-            found.append(piece)
+            found.append(table)
     return found
 
 
@@ -167,14 +166,9 @@ def _starts_like(record: Record, summary: ParameterTable) -> bool:
     return first.isdigit() or first in seen or DRIFT_PREFIX.startswith(first[: len(DRIFT_PREFIX)] or " ")
 
 
-def _join(summary: ParameterTable, piece: ParameterTable, line: int) -> None:
-    summary.headings += piece.headings
-    summary.cut_at = summary.cut_at or piece.cut_at
-    if not {"matrix", "row", "col", "mean", "sd", "estimate", "value", "stderror"} & set(piece.headings):
-        return
-    if [record.text(LABEL) for record in summary.records] != [record.text(LABEL) for record in piece.records]:
+def _require_no_estimates(rest: ParameterTable, line: int) -> None:
+    """Of wrapped columns that could not be joined to their table."""
+    if {"matrix", "row", "col", "mean", "sd", "estimate", "value", "stderror"} & set(rest.headings):
         raise InputError(
             f"The columns from line {line} on do not have the same rows as those above. Copy the whole table."
         )
-    for record, more in zip(summary.records, piece.records, strict=True):
-        record.cells |= more.cells

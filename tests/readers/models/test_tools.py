@@ -28,6 +28,7 @@ def read(text, sheet=None):
     [
         ("mlvar_summary_console.txt", 0.232, -0.038, 0.015),
         ("mlvar_summary_temporal.csv", 0.232, -0.038, 0.015),
+        ("article_two_row_header.txt", 0.23, 0.04, None),
         ("graphicalvar_beta.csv", 0.186, -0.045, None),
         ("graphicalvar_beta_console.txt", 0.186, -0.045, None),
     ],
@@ -40,9 +41,89 @@ def test_real_output_of_lagged_models(name, forward, back, error):
     assert [lagged[1, 0], lagged[0, 1]] == pytest.approx([forward, back], abs=5e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "tool"), [("mlvar_summary_temporal.csv", "mlVAR"), ("graphicalvar_beta.csv", "graphicalVAR")]
+)
+def test_a_tool_that_standardises_is_named(name, tool):
+    assert read(upload(name)).caveats[0].startswith(f"{tool} standardises by default")
+
+
+def test_mlvar_with_its_errors_in_a_second_block():
+    text = upload("mlvar_12_wrapped.txt")
+    reading = read(text)
+    rows = [line.split() for line in text.split("Temporal effects:")[1].splitlines()[2:146]]
+    for cause, outcome, _, fixed in rows:
+        assert reading.matrix[reading.variables.index(outcome), reading.variables.index(cause)] == float(
+            fixed
+        )
+    assert reading.is_lagged and reading.drift_se.tolist() == [[0.02] * 12] * 12
+
+
+def printed(head, rows, width):
+    """As R wraps a data frame that is printed without row names."""
+    blocks = [[""] * (len(rows) + 1)]
+    for column in zip(head, *rows, strict=True):
+        cells = [cell.rjust(1 + max(map(len, column))) for cell in column]
+        if blocks[-1][0] and len(blocks[-1][0] + cells[0]) > width:
+            blocks.append([""] * len(cells))
+        blocks[-1] = [line + cell for line, cell in zip(blocks[-1], cells, strict=True)]
+    return "\n".join(line for block in blocks for line in block)
+
+
+@pytest.mark.parametrize("width", range(50, 90, 3))
+def test_any_width_of_the_console_gives_the_same(width):
+    names = ["difficulty_concentrating", "feeling_overwhelmed"]
+    rows = [
+        [
+            names[cause],
+            names[outcome],
+            "1",
+            f"{LAGGED[outcome][cause]:.3f}",
+            f"{ERRORS[outcome][cause]:.3f}",
+            "0.001",
+            "0.040",
+        ]
+        for cause, outcome in np.ndindex(2, 2)
+    ]
+    table = printed(["from", "to", "lag", "fixed", "SE", "P", "ran_SD"], rows, width)
+    reading = read(f"Temporal effects:\n{table}\n\n\nBetween-subject effects:\n v1 v2 cor\n a b 0.1\n")
+    assert (reading.matrix.tolist(), reading.drift_se.tolist()) == (LAGGED, ERRORS)
+
+
+@pytest.mark.parametrize(
+    ("name", "back"), [("psychonetrics_near_zero.txt", 0), ("psychonetrics_wrapped.txt", -0.1)]
+)
+def test_psychonetrics_as_printed(name, back):
+    reading = read(upload(name))
+    assert reading.is_lagged and reading.matrix.tolist() == [[0.4, back], [0.2, 0.5]]
+    assert reading.drift_se.tolist() == [[0.03] * 2] * 2
+    assert reading.residual == pytest.approx(0.81 * np.linalg.inv([[1, -0.2], [-0.2, 1]]))
+
+
+def test_gimme_errors_belong_to_the_standardised_paths():
+    reading = read(upload("gimme_10_indivPathEstimates.csv"))
+    assert reading.is_lagged and reading.variables[:2] == ("Worry", "Tension")
+    found = [reading.matrix[1, 0], reading.drift_se[1, 0], reading.matrix[0, 1]]
+    assert found == pytest.approx([0.378, 0.054, 0], abs=5e-4)
+
+
+def test_gimme_errors_are_no_effects():
+    with pytest.raises(InputError, match="gimme’s standard errors"):
+        read_model(UPLOADS / "gimme_p1StdErrors.csv", lagged=1)
+    assert read_bytes(upload("gimme_p1StdErrors.csv").encode(), "p1Betas.csv").matrix[1, 0] == 0.12
+
+
+@pytest.mark.parametrize(("mean", "zero"), [("", "AGE"), ("    F  0.300  0.020\n", "F")])
+def test_mplus_slopes_that_load_on_a_factor(mean, zero):
+    reading = read(upload("mplus_factor_predictor.out").replace(" Intercepts\n", f" Intercepts\n{mean}"))
+    assert reading.is_lagged and reading.matrix.tolist() == [[0.2, 0], [-0.1, 0.1]]
+    assert reading.drift_se.tolist() == [[0.02, 0], [0.02, 0.02]]
+    assert reading.caveats == (f"The effects are those of a person whose {zero} is 0.",)
+
+
 def test_a_wrapped_beta():
     reading = read("> fit$beta\n   1 NA_lag1\nNA 0.01 0.4\nPA 0.02 0.2\n PA_lag1\nNA -0.1\nPA 0.5\n>")
-    assert (reading.variables, reading.matrix.tolist(), reading.caveats) == (("NA", "PA"), LAGGED, ())
+    assert (reading.variables, reading.matrix.tolist()) == (("NA", "PA"), LAGGED)
 
 
 GIMME = """"file","lhs","op","rhs","beta","se","z","pval","level"
@@ -203,7 +284,7 @@ def test_real_mplus_output(name, numbers, caveats):
 
 
 def test_ctsem_with_titles():
-    model = read_model(UPLOADS / "titled_ctsem_summary.txt")
+    model = read_model(UPLOADS / "ctsem_3.11_summary_console.txt")
     assert (model.variables, model.drift.tolist()) == (("a", "b"), [[-0.656, -0.007], [0.408, -0.256]])
     assert (model.drift_se == 0.05).all() and model.diffusion.tolist() == [[1.2, 0.1], [0.1, 0.8]]
 
@@ -286,6 +367,7 @@ def test_own_labels_are_placed_by_their_standard_errors(tmp_path):
         (upload("mlvar_summary_temporal.csv") + '"10","Sleep","Sleep",2,0.1,0.1,0,0', "mlVAR .* lag 2"),
         (",1,A_lag1,A_lag2\nA,0,0.4,0.1", "graphicalVAR .* lag 2"),
         (",Alag,Blag,A,B\nA,20,3,0,1\nB,0,20,2,0", "gimme table counts paths"),
+        (upload("dynr_summary.txt"), "dynr’s summary.*write.csv"),
         ("lhs,op,rhs,count.group\nA,~,Alag,20", "indivPathEstimates"),
         (PSYCHONETRICS.replace("beta", "PDC"), "psychonetrics table has no temporal matrix"),
         (CTPARAMETERS.replace("drift_b_a", "mine"), "ctsemOMX"),

@@ -7,7 +7,6 @@ import numpy as np
 from ctdash.analysis.conversions import looks_lagged
 from ctdash.model import Array
 from ctdash.model.numbers import to_number
-from ctdash.readers.formats.console import unwrap
 from ctdash.readers.formats.rows import Row
 from ctdash.readers.formats.separator import SPACES
 from ctdash.readers.formats.table import Table
@@ -32,7 +31,7 @@ def read_omx_summary(table: Table) -> Reading | None:
             rows.append(row)
     if "$DRIFT" not in sections:
         return None
-    drift = read_matrix(unwrap(sections["$DRIFT"]), SPACES)
+    drift = read_matrix(sections["$DRIFT"], SPACES)
     reading = replace(
         drift,
         drift_se=_errors(drift.matrix, sections.get("$ctparameters", [])),
@@ -43,7 +42,7 @@ def read_omx_summary(table: Table) -> Reading | None:
     # Only here is DIFFUSION a covariance. In the Stan models of ctsem, it is a factor of one.
     if "$DIFFUSION" not in sections or "$ctparameters" not in sections:
         return reading
-    return with_diffusion(reading, read_matrix(unwrap(sections["$DIFFUSION"]), SPACES).matrix)
+    return with_diffusion(reading, read_matrix(sections["$DIFFUSION"], SPACES).matrix)
 
 
 def _errors(drift: Array, rows: list[Row]) -> Array | None:

@@ -8,10 +8,10 @@ from ctdash.model.limits import MAX_VARIABLES
 from ctdash.model.numbers import parse_number, to_number
 from ctdash.readers.formats.table import Table, one_line
 from ctdash.readers.models.direction import lagged_name
-from ctdash.readers.models.names import is_intercept
+from ctdash.readers.models.names import is_intercept, loosely
 from ctdash.readers.models.reading import Reading
 from ctdash.readers.models.tools.path_tables import GIMME_BLOCK
-from ctdash.readers.models.tools.paths import Path, lagged_reading
+from ctdash.readers.models.tools.paths import Path, lagged_reading, standardised_by_default
 
 _MAX_LENGTH = 2_000_000
 _MAX_LINES = MAX_VARIABLES**2
@@ -57,11 +57,21 @@ def read_equations(table: Table) -> Reading | None:
             paths.append(Path(outcome, earlier[column] or column, bool(earlier[column]), value))
     if has_same_time:
         return lagged_reading(paths, "gimme", GIMME_BLOCK)
-    return lagged_reading(paths, "graphicalVAR", "The block read is beta, without its intercepts.")
+    block = "The block read is beta, without its intercepts."
+    return lagged_reading(paths, "graphicalVAR", block, caveats=(standardised_by_default("graphicalVAR"),))
+
+
+def refuse_gimme_errors(reading: Reading, filename: str) -> None:
+    """gimme lays out its standard errors just as its effects, so only the file's name tells them apart."""
+    if reading.block == GIMME_BLOCK and reading.drift_se is None and "stderrors" in loosely(filename):
+        raise InputError(
+            "These are gimme’s standard errors, not its effects. Open indivPathEstimates.csv, which has both, or "
+            "this person’s Betas.csv."
+        )
 
 
 def _cells(table: Table) -> dict[tuple[str, str], str]:
-    """By row and column, also where the console wrapped the columns. Empty if a cell comes twice."""
+    """By row and column. Empty if a cell comes twice."""
     cells: dict[tuple[str, str], str] = {}
     header: list[str] = []
     for _, raw in islice(table.rows(), _MAX_LINES):

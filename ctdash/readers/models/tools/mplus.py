@@ -61,7 +61,7 @@ def read_mplus(text: str) -> Reading | None:
         raise InputError(f"This Mplus model has no lagged paths. {_WHOLE_FILE}")
     logs = {_short(words[0]): mean.value for words, mean in random if len(words) == 1}
     slopes = {mean.name for _, mean in random}
-    moderators = list(dict.fromkeys(e.name for e in between if e.kind == "ON" and e.subject in slopes))
+    moderators = _moderators(slopes, between)
     caveat = (
         f"The effects are those of a person whose {listed(moderators)} {'are' if moderators[1:] else 'is'} 0."
     )
@@ -118,6 +118,19 @@ def _random_effects(syntax: str, between: list[_Estimate]) -> list[tuple[list[st
             )
         found.append((words, means[label[:_NAME_LENGTH]]))
     return found
+
+
+def _moderators(slopes: set[str], between: list[_Estimate]) -> list[str]:
+    """What must be 0 for the slopes to equal their intercepts: their predictors, also by way of a factor."""
+    with_mean = {each.name for each in between if each.kind in ("Means", "Intercepts") and each.value}
+    reached, factors = set(slopes), []
+    while (
+        new := {e.subject for e in between if e.kind == "BY" and e.name in reached} - reached - set(factors)
+    ):
+        factors += sorted(new & with_mean)
+        reached |= new - with_mean
+    predictors = [each.name for each in between if each.kind == "ON" and each.subject in reached]
+    return list(dict.fromkeys(predictors + factors))
 
 
 def _short(name: str) -> str:

@@ -15,7 +15,13 @@ from ctdash.readers.models.direction import lagged_name
 from ctdash.readers.models.names import loosely
 from ctdash.readers.models.reading import Reading
 from ctdash.readers.models.summaries import Record
-from ctdash.readers.models.tools.paths import Path, lagged_reading, symmetric, variables_of
+from ctdash.readers.models.tools.paths import (
+    Path,
+    lagged_reading,
+    standardised_by_default,
+    symmetric,
+    variables_of,
+)
 
 # mlVAR's summary first has a line for each variable.
 _LINES_BEFORE_TABLE = 30 + MAX_VARIABLES
@@ -63,10 +69,12 @@ def _records(table: Table, kind: tuple[str, ...]) -> Iterator[Record]:
     headings: list[str] = []
     above: dict[str, str] = {}
     spaced = table.separator == SPACES
+    signs = ("<", "~") if kind == _PSYCHONETRICS else ("<",)
     for line, raw in table.rows():
         if line > _MAX_LINES:
             raise InputError(f"The table has over {_MAX_LINES:,} lines. Keep only the rows of one model.")
-        cells = [one_line(cell) for cell in raw if not (spaced and cell == "<")]
+        # psychonetrics prints "< 0.0001" and "~ 0".
+        cells = [one_line(cell) for cell in raw if not (spaced and cell in signs)]
         if set(kind) <= set(map(loosely, cells)):
             headings = list(map(loosely, cells))
         elif spaced and cells[:3] == ["Parameters", "for", "group"]:
@@ -112,7 +120,8 @@ def _mlvar(records: list[Record]) -> Reading:
             f"This mlVAR table has no row from “{absent[0][:40]}” to “{absent[1][:40]}”. Spell each name in one "
             "way, and give all of summary(fit)$temporal, also the effects that are not significant."
         )
-    return lagged_reading(paths, "mlVAR", "The block read is the fixed temporal effects.")
+    block = "The block read is the fixed temporal effects."
+    return lagged_reading(paths, "mlVAR", block, caveats=(standardised_by_default("mlVAR"),))
 
 
 def _gimme(records: list[Record]) -> Reading:
@@ -123,10 +132,12 @@ def _gimme(records: list[Record]) -> Reading:
             "a person’s Betas.csv; from lavaan, type the lagged matrix into a table."
         )
     names = list(dict.fromkeys(record.text("lhs") for record in regressions))
+    # Where there are both, “se” belongs to the standardised one. Otherwise “beta” is standardised itself.
+    column = "betastd" if "betastd" in regressions[0].cells else "beta"
     paths = []
     for record in regressions:
         earlier = lagged_name(record.text("rhs"), names)
-        estimate = record.number("beta")
+        estimate = record.number(column)
         paths.append(
             Path(record.text("lhs"), earlier or record.text("rhs"), bool(earlier), estimate, _error(record))
         )
@@ -160,7 +171,7 @@ def _psychonetrics(records: list[Record]) -> Reading:
 
 
 def _estimate(record: Record) -> float:
-    return 0.0 if record.text("est") == "~0" else record.number("est")
+    return 0.0 if record.text("est") in ("~0", "~ 0") else record.number("est")
 
 
 def _psychonetrics_error(record: Record) -> float | None:

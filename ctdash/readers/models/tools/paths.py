@@ -81,6 +81,11 @@ def lagged_reading(
     )
 
 
+def standardised_by_default(tool: str) -> str:
+    """Its output does not show whether it did."""
+    return f"{tool} standardises by default: unless you set scale = FALSE, effects are in SDs, not in scale points."
+
+
 def _require_first_order(paths: list[Path], tool: str) -> None:
     if not any(path.lag == 1 and path.estimate for path in paths):
         raise InputError(
