@@ -40,6 +40,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--where", metavar="COL", help="keep only rows with a --keep value in this column")
     add("--keep", metavar="VALUE", help="a value of --where to keep; repeats", **repeated)
     add("--scale", metavar="NAME=0:100", help="a variable's lowest and highest score; repeats", **repeated)
+    add("--daily", metavar="NAME=last", help="when a daily item is asked: first, last or all", **repeated)
     add("--merge", metavar="NAME=A,B,-C", help="a mean of items; a minus reverses one; repeats", **repeated)
     add(
         "--keep-odd",
@@ -116,6 +117,7 @@ def keywords_from(arguments: argparse.Namespace, columns: Sequence[str]) -> dict
         "scales": [
             _named(text, "--scale takes NAME=LOWEST:HIGHEST, such as worry=0:100") for text in arguments.scale
         ],
+        "daily": [_named(text, "--daily takes NAME=first, last or all") for text in arguments.daily],
         "keep_odd": _kept_rows(arguments.keep_odd),
         "beep_hours": parse_duration(arguments.beep_hours, "--beep-hours", "hours")
         if arguments.beep_hours

@@ -179,7 +179,7 @@ def _knowing_columns(fit: Fit, choices: DataChoices, series: Series) -> Fit:
     coded = tuple(name for name in choices.categorical if name.strip().casefold() not in predictors)
     unfiltered |= {"predictors": (), "categorical": coded, "dates": series.date_order or choices.dates}
     unfiltered["period"] = series.period
-    return replace(fit, choices=replace(choices, scales=scales, **unfiltered))
+    return replace(fit, choices=replace(choices, scales=scales, daily=series.daily, **unfiltered))
 
 
 def _all_knowing_columns(fits: Fits, choices: DataChoices, series: Series) -> Fits:

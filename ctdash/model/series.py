@@ -16,6 +16,7 @@ from ctdash.model.time_units import as_time_unit
 
 Ends = tuple[float, float]
 OddKind = Literal["repeat", "date", "score"]
+DailyRow = Literal["first", "last", "all"]
 MOST_ODD_NAMED = 20
 
 
@@ -101,6 +102,7 @@ class Series:
         by_row_order: whether the times are only the rows' places in the file.
         period: the column in each of whose values the file's times start again.
         pause: the shortest time that was put between two periods.
+        daily: (name, which of a day's rows has its answer), for the variables that are asked once a day.
     """
 
     variables: tuple[str, ...]
@@ -124,6 +126,7 @@ class Series:
     by_row_order: bool = False
     period: str | None = None
     pause: float = np.inf
+    daily: tuple[tuple[str, DailyRow], ...] = ()
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")

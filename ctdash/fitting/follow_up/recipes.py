@@ -25,14 +25,14 @@ Kind = TypeVar("Kind", DataChoices, FitOptions)
 def with_recipe(fit: Fit, series: Series, choices: DataChoices, options: FitOptions) -> Fit:
     """Its model and its persons' remember. `options` are as asked for, so that longer data may resolve them anew."""
     series = fit.usable(series)
-    # The ends that reverse an item, and the order of dates, must not be guessed again.
+    # The ends that reverse an item, the order of dates and the daily items must not be guessed again.
     reversed_ = {
         item[1:].strip().casefold() for _, items in choices.merge for item in items if item[:1] in "-−"
     }
     reversed_ -= {name.casefold() for name, _ in choices.scales}
     ends = (*zip(series.variables, series.scale_ends, strict=True), *series.item_ends)
     scales = (*choices.scales, *(pair for pair in ends if pair[0].casefold() in reversed_))
-    choices = replace(choices, scales=scales, dates=series.date_order or choices.dates)
+    choices = replace(choices, scales=scales, dates=series.date_order or choices.dates, daily=series.daily)
     cohort = {"cohort": options.cohort.to_document()} if options.cohort else {}
     lasts = series.times[np.roll(series.is_first, -1)] + series.zero
     recipe = Recipe(
@@ -92,6 +92,7 @@ def as_before(model: Model) -> tuple[DataChoices, FitOptions]:
         variables=recipe.sources,
         merge=tuple(pair for pair in choices.merge if choices.name_of(pair[0]).casefold() not in gone),
         rename=tuple(pair for pair in choices.rename if pair[1] in recipe.sources),
+        daily=tuple(pair for pair in choices.daily if choices.name_of(pair[0]) in recipe.sources),
         until=None,
         time_unit=choices.time_unit or (None if recipe.time_unit else model.time_unit),
     )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from ctdash.model import InputError
 from ctdash.model.numbers import to_number, typed_number
-from ctdash.model.series import Ends
+from ctdash.model.series import DailyRow, Ends
 from ctdash.readers.data.cells import as_label, label_key
 from ctdash.readers.data.frames import quoted
 from ctdash.readers.formats.table import one_line
@@ -61,6 +61,8 @@ class DataChoices:
         id_case: whether ids such as P1 and p1 are the "same" person, or "different" ones.
         answers: for each scale in words, its answers from lowest to highest. One list will do for one scale.
         rename: (column, name), or a dict of these: what variables are called in the model.
+        daily: (name, row), or a dict of these: a variable that is the same all day was answered at the day's
+            "first" or "last" report, or at "all" of them.
     """
 
     time: tuple[str, ...] = ()
@@ -91,6 +93,7 @@ class DataChoices:
     id_case: Literal["same", "different"] | None = None
     answers: tuple[tuple[str, ...], ...] = ()
     rename: tuple[tuple[str, str], ...] = ()
+    daily: tuple[tuple[str, DailyRow], ...] = ()
 
     def __post_init__(self) -> None:
         of_inputs = ("events", "conditions", "assigned", "phase_starts")
@@ -126,6 +129,7 @@ class DataChoices:
             rename=rename,
             answers=_orders(self.answers),
             scales=tuple((columns.get(name.casefold(), name), as_ends(ends, name)) for name, ends in scales),
+            daily=tuple((columns.get(name.casefold(), name), row) for name, row in _daily(self.daily)),
             merge=tuple((name, _texts(items)) for name, items in merge),
             variables=(*self.variables, *(name for name, _ in merge if name.casefold() not in listed)),
         )
@@ -205,6 +209,14 @@ def _new_names(given: Any) -> tuple[tuple[str, str], ...]:
     if "" in names or len(set(names)) < len(names):
         raise InputError("Each variable needs a name of its own. Give it one that no other has, or had.")
     return tuple(pairs)
+
+
+def _daily(given: Any) -> list[tuple[str, Any]]:
+    pairs = _named(given, 'daily={"stress": "last"}')
+    for name, row in pairs:
+        if row not in get_args(DailyRow):
+            raise InputError(f"Say at which of a day’s reports {quoted(name)} is asked: first, last or all.")
+    return pairs
 
 
 def _orders(given: Any) -> tuple[tuple[str, ...], ...]:

@@ -15,6 +15,7 @@ from ctdash.model.series import Odd, OddKind, Series, odd_notes
 from ctdash.model.time_units import format_duration
 from ctdash.readers.data.cells import FaultyRowsError, Labels, Mask, as_label, in_order, labels
 from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.daily import once_a_day
 from ctdash.readers.data.frames import find_column, listed, quoted, row_name
 from ctdash.readers.data.inputs.columns import InputColumn
 from ctdash.readers.data.inputs.reading import ROLES, Source, read_inputs
@@ -128,8 +129,12 @@ class _Rows:
             )
         found = sorted([*repeats.items(), *self._slips(concerns)], key=lambda entry: entry[0])
         odd = tuple(one for _, one in found)
-        present, person = np.unique(self.persons.codes[rows], return_inverse=True)
         notes = [*odd_notes(odd), *self.notes]
+        values, daily = once_a_day(self.variables, self.times, rows, self.persons.codes[rows], notes)
+        has_answer = ~np.isnan(values).all(axis=1)
+        left_out["only a copy of the day’s answer"] = int((~has_answer).sum())
+        rows, values = rows[has_answer], values[has_answer]
+        present, person = np.unique(self.persons.codes[rows], return_inverse=True)
         if self.choices.id is None:
             require_one_person(self.frame, rows, notes)
         absent = np.setdiff1d(self.persons.codes[own], [-1, *present]).tolist()
@@ -139,7 +144,7 @@ class _Rows:
         return Series(
             names,
             _apart(self.times.values[rows], person, notes),
-            self.values[rows],
+            values,
             person,
             tuple(self.persons.texts[k] for k in present),
             self.times.unit,
@@ -154,6 +159,7 @@ class _Rows:
             by_row_order=self.choices.row_order,
             period=self.times.period,
             pause=self.times.pause,
+            daily=tuple(daily.items()),
             item_ends=tuple(entry for entry in ends.items() if entry[0] not in names),
             predictors=predictors,
             unusable=tuple((self.persons.texts[k], unusable.get(k, "no usable rows")) for k in absent),

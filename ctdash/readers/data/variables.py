@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ctdash.model import Array, InputError
 from ctdash.model.limits import MAX_MAGNITUDE, MAX_VARIABLES
 from ctdash.model.numbers import format_number
-from ctdash.model.series import Ends, format_ends
+from ctdash.model.series import DailyRow, Ends, format_ends
 from ctdash.readers.data.cells import Mask, fault, numbers, require_numbers
 from ctdash.readers.data.choices import DataChoices, signed_item
 from ctdash.readers.data.codes import is_large_code, without_codes
@@ -48,6 +48,7 @@ class Variables:
     values: Array
     ends: dict[str, Ends | None]
     mistyped: list[Finding]
+    daily: dict[str, DailyRow]
 
 
 @dataclass(frozen=True)
@@ -140,11 +141,13 @@ def read_variables(
             score, ends[name] = parts[0].values, None
         # An unwanted row is counted by its own reason, for which it must not look empty.
         values[name] = np.where(wanted, score, np.fmax.reduce([values[item] for item, _ in items]))
+    daily = {_name(frame, chosen.merges, name): row for name, row in choices.daily}
     return Variables(
         tuple(chosen.shown.values()),
         np.column_stack([values[name] for name in chosen.names]),
         {chosen.shown.get(name, name): pair for name, pair in ends.items()},
         mistyped,
+        {chosen.shown[name]: row for name, row in daily.items() if name in chosen.names},
     )
 
 

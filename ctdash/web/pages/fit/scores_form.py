@@ -1,4 +1,4 @@
-"""Items that are merged into a score, and the ends of each scale."""
+"""Items that are merged into a score, the ends of each scale, and items that are asked once a day."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.model import InputError
-from ctdash.model.series import Ends, format_ends
+from ctdash.model.series import DailyRow, Ends, format_ends
 from ctdash.readers.data import Column, DataChoices
 from ctdash.readers.data.choices import as_ends, signed_item
 from ctdash.readers.data.frames import quoted
@@ -19,6 +19,7 @@ from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 
 Items = dict[str, bool]  # By column, whether it is reversed.
+_DAILY_ROWS = {"first": "the first", "last": "the last", "all": "every one"}
 
 
 @action(errors_at="merge")
@@ -57,7 +58,11 @@ def rename_score(tab: Tab, score: str, value: str) -> Tab:
 
     variables = [name if old == score else old for old in choices.variables]
     return choosing_data(
-        tab, variables=variables, merge=renamed(choices.merge), scales=renamed(choices.scales)
+        tab,
+        variables=variables,
+        merge=renamed(choices.merge),
+        scales=renamed(choices.scales),
+        daily=renamed(choices.daily),
     )
 
 
@@ -72,6 +77,13 @@ def set_scale(tab: Tab, value: str, name: str | None = None) -> Tab:
     return choosing_data(tab, scales=scales)
 
 
+@action(errors_at="data")
+def set_daily_row(tab: Tab, name: str, value: DailyRow) -> Tab:
+    choices = tab.view.of(FitView).choices
+    others = [entry for entry in choices.daily if choices.name_of(entry[0]) != name]
+    return choosing_data(tab, daily=[*others, (name, value)])
+
+
 def sections(tab: Tab, found: list[Column]) -> list[Component]:
     choices = tab.view.of(FitView).choices
     return [
@@ -81,6 +93,24 @@ def sections(tab: Tab, found: list[Column]) -> list[Component]:
             id="merge-choices",
         ),
         folded("Ends of the scales", *_scale_editor(tab, choices), id="scale-choices"),
+        *_daily_section(tab),
+    ]
+
+
+def _daily_section(tab: Tab) -> list[Component]:
+    try:
+        daily = {name: row for series in parts_of(tab) for name, row in series.daily}
+    except InputError:
+        return []  # The preview says why.
+    if not daily:
+        return []
+    entries = [
+        labelled(name, menu(f"When {name} is asked", _DAILY_ROWS, row, set_daily_row(name=name)))
+        for name, row in daily.items()
+    ]
+    hint = paragraphs(["These stay the same all day. At which of a day’s reports are they asked?"], "caption")
+    return [
+        folded("Items asked once a day", *hint, html.Div(entries, className="scales"), id="daily-choices")
     ]
 
 
@@ -174,7 +204,16 @@ def _with_items(tab: Tab, score: str, items: Items) -> Tab:
         merge=merge,
         variables=[name for name in choices.variables if name not in gone],
         scales=[entry for entry in choices.scales if items or entry[0] != score],
+        daily=[entry for entry in choices.daily if items or entry[0] != score],
     )
 
 
-ACTIONS = (add_score, add_score_item, reverse_score_item, remove_from_score, rename_score, set_scale)
+ACTIONS = (
+    add_score,
+    add_score_item,
+    reverse_score_item,
+    remove_from_score,
+    rename_score,
+    set_scale,
+    set_daily_row,
+)
