@@ -14,24 +14,25 @@ from ctdash.fitting.pooling.hierarchy import Prior, Solution, inverse_root
 from ctdash.fitting.shown.group import Variation
 from ctdash.model import Array
 
-RATES, LINKS, LEVELS = "rates", "links", "levels"
+RATES, LINKS, LEVELS, TREND = "rates", "links", "levels", "trend"
 # What costs a factorisation for each draw of the spreads is done for this many.
 _SPREAD_DRAWS = 10
 _NEGLIGIBLE = 0.01
 # In simulations, the SD of an effect is off by about this share, beyond what the posterior of the spreads shows.
 _VARIATION_ERROR = 0.25
 _BURN_IN, _CHAIN = 30, 200
-# Times the SD of the persons' means. So wide a prior leaves each level to that person's own reports.
-_FREE = 20.0
+# Times the usual spread. That leaves a level to the person's own reports, and a trend as free as in a single diary.
+UNSHRUNK = {LEVELS: 20.0, TREND: 3.0}
 
 
-def with_free_levels(prior: Prior, spreads: Array) -> Array:
-    """Spreads [..., parameter] under which no one's level is drawn towards the others'.
+def unshrunk(prior: Prior, spreads: Array) -> Array:
+    """Spreads [..., parameter] under which no one's level or trend is drawn towards the others'.
 
-    A normal spread has no room for the few who are far worse off than the rest. It would explain them as
-    usual people in one long bad spell, with the wrong level and the wrong rates.
+    The estimated spreads have no room for the few who are far worse off than the rest, or who alone get worse.
+    They would explain them as usual people in one long bad spell, with the wrong level and the wrong rates.
     """
-    return np.where(prior.kinds == LEVELS, _FREE * prior.spreads, spreads)
+    factors = np.array([UNSHRUNK.get(family, 0.0) for family in prior.families])
+    return np.maximum(spreads, factors * prior.spreads)
 
 
 class GroupDraws:
@@ -71,12 +72,10 @@ class GroupDraws:
         self.coefficients += further @ np.linalg.solve(measures.T @ along, along.T)
 
     def for_persons(self) -> Self:
-        """The same draws of the group, whose members keep their own levels."""
+        """The same draws of the group, whose members keep their own levels and trends."""
         found, prior = copy(self), self.solution.prior
-        found.solution = Solution(
-            self.solution.evidence, prior, with_free_levels(prior, self.solution.spreads)
-        )
-        found.spreads = with_free_levels(prior, self.spreads)
+        found.solution = Solution(self.solution.evidence, prior, unshrunk(prior, self.solution.spreads))
+        found.spreads = unshrunk(prior, self.spreads)
         return found
 
     def of_member(self, member: int, count: int | None = None) -> Array:
@@ -123,6 +122,17 @@ class GroupDraws:
         logs = ((sds[:, None] * pulls) ** 2 / widths - np.log(widths)).sum(axis=1) / 2
         return float(np.logaddexp.reduce(logs + np.log(weights / weights.sum())))
 
+    def own_log_odds(self, member: int, kind: str) -> float:
+        """That this member's parameters of this kind are not all 0, from even odds: the Savage–Dickey ratio."""
+        solution, own = self.solution, self.solution.prior.families == kind
+        if not own.any():
+            return -np.inf
+        expected = solution.prior.design[member] @ solution.coefficients
+        root = solution.roots[member][:, own].astype(float)
+        before = _log_density_at_zero(expected[own], np.diag(solution.spreads[own] ** 2))
+        after = _log_density_at_zero(solution.members[member, own], root.T @ root)
+        return before - after
+
     def variation(self, variables: tuple[str, ...], slopes: Array) -> Variation:
         """`slopes` [parameter, outcome, cause] are those of the drift at the typical member."""
         kinds, rng = self.solution.prior.families, np.random.default_rng(self._seed)
@@ -160,6 +170,11 @@ class GroupDraws:
             )
             found.append(root @ root.T)
         return np.linalg.inv(found[_BURN_IN:])
+
+
+def _log_density_at_zero(mean: Array, covariance: Array) -> float:
+    """Of a normal distribution, up to a constant."""
+    return -float(mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance).logabsdet) / 2
 
 
 def chance_from(log_odds: float) -> float:

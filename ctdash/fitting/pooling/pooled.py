@@ -17,7 +17,7 @@ from ctdash.fitting.engine.posterior.mixture import Drawn, made_stable, with_ste
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.pooling.design import Question, design_of
-from ctdash.fitting.pooling.draws import GroupDraws, chance_from, estimated, pairing_of
+from ctdash.fitting.pooling.draws import TREND, GroupDraws, chance_from, estimated, pairing_of
 from ctdash.fitting.pooling.rounds import KINDS, solve_group
 from ctdash.fitting.prediction import with_latest
 from ctdash.fitting.requirements import check_data, check_size
@@ -98,6 +98,7 @@ class _Pool:
             solution.prior.design[position],
             True,
         )
+        drawn = replace(drawn, chance_of_change=chance_from(self.personal.own_log_odds(position, TREND)))
         model, others = (
             with_latest(described_fit(problem, drawn), problem.series).model,
             len(solution.members) - 1,

@@ -20,7 +20,7 @@ from ctdash.fitting.engine.posterior.information import information_of_each
 from ctdash.fitting.engine.posterior.mixture import made_stable
 from ctdash.fitting.engine.problem import Problem
 from ctdash.fitting.engine.starts import Sample
-from ctdash.fitting.pooling.draws import LEVELS, LINKS, RATES, with_free_levels
+from ctdash.fitting.pooling.draws import LEVELS, LINKS, RATES, TREND, UNSHRUNK, unshrunk
 from ctdash.fitting.pooling.hierarchy import Evidence, Prior, Solution, times
 from ctdash.model import Array
 from ctdash.parallel import Progress, map_in_parallel, part_of
@@ -42,7 +42,7 @@ KINDS: dict[type[Block], Kind] = {
     process.Shares: Kind("shares", 1.0, 0.3),
     process.Spreads: Kind("spreads", 0.7, 0.2),
     levels.Level: Kind(LEVELS, 3.0, 1.0),
-    course.Trend: Kind("trend", 0.4, 0.15),
+    course.Trend: Kind(TREND, 0.4, 0.15),
     course.Wandering: Kind("bends", 0.3, 0.25),
     course.Rhythm: Kind("rhythm", 0.3, 0.1),
     course.Passing: Kind("passing", 0.3, 0.1),
@@ -103,8 +103,8 @@ def solve_group(problem: Problem, design: Array, progress: Progress | None) -> S
     slopes = (members - design @ coefficients) / spreads**2
     evidence = Evidence(search.information, slopes + times(search.information, members))
     _add_steady_levels(evidence, problem)
-    # With the rates settled, how much the levels differ can be estimated without harm to them.
-    spreads = np.where(search.prior.kinds == LEVELS, search.prior.spreads, spreads)
+    # With the rates settled, how much the levels and trends differ can be estimated without harm to them.
+    spreads = np.where(np.isin(search.prior.families, [*UNSHRUNK]), search.prior.spreads, spreads)
     for _ in range(_LAST_SPREAD_STEPS):
         spreads = Solution(evidence, search.prior, spreads).better_spreads()
     solution = Solution(evidence, search.prior, spreads)
@@ -135,7 +135,7 @@ class _Search:
         self._vectors, self._rounds, self.converged = _start(problem), 0, False
         self.prior, self.rng = _prior(problem.layout, design, self._vectors), np.random.default_rng(0)
         self.information = np.zeros((*self._vectors.shape, problem.layout.size), np.float32)
-        self._spreads, self._roots = with_free_levels(self.prior, self.prior.spreads), self.information
+        self._spreads, self._roots = unshrunk(self.prior, self.prior.spreads), self.information
         # Slopes that balance the prior's, so that the first round moves only by its weight.
         self._slopes = (self._vectors - self._vectors.mean(axis=0)) / self._spreads**2
 
@@ -185,7 +185,7 @@ class _Search:
         )
         if self._rounds >= _ROUNDS_BEFORE_SPREADS:
             better = self._spreads * (solution.better_spreads() / self._spreads) ** _SPREAD_WEIGHT
-            self._spreads = with_free_levels(self.prior, better)
+            self._spreads = unshrunk(self.prior, better)
         steps = solution.members - vectors
         longest = np.abs(steps[:, : layout.places[levels.Level].start]).max(axis=1, keepdims=True)
         self._vectors = made_stable(layout, vectors + steps / np.maximum(longest / _LONGEST_STEP, 1))
