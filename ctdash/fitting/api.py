@@ -66,13 +66,18 @@ def fit(
     return _fitted(to_series(table, choices), choices, options, progress, thorough)
 
 
-def refit(model: Model, frame: Data, *, progress: Progress | None = None, **more: Any) -> Refit:
+def refit(
+    model: Model, frame: Data, *, same_diary: bool = False, progress: Progress | None = None, **more: Any
+) -> Refit:
     """Fit a longer export as `model` was fitted, and say what changed.
 
-    `more` takes `sheet`, and any keyword of `fit` that should differ, such as `schedule` or `phase_starts`.
+    A file without the earlier reports is refused, unless `same_diary` says that it is the same person's, with
+    corrections or with only the new days. `more` takes `sheet`, and any keyword of `fit` that should differ,
+    such as `schedule` or `phase_starts`.
     """
+    from ctdash.fitting.follow_up.continuity import continuity, doubt
     from ctdash.fitting.follow_up.recipes import as_before, recipe_of, require_columns
-    from ctdash.fitting.follow_up.refit import followed, own_series
+    from ctdash.fitting.follow_up.refit import followed
     from ctdash.readers.data import to_series
 
     given = {name: value for each in as_before(model) for name, value in vars(each).items()} | more
@@ -81,9 +86,14 @@ def refit(model: Model, frame: Data, *, progress: Progress | None = None, **more
     )
     table, choices, options = _prepared(frame, time, variables, id, traits, standardize, given)
     require_columns(table, choices)
-    own_series(model, series := to_series(table, choices))  # A missing person is refused before the wait.
+    series = to_series(table, choices)
+    held = continuity(model, table, choices, series)
+    if (reason := doubt(model, held)) and not same_diary:
+        raise InputError(
+            f"{reason} Fit it afresh, or say that it is the same diary (--same-diary; in Python, same_diary=True)."
+        )
     found, person = _fitted(series, choices, options, progress), recipe_of(model).person
-    return followed(model, found, series, found.persons.get(person) if person and found.group else None)
+    return followed(model, found, series, held, found.persons.get(person) if person and found.group else None)
 
 
 def lingering_over_time(

@@ -11,6 +11,29 @@ from ctdash.model.time_units import as_time_unit
 
 
 @dataclass(frozen=True, kw_only=True)
+class Fingerprint:
+    """It tells whether a file holds the fitted reports, and is too short to give them away.
+
+    Attributes:
+        start: the first day with a fitted report, as in `Written.days`.
+        counts: by a salted hash of each person's id, how many of their reports it covers from that day on.
+        digest: a salted hash of all their answers, in the order of time.
+    """
+
+    salt: str
+    start: float
+    counts: dict[str, int]
+    digest: str
+
+    def __post_init__(self) -> None:
+        counts = dict(self.counts)
+        if not counts or any(type(count) is not int or count < 1 for count in counts.values()):
+            raise InputError("A fingerprint's counts must be whole numbers above 0.")
+        start = float(as_finite(self.start, "A fingerprint's start", (), MAX_MAGNITUDE**2))
+        vars(self).update(salt=str(self.salt), start=start, counts=counts, digest=str(self.digest))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     """Plain values, and no reports.
 
@@ -21,6 +44,7 @@ class Recipe:
         rows: how many reports were fitted.
         last_time: of the last of them, counted as `Series.times + Series.zero`.
         time_unit: that of `last_time`. It stays when the model is converted to another.
+        fingerprint: of those reports, if there were enough to hide them in it.
     """
 
     sources: tuple[str, ...]
@@ -30,6 +54,7 @@ class Recipe:
     rows: int
     last_time: float
     time_unit: str | None = None
+    fingerprint: Fingerprint | None = None
 
     def __post_init__(self) -> None:
         try:

@@ -13,6 +13,7 @@ from ctdash.model.inputs import Exposure
 from ctdash.model.model import as_names
 from ctdash.model.numbers import format_number
 from ctdash.model.time_units import as_time_unit
+from ctdash.model.written import Written
 
 Ends = tuple[float, float]
 OddKind = Literal["repeat", "date", "score"]
@@ -101,6 +102,7 @@ class Series:
         unusable: (id, reason) of the persons in the file who have no rows here.
         by_row_order: whether the times are only the rows' places in the file.
         period: the column in each of whose values the file's times start again.
+        written: the answers as the file has them, for a fingerprint. A subset of the rows has none.
         pause: the shortest time that was put between two periods.
         daily: (name, which of a day's rows has its answer), for the variables that are asked once a day.
     """
@@ -127,6 +129,7 @@ class Series:
     period: str | None = None
     pause: float = np.inf
     daily: tuple[tuple[str, DailyRow], ...] = ()
+    written: Written | None = None
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")
@@ -177,7 +180,7 @@ class Series:
         predictors = tuple(replace(one, values=one.values[present]) for one in self.predictors)
         exposures = tuple(_of_persons(one, present) for one in self.exposures)
         sliced |= {"person": person, "persons": persons, "predictors": predictors, "exposures": exposures}
-        return replace(self, **sliced | changes)
+        return replace(self, written=None, **sliced | changes)
 
     def each_person(self) -> Iterable["Series"]:
         """Each with the notes on their own odd rows only."""

@@ -1,6 +1,6 @@
 import json
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +11,13 @@ from hypothesis.extra.numpy import arrays
 
 from ctdash import Input, InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports.model_file import model_json
-from ctdash.model.recipe import Recipe
+from ctdash.model.recipe import Fingerprint, Recipe
 from ctdash.model.saved.file import from_file_document, is_model_file, to_file_document
 
 VERSION_1 = Path(__file__).with_name("version-1.json").read_text(encoding="utf-8")
 VERSION_2 = Path(__file__).with_name("version-2.json").read_text(encoding="utf-8")
 VERSION_3 = Path(__file__).with_name("version-3.json").read_text(encoding="utf-8")
+VERSION_4 = Path(__file__).with_name("version-4.json").read_text(encoding="utf-8")
 MEANING = {
     "name": "Before therapy",
     "origin": "Made up, with “every” field.",
@@ -70,8 +71,9 @@ def test_version_2_keeps_its_meaning_for_good(name):
 
 
 @pytest.mark.parametrize("name", MEANING_3)
-def test_version_3_keeps_its_meaning_for_good(name):
-    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_3)), name), MEANING_3[name])
+@pytest.mark.parametrize("text", [VERSION_3, VERSION_4], ids=["3", "4"])
+def test_versions_3_and_4_keep_their_meaning_for_good(text, name):
+    np.testing.assert_equal(getattr(from_file_document(json.loads(text)), name), MEANING_3[name])
 
 
 WALK = Input(
@@ -105,9 +107,12 @@ def test_every_field_is_written_with_one_row_on_a_line():
         last_time=19853.5,
         time_unit="days",
     )
-    model = Model(**MEANING_3, inputs=[WALK], latest=[0.5, -1], recipe=recipe)
     assert from_file_document(json.loads(VERSION_3)).recipe == recipe
-    assert model_json(model) == VERSION_3
+    mark = Fingerprint(salt="00ff00ff00ff00ff", start=19820, counts={"0123456789": 121}, digest="abcdef")
+    recipe = replace(recipe, fingerprint=mark)
+    model = Model(**MEANING_3, inputs=[WALK], latest=[0.5, -1], recipe=recipe)
+    assert from_file_document(json.loads(VERSION_4)).recipe == recipe
+    assert model_json(model) == VERSION_4
     assert set(to_file_document(model)) == {"format", "version", *(field.name for field in fields(Model))}
     assert from_file_document(to_file_document(model)).profiles == model.profiles
 
@@ -157,9 +162,10 @@ def test_any_model_comes_back_exactly(model):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 3', '"version": 4, "new": 0', "version 4, from a newer ctdash"),
-        ('"version": 3', '"version": true', "“version” must be a whole number"),
-        ('"version": 3,', "", "“version” must be a whole number"),
+        ('"version": 4', '"version": 5, "new": 0', "version 5, from a newer ctdash"),
+        ('"version": 4', '"version": true', "“version” must be a whole number"),
+        (": 121}", ": 1.5}", "counts must be whole numbers"),
+        ('"version": 4,', "", "“version” must be a whole number"),
         ('"ctdash-model"', '"other"', "not a ctdash model file"),
         ('"diffusion"', '"difusion"', "“difusion”. Did you mean “diffusion”?"),
         ('"spread"', '"zzz"', "“profiles[0].zzz”. Use only: mean"),
@@ -181,7 +187,7 @@ def test_any_model_comes_back_exactly(model):
 )
 def test_a_fault_is_named(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        from_file_document(json.loads(VERSION_3.replace(old, new)))
+        from_file_document(json.loads(VERSION_4.replace(old, new)))
 
 
 def places(value):
@@ -192,7 +198,7 @@ def places(value):
 
 @pytest.mark.parametrize("wrong", [None, True, "x", -1, 10**400, [], [[]], {}, {"x": 1}], ids=type)
 def test_no_value_anywhere_brings_out_pythons_own_wording(wrong):
-    document, messages = json.loads(VERSION_3), []
+    document, messages = json.loads(VERSION_4), []
     for parent, key in list(places(document)):
         right, parent[key] = parent[key], wrong
         try:

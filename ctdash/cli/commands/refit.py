@@ -32,6 +32,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", type=Path, help="the model file of an earlier fit")
     add("file", metavar="DATA", type=Path, help="the longer export")
     add("--sheet", metavar="NAME", help="the sheet, or R object, to read")
+    add(
+        "--same-diary",
+        action="store_true",
+        help="DATA is the same person's, though it has corrections or only the new days",
+    )
     add("--scenario", metavar="NAME", help="compare the new reports with this scenario of MODEL")
     add(
         "--schedule", metavar="FILE", type=Path, help="an experiment's exercises, instead of any earlier ones"
@@ -55,7 +60,14 @@ def run(arguments: argparse.Namespace) -> None:
         scenario_named(model, arguments.scenario)  # A slip should cost no waiting.
     more = {"schedule": arguments.schedule} if arguments.schedule else {}
     with progress_bar("Fitting") as progress:
-        found = api.refit(model, arguments.file, progress=progress, sheet=arguments.sheet, **more)
+        found = api.refit(
+            model,
+            arguments.file,
+            same_diary=arguments.same_diary,
+            progress=progress,
+            sheet=arguments.sheet,
+            **more,
+        )
     notes, expected = list(found.notes), None
     try:
         expected = found.expected(arguments.scenario) if found.new_rows else None

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ctdash.fitting.follow_up.fingerprints import fingerprint
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.fitting.several import Fits
@@ -15,6 +16,7 @@ from ctdash.model import DataFrame, InputError, Model
 from ctdash.model.recipe import Recipe
 from ctdash.model.saved.cohort import cohort_from_document
 from ctdash.model.series import Series
+from ctdash.model.written import Written
 from ctdash.readers.data import DataChoices, as_reports
 from ctdash.readers.data.choices import signed_item
 from ctdash.readers.data.frames import listed
@@ -22,9 +24,19 @@ from ctdash.readers.data.frames import listed
 Kind = TypeVar("Kind", DataChoices, FitOptions)
 
 
+class _Person(NamedTuple):
+    """`span` has the first and the last time as the series counts them, and `last_time` as a recipe does."""
+
+    id: str
+    rows: int
+    span: tuple[float, float]
+    last_time: float
+
+
 def with_recipe(fit: Fit, series: Series, choices: DataChoices, options: FitOptions) -> Fit:
     """Its model and its persons' remember. `options` are as asked for, so that longer data may resolve them anew."""
-    series = fit.usable(series)
+    written, series = series.written, fit.usable(series)
+    assert written is not None
     # The ends that reverse an item, the order of dates and the daily items must not be guessed again.
     reversed_ = {
         item[1:].strip().casefold() for _, items in choices.merge for item in items if item[:1] in "-−"
@@ -34,17 +46,22 @@ def with_recipe(fit: Fit, series: Series, choices: DataChoices, options: FitOpti
     scales = (*choices.scales, *(pair for pair in ends if pair[0].casefold() in reversed_))
     choices = replace(choices, scales=scales, dates=series.date_order or choices.dates, daily=series.daily)
     cohort = {"cohort": options.cohort.to_document()} if options.cohort else {}
-    lasts = series.times[np.roll(series.is_first, -1)] + series.zero
+    firsts, lasts = series.times[series.is_first], series.times[np.roll(series.is_first, -1)]
+    spans = dict(zip(series.persons, zip(firsts, lasts, strict=True), strict=True))
     recipe = Recipe(
         sources=series.variables,
         choices=_unusual(choices, DataChoices),
         options=_unusual(options, FitOptions) | cohort,
         rows=len(series.times),
-        last_time=lasts.max(),
+        last_time=lasts.max() + series.zero,
         time_unit=series.time_unit,
+        fingerprint=fingerprint(written, spans, fit.model.drift),
     )
-    persons = list(zip(series.persons, np.bincount(series.person).tolist(), lasts.tolist(), strict=True))
-    own = fit.own_model and partial(_own_with_recipe, fit.own_model, recipe, persons)
+    persons = [
+        _Person(id, rows, spans[id], spans[id][1] + series.zero)
+        for id, rows in zip(series.persons, np.bincount(series.person).tolist(), strict=True)
+    ]
+    own = fit.own_model and partial(_own_with_recipe, fit.own_model, recipe, persons, written)
     return replace(fit, model=replace(fit.model, recipe=recipe), own_model=own)
 
 
@@ -62,7 +79,7 @@ def parts_with_recipes(
 
 
 def persons_with_recipes(found: Fits, series: Series, choices: DataChoices, options: FitOptions) -> Fits:
-    persons = {person.name: person for person in series.each_person()}
+    persons = {person.name: replace(person, written=series.written) for person in series.each_person()}
     alone = replace(
         choices,
         predictors=(),
@@ -79,10 +96,14 @@ def recipe_of(model: Model) -> Recipe:
     return model.recipe
 
 
+def fitted_choices(model: Model) -> DataChoices:
+    return _restored(DataChoices, recipe_of(model).choices)
+
+
 def as_before(model: Model) -> tuple[DataChoices, FitOptions]:
     """For the variables that it still has, and without an end to the range of dates."""
     recipe = recipe_of(model)
-    choices = _restored(DataChoices, recipe.choices)
+    choices = fitted_choices(model)
     options = _restored(FitOptions, {**recipe.options, "cohort": None})
     gone = {choices.name_of(name).casefold() for name in choices.variables} - {
         *map(str.casefold, recipe.sources)
@@ -161,10 +182,12 @@ def _columns(choices: DataChoices, names: Any) -> list[str]:
 
 
 def _own_with_recipe(
-    own_model: Callable[[int], Model], recipe: Recipe, persons: list[tuple[str, int, float]], position: int
+    own_model: Callable[[int], Model], recipe: Recipe, persons: list[_Person], written: Written, position: int
 ) -> Model:
-    id, rows, last = persons[position]
-    return replace(own_model(position), recipe=replace(recipe, person=id, rows=rows, last_time=last))
+    person, model = persons[position], own_model(position)
+    mark = fingerprint(written, {person.id: person.span}, model.drift)
+    own = replace(recipe, person=person.id, rows=person.rows, last_time=person.last_time, fingerprint=mark)
+    return replace(model, recipe=own)
 
 
 def _unusual(values: Kind, kind: type[Kind]) -> dict[str, Any]:

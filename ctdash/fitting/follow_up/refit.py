@@ -9,7 +9,8 @@ from ctdash.analysis.rescaling import convert_time, rescale
 from ctdash.analysis.scenarios.levered import points_per_unit
 from ctdash.analysis.scenarios.schedule import as_scenario, from_latest, starts_from_latest
 from ctdash.fitting.follow_up.changes import change_sentences, level_and_lingering
-from ctdash.fitting.follow_up.expectation import Expectation, expectation, last_time
+from ctdash.fitting.follow_up.continuity import Continuity, new_reports, own_series
+from ctdash.fitting.follow_up.expectation import Expectation, expectation
 from ctdash.fitting.follow_up.recipes import recipe_of
 from ctdash.fitting.result import Fit
 from ctdash.model import DataFrame, InputError, Model
@@ -19,9 +20,6 @@ from ctdash.model.scales import has_scores, origins_and_units
 from ctdash.model.scenario import Press, Scenario
 from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
-
-# Of the median interval: two exports may round a time differently.
-_SAME_TIME = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +34,7 @@ class Refit:
         new_rows: how many of them are new.
         changes: sentences on what changed.
         notes: sentences on what was done differently, or could not be kept.
+        continuity: whether the file has the "same" earlier reports, "alike" ones, "other" ones, or "none".
     """
 
     fit: Fit
@@ -45,6 +44,7 @@ class Refit:
     new_rows: int
     changes: tuple[str, ...]
     notes: tuple[str, ...]
+    continuity: Continuity
 
     @property
     def caveat(self) -> str:
@@ -53,7 +53,8 @@ class Refit:
             return (
                 "These differences are no test of a change. That takes phases, in a file with both periods."
             )
-        return "The two fits share the earlier reports, so these are updates, and no test of a change. That takes phases."
+        overlap = "share the earlier reports" if self.continuity == "same" else "overlap in time"
+        return f"The two fits {overlap}, so these are updates, and no test of a change. That takes phases."
 
     def expected(self, scenario: Scenario | str | None = None) -> Expectation:
         """The new reports against what the earlier model expected, under a scenario or the name of one of its own."""
@@ -69,14 +70,14 @@ class Refit:
         return tidy_frame({"variable": names}, columns)
 
 
-def followed(earlier: Model, fit: Fit, series: Series, own: Model | None = None) -> Refit:
+def followed(earlier: Model, fit: Fit, series: Series, found: Continuity, own: Model | None = None) -> Refit:
     """`fit` is of `series`, and has its recipe. `own` is the person's model, where `earlier` was one person's."""
     recipe, series, fresh = recipe_of(earlier), own_series(earlier, fit.usable(series)), own or fit.model
     if earlier.time_unit and fresh.time_unit:
         earlier = convert_time(earlier, fresh.time_unit)
     model, lost = carried_over(earlier, fresh)
     new_rows = new_reports(earlier, series)
-    notes = [*_notes(earlier, fit, series, new_rows), *lost]
+    notes = [*_notes(earlier, fit, series, new_rows, found), *lost]
     if recipe.person is not None:
         notes.append(
             f"All {counted(fit.n_persons, 'person')} were fitted again, and this is person {recipe.person}."
@@ -91,27 +92,8 @@ def followed(earlier: Model, fit: Fit, series: Series, own: Model | None = None)
         new_rows,
         tuple(change_sentences(earlier, model, series, new_rows)),
         tuple(notes),
+        found,
     )
-
-
-def own_series(earlier: Model, series: Series) -> Series:
-    """The rows that the model is about."""
-    if (person := recipe_of(earlier).person) is None:
-        return series
-    if person not in series.persons:
-        raise InputError(
-            f"This model is of person “{person}”, who has no usable rows in this file. Choose their export."
-        )
-    return series.rows(series.person == series.persons.index(person))
-
-
-def new_reports(earlier: Model, series: Series) -> int:
-    """For one person, those after the last one fitted. Persons end at different times, so a group counts its rows."""
-    recipe = recipe_of(earlier)
-    if len(series.persons) > 1:
-        return max(len(series.times) - recipe.rows, 0)
-    slack = _SAME_TIME * np.median(series.intervals) if len(series.intervals) else 0
-    return int(np.count_nonzero(series.times > last_time(earlier, series) + slack))
 
 
 def carried_over(earlier: Model, model: Model) -> tuple[Model, list[str]]:
@@ -177,7 +159,7 @@ def _renamed(model: Model, names: dict[int, str]) -> Model:
     return model
 
 
-def _notes(earlier: Model, fit: Fit, series: Series, new_rows: int) -> list[str]:
+def _notes(earlier: Model, fit: Fit, series: Series, new_rows: int, found: Continuity) -> list[str]:
     recipe, notes = recipe_of(earlier), []
     now = recipe_of(fit.model).choices
     if (until := recipe.choices.get("until")) and until != now.get("until"):
@@ -189,10 +171,18 @@ def _notes(earlier: Model, fit: Fit, series: Series, new_rows: int) -> list[str]
             f"This file has none of the {counted(recipe.rows, 'earlier report')}, so the new model rests on the "
             "later ones alone."
         )
-    elif old_rows != recipe.rows:
+    elif found == "other":
         notes.append(
-            f"The earlier fit had {counted(recipe.rows, 'report')}, but this file has {old_rows:,} up to then. "
-            "Check that it is the whole of the same diary."
+            "The earlier reports differ from those that were fitted. You said that it is the same diary."
+        )
+    elif found == "alike":
+        notes.append(
+            "The earlier reports could not be checked one by one. Nothing in the model contradicts them, "
+            "but make sure that this is the same person’s diary."
+        )
+    if old_rows and old_rows != recipe.rows:
+        notes.append(
+            f"The earlier fit used {counted(recipe.rows, 'report')}, and this one {old_rows:,} up to then."
         )
     if earlier.edited:
         notes.append("The earlier model was edited by hand. The new effects come from the data alone.")

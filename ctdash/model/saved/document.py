@@ -9,7 +9,7 @@ from ctdash.model.errors import InputError
 from ctdash.model.inputs import Input
 from ctdash.model.model import Model
 from ctdash.model.profile import Profile
-from ctdash.model.recipe import Recipe
+from ctdash.model.recipe import Fingerprint, Recipe
 from ctdash.model.scenario import Press, Pulse, Scenario
 
 _STEPS = {"pulse": Pulse, "press": Press}
@@ -31,6 +31,8 @@ def to_document(model: Model) -> dict[str, Any]:
     del document["inputs"]
     if model.recipe:
         document["recipe"] = _known(model.recipe)
+        if model.recipe.fingerprint:
+            document["recipe"]["fingerprint"] = _known(model.recipe.fingerprint)
     return document | ({"inputs": list(map(_known, model.inputs))} if model.inputs else {})
 
 
@@ -44,13 +46,17 @@ def from_document(document: dict[str, Any]) -> Model:
             for scenario in document.get("scenarios", [])
         ]
         inputs = [Input(**each) for each in document.get("inputs", [])]
-        recipe = None if document.get("recipe") is None else Recipe(**document["recipe"])
+        recipe = None if document.get("recipe") is None else _recipe(**document["recipe"])
         parts = {"profiles": profiles, "scenarios": scenarios, "inputs": inputs, "recipe": recipe}
         return Model(**{**document, **parts})
     except InputError:
         raise
     except (TypeError, AttributeError, KeyError, ValueError) as error:
         raise InputError(f"This is not a complete ctdash model ({error}). Save it again.") from None
+
+
+def _recipe(fingerprint: dict[str, Any] | None = None, **values: Any) -> Recipe:
+    return Recipe(**values, fingerprint=None if fingerprint is None else Fingerprint(**fingerprint))
 
 
 def _step(kind: str, **values: Any) -> Pulse | Press:

@@ -12,7 +12,7 @@ from ctdash.model.profile import Profile
 from ctdash.model.saved.document import from_document, to_document
 
 FORMAT = "ctdash-model"
-VERSION = 3
+VERSION = 4
 
 # Raises if a value does not belong at a place, such as "profiles[2].sd".
 Check = Callable[[Any, str], None]
@@ -153,9 +153,14 @@ _INPUT = _Record(
     | {"draws": _or_null(_numbers(2)), "extremes": _or_null(_numbers(1))},
     required=("name", "kind", "column", "effect", "se"),
 )
+_FINGERPRINT = _Record(
+    {"salt": _TEXT, "start": _NUMBER, "counts": _OBJECT, "digest": _TEXT},
+    required=("salt", "start", "counts", "digest"),
+)
 _RECIPE = _Record(
     {"sources": _list_of(_TEXT), "choices": _OBJECT, "options": _OBJECT, "person": _or_null(_TEXT)}
-    | {"rows": _NUMBER, "last_time": _NUMBER, "time_unit": _or_null(_TEXT)},
+    | {"rows": _NUMBER, "last_time": _NUMBER, "time_unit": _or_null(_TEXT)}
+    | {"fingerprint": _or_null(_FINGERPRINT)},
     required=("sources", "choices", "rows", "last_time"),
 )
 # In the order of writing: what people read comes before the long arrays.

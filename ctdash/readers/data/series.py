@@ -28,6 +28,7 @@ from ctdash.readers.data.times.columns import Times, in_range, read_times, row_s
 from ctdash.readers.data.times.odd import Positions, are_rare, has_many, repeated_answers, stray_dates
 from ctdash.readers.data.times.periods import in_periods
 from ctdash.readers.data.variables import Selection, Variables, read_variables, select
+from ctdash.readers.data.written import as_written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -164,6 +165,9 @@ class _Rows:
             predictors=predictors,
             unusable=tuple((self.persons.texts[k], unusable.get(k, "no usable rows")) for k in absent),
             exposures=tuple(each for one in self.inputs for each in one.exposures(telling, present)),
+            written=as_written(
+                self.frame, select(self.frame, self.choices).columns, self.times, self.persons, own
+            ),
         )
 
     def _is_tied(self, rows: Positions) -> Mask:

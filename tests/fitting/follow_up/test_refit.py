@@ -117,7 +117,7 @@ def test_a_planned_dose_stays_and_is_named_once_it_is_reached():
 
 
 def test_a_file_without_the_earlier_reports_is_not_said_to_share_them(earlier, refit):
-    found = ctdash.refit(earlier, DIARY[OLD:])
+    found = ctdash.refit(earlier, DIARY[OLD:], same_diary=True)
     assert "none of the 168 earlier reports" in found.notes[0]
     assert ("share" in found.caveat, "share" in refit.caveat, "in all" in found.changes[0]) == (
         False,
@@ -209,7 +209,7 @@ def test_other_files_are_named_for_what_they_are(earlier):
         ctdash.refit(earlier, DIARY.drop(columns=["worry", "walk"]))
     with pytest.raises(InputError, match="does not say how it was fitted"):
         ctdash.refit(ctdash.example("stress"), DIARY)
-    assert "whole of the same diary" in ctdash.refit(earlier, DIARY[100:]).notes[0]
+    assert "this one 68 up to then" in ctdash.refit(earlier, DIARY[100:], same_diary=True).notes[1]
     same = ctdash.refit(earlier, DIARY[:OLD])
     assert same.changes[:2] == ("This file has no new reports.", "The levels are about the same.")
     with pytest.raises(InputError, match="no new reports"):
@@ -238,7 +238,7 @@ def test_a_pooled_person_is_refitted_with_the_group():
     assert group.new_rows == 120
     with pytest.raises(InputError, match="A group has no latest reports"):
         group.expected()
-    helped = ctdash.fit(diary(10, 9), **COLUMNS, cohort=fit.group.cohort).model
+    helped = ctdash.fit(diary(14, 9)[:60], **COLUMNS, cohort=fit.group.cohort).model
     assert ctdash.refit(saved(helped), diary(14, 9)).fit.options.cohort == fit.group.cohort
     alone = ctdash.fit_each(frame[frame.index < 60], **COLUMNS, id="id").fits["p1"].model
     assert ctdash.refit(alone, frame).new_rows == 24

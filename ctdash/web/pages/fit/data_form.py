@@ -347,13 +347,16 @@ def _opening(tab: Tab, file: DataFile) -> Tab:
     columns = digest(repr(tuple(column.name for column in columns_of(file)[0])).encode())
     lost = ["fit"] * bool(work.fitted)
     fresh = ["picking", "followed", "afresh", "baseline", "pair", "person"]
+    fresh += ["better", "confirmed", "horizon", "new_goal"]
     if work.columns == columns:
         choices = replace(work.choices.without_inputs(), **_defaults(DataChoices(), _OF_ONE_FILE))
         lost += [words for name, words in _OF_ONE_FILE.items() if getattr(work.choices, name)]
         lost += ["events, conditions or phases"] * work.choices.has_inputs
-        tab = choosing(tab, choices=choices)
+        if work.options.zeros:
+            lost.append("effects fixed at zero")
+        tab = choosing(tab, choices=choices, options=replace(work.options, zeros=()))
     else:
-        fresh += ["mode", "split", "effect", "confirmed", "horizon"]
+        fresh += ["mode", "split", "effect"]
         lost += ["choices"] * bool(work.file)
         options = replace(work.options, zeros=(), origin=None, traits=None, start=None)
         tab = choosing(tab, choices=propose(frame_of(file)), options=options)

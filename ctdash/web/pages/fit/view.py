@@ -1,6 +1,6 @@
 """The Fit page's part of the view."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import NonNegativeInt
 
@@ -15,10 +15,14 @@ FitMode = Literal["one", "shared", "each", "split"]
 
 
 class Followed(ViewPart):
-    """The model that a refit follows: the part with its file, and the view's `opening` while it was open."""
+    """The model that a refit follows: the part with its file, and the view's `opening` while it was open.
+
+    `vouched` names the selection of rows that the user said to be the same diary.
+    """
 
     part: str
     opening: str
+    vouched: str | None = None
 
 
 class FitSettings(ViewPart):
@@ -36,6 +40,7 @@ class FitView(PageView, FitSettings):
     page = "fit"
     lasting = True
     not_shared = True
+    of_one_model: ClassVar[tuple[str, ...]] = ("exercises", "first_day", "planned")
     not_undone = frozenset(
         {"section", "answers", "picking", "lingering", "followed", "expected", "correlated"}
         | {"pair", "person", "effect", "new_goal", "planned", "last_finished"}

@@ -8,9 +8,10 @@ from pydantic import NonNegativeInt
 
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.follow_up import expectation_figure
+from ctdash.fitting.follow_up.continuity import own_series
 from ctdash.fitting.follow_up.expectation import Expectation
 from ctdash.fitting.follow_up.recipes import recipe_of
-from ctdash.fitting.follow_up.refit import Refit, followed, own_series
+from ctdash.fitting.follow_up.refit import Refit, followed
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import percent
@@ -18,7 +19,7 @@ from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import box, button, card, chart, labelled, menu, named, paragraphs
 from ctdash.web.pages.fit.fits import finished_fit, own_model
-from ctdash.web.pages.fit.follow_up.earlier import afresh_button, earlier_model, is_open, keeping
+from ctdash.web.pages.fit.follow_up.earlier import afresh_button, earlier_of, is_open, keeping
 from ctdash.web.pages.fit.handing_over import opening_fit
 from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.fit.work import as_fitted, series_of
@@ -42,17 +43,18 @@ def save_expected(tab: Tab) -> Download:
 
 
 def refit_of(tab: Tab, fit: Fit) -> Refit | None:
-    if (earlier := earlier_model(tab)) is None:
+    if (earlier := earlier_of(as_fitted(tab))) is None:
         return None
-    series, person = series_of(as_fitted(tab)), recipe_of(earlier).person
-    own_series(earlier, fit.usable(series))
-    return cached(followed, earlier, fit, series, own_model(tab, person) if person and fit.group else None)
+    series, person = series_of(as_fitted(tab)), recipe_of(earlier.model).person
+    own_series(earlier.model, fit.usable(series))
+    own = own_model(tab, person) if person and fit.group else None
+    return cached(followed, earlier.model, fit, series, earlier.continuity, own)
 
 
 def asks_anew(tab: Tab, fit: Fit) -> bool:
     """Whether an event or a phase was added to the follow-up, whose answer then comes first."""
-    earlier = earlier_model(tab)
-    return bool(earlier and any(not earlier.input_named(each.name) for each in fit.model.inputs))
+    earlier = earlier_of(as_fitted(tab))
+    return bool(earlier and any(not earlier.model.input_named(each.name) for each in fit.model.inputs))
 
 
 def with_goals(tab: Tab, fit: Fit) -> Model:
@@ -65,7 +67,11 @@ def with_goals(tab: Tab, fit: Fit) -> Model:
 
 
 def opening(tab: Tab, found: Refit) -> Tab:
-    return opening_fit(keeping(tab) if is_open(tab) else tab, found.model)
+    work = tab.view.of(FitView)
+    if not (work.followed and is_open(tab)):
+        return opening_fit(tab, found.model)
+    opened = opening_fit(keeping(tab, work.followed.vouched), found.model)
+    return opened.changing(FitView, **{name: getattr(work, name) for name in work.of_one_model})
 
 
 def cards(tab: Tab, fit: Fit, tools: Sequence[Component]) -> list[Component]:
@@ -77,7 +83,7 @@ def cards(tab: Tab, fit: Fit, tools: Sequence[Component]) -> list[Component]:
     if found is None:
         return []
     first, *others = found.changes
-    kept = f"The names, goals and scenarios of “{found.earlier.name}” carry over. Is this another person?"
+    kept = f"The names, goals and scenarios of “{found.earlier.name}” carry over."
     changes = card(
         "What changed since the last fit",
         None,
