@@ -34,6 +34,7 @@ from ctdash.exports.model_file import save_cohort, save_model
 from ctdash.exports.paper.bundle import save_bundle
 from ctdash.exports.report import report
 from ctdash.exports.schedule import save_schedule
+from ctdash.exports.sharing import shareable
 from ctdash.exports.tables import tables
 from ctdash.fitting.api import fit, fit_each, fit_split, lingering_over_time, pool, refit
 from ctdash.fitting.planning.experiment import plan_experiment
@@ -133,6 +134,7 @@ __all__ = [
     "save_model",
     "save_schedule",
     "scenario_bands",
+    "shareable",
     "simulate",
     "simulate_waves",
     "standardize",

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ctdash.exports.sharing import shareable
 from ctdash.exports.table_parts import Question
 from ctdash.model import Array, Model
 from ctdash.model.inputs import Input
@@ -65,8 +66,11 @@ class _Code(str):
     """Source text, as opposed to a string to be quoted."""
 
 
-def python_script(model: Model, question: Question, reference: Model | None = None) -> str:
+def python_script(
+    model: Model, question: Question, reference: Model | None = None, keep_names: bool = False
+) -> str:
     """Save it as UTF-8. It needs nothing but ctdash, and writes no file. With a `reference`, it compares too."""
+    model, reference = shareable(model, keep_names), reference and shareable(reference, keep_names)
     question, packed = question.about(model), list[str]()
     asked = {"model": _Code("build_model()"), **_keywords(question)}
     built, tables, other = _model_source(model, "", packed), _call("ctdash.tables", asked, 1), ""
@@ -78,8 +82,11 @@ def python_script(model: Model, question: Question, reference: Model | None = No
     return _SCRIPT.format(imports=imports, model=built, tables=tables, packed=other + constants)
 
 
-def bundle_script(model: Model, question: Question, dt: float, arrows: str) -> str:
+def bundle_script(model: Model, question: Question, dt: float, arrows: str, keep_names: bool) -> str:
+    """Of a `shareable` model."""
     packed, keywords = list[str](), _keywords(question)
+    if keep_names:
+        keywords["keep_names"] = True
     built = _model_source(model, "", packed)
     asked = {"model": _Code("build_model()"), "file": "reproduced.zip", "dt": dt, "arrows": arrows}
     call = _call("ctdash.save_bundle", asked | keywords, 1)
@@ -103,7 +110,6 @@ def _needs(packed: list[str], dts: Any) -> tuple[str, str]:
 def _model_source(model: Model, prefix: str, packed: list[str]) -> str:
     """Large arrays are added to `packed`, as constants whose names start with `prefix`."""
     given = _given(model)
-    given.pop("recipe", None)  # It serves a refit, and no table depends on it.
     given = {name: given[name] for name in ("name", "variables") if name in given} | given
     if all(not _given(profile) for profile in model.profiles):
         del given["profiles"]

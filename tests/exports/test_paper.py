@@ -15,7 +15,6 @@ from scipy.linalg import expm
 
 import ctdash
 from ctdash import InputError, Model
-from ctdash.exports.paper.anonymous import anonymous
 from ctdash.exports.paper.methods import methods_markdown
 from ctdash.exports.table_parts import Question
 from ctdash.model.recipe import Recipe
@@ -146,7 +145,7 @@ def test_the_script_makes_the_same_bundle(folder, tmp_path, monkeypatch):
 
 
 def methods(model):
-    return methods_markdown(anonymous(model), Question(), 1, "strongest")
+    return methods_markdown(ctdash.shareable(model), Question(), 1, "strongest")
 
 
 @pytest.mark.parametrize(
@@ -189,8 +188,8 @@ def test_the_methods_claim_nothing_of_a_bare_matrix_and_credit_an_example():
     ],
 )
 def test_an_origin_keeps_only_known_phrases(origin, kept):
-    once = anonymous(Model(DRIFT, origin=origin))
-    assert once.origin == anonymous(once).origin == kept
+    once = ctdash.shareable(Model(DRIFT, origin=origin))
+    assert once.origin == ctdash.shareable(once).origin == kept
 
 
 @pytest.mark.parametrize(

@@ -196,7 +196,7 @@ def test_notes_say_what_the_numbers_rest_on():
 @pytest.mark.parametrize("model", [MODEL, replace(MODEL, draws=None, covariance=np.eye(16) / 70)])
 def test_script_reproduces_every_table_exactly(model, tmp_path):
     question = replace(QUESTION, dts=np.linspace(0, 1, 7), outcome=3)
-    (tmp_path / "saved.py").write_text(python_script(model, question), encoding="utf-8")
+    (tmp_path / "saved.py").write_text(python_script(model, question, keep_names=True), encoding="utf-8")
     code = (
         "import pickle, runpy, sys; saved = runpy.run_path(sys.argv[1], run_name='__main__'); "
         "model = saved['build_model'](); "
@@ -205,7 +205,7 @@ def test_script_reproduces_every_table_exactly(model, tmp_path):
     arguments = [sys.executable, "-c", code, tmp_path / "saved.py", tmp_path / "found"]
     subprocess.run(arguments, check=True, capture_output=True)
     found, *texts = pickle.loads((tmp_path / "found").read_bytes())
-    assert (list(found), texts) == (list(TABLES), [model.name, model.origin])
+    assert (list(found), texts) == (list(TABLES), [model.name, ""])
     for key, frame in found.items():
         pd.testing.assert_frame_equal(frame, table(key, model, question), check_exact=True)
 
@@ -218,6 +218,6 @@ def test_what_a_fit_adds_reaches_the_tables_and_the_script():
     assert (rebuilt.chance_of_links, rebuilt.no_advice) == (0, model.no_advice)
     lasting = 0.4 / -np.diag(model.drift)
     np.testing.assert_allclose(tables["variables"].momentary_share, 0.7 / (0.7 + lasting))
-    assert "mean is the latest level, on 10 May 2024." in tables["variables"].attrs["notes"]
+    assert "mean is the latest level, at the end of the data." in tables["variables"].attrs["notes"]
     assert all(model.no_advice in tables[key].attrs["notes"] for key in ("targets", "pairs"))
     assert "The chance that any variable acts on another is under 1%." in model_notes(model, question)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctdash.analysis.bands import drift_intervals
-from ctdash.cli import options
+from ctdash.cli import options, sharing
 from ctdash.cli.output import progress_bar, write_output
 from ctdash.exports.drawing import FORMATS
 from ctdash.exports.paper.bundle import bundle
@@ -20,6 +20,7 @@ from ctdash.model.time_units import parse_duration
 
 _PICTURE_KINDS = tuple(f".{format}" for format in FORMATS)
 _KINDS = (".zip", ".xlsx", ".csv", ".py", *_PICTURE_KINDS)
+_SHARED_KINDS = (".zip", ".py")
 _GOAL = ("outcome", "better", "neither", "fixed", "weight", "spread")
 
 
@@ -41,6 +42,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help=f"such as 0.5,1,2 (default: {USUAL_STEPS} steps over the natural range); curves end at the largest",
     )
     options.add_path_options(parser)
+    sharing.add_option(parser)
     parser.add_argument("--until", metavar="T", help="the end of the model's scenarios")
     options.add_goal_options(parser, required=False)
 
@@ -58,18 +60,21 @@ def run(arguments: argparse.Namespace) -> None:
         if len(question.dts) == 1:
             question = replace(question, dts=usual_intervals(model))
         with progress_bar("Drawing") as progress:
-            content = bundle(model, question, dt, arrows, progress)
+            content = bundle(model, question, dt, arrows, arguments.keep_names, progress)
     elif kind == ".xlsx":
         content = model_workbook(model, question)
     elif kind == ".csv":
         frame = table(arguments.table, model, question)
         content, notes = table_csv(frame), notes_of(frame)
     elif kind == ".py":
-        content = python_script(model, question).encode()
+        content = python_script(model, question, keep_names=arguments.keep_names).encode()
     else:
         described = describe(arguments.picture, model, max(question.dts), arguments.input, arrows)
         content = described.drawn().content(kind[1:])
     write_output(arguments.output, content, [arguments.file])
+    if kind in _SHARED_KINDS:
+        sharing.say_what_stays(model, arguments.keep_names)
+        return
     # A CSV file or a picture has no place for these.
     for note in (*notes, *model.caveats):
         print(note)
@@ -85,6 +90,10 @@ def _check_options(arguments: argparse.Namespace, kind: str) -> None:
             )
         if kind not in kinds and getattr(arguments, option) is not None:
             raise InputError(f"--{option} is for a {' or '.join(kinds)} file. Drop it, or change --output.")
+    if arguments.keep_names and kind not in _SHARED_KINDS:
+        raise InputError(
+            "--keep-names is for a bundle or a script. Other files always keep them, so drop it."
+        )
     if arguments.input and arguments.picture != "input":
         raise InputError("--input chooses what --picture input shows. Add that, or drop --input.")
     if arguments.arrows and kind != ".zip" and arguments.picture not in ("ct-network", "dt-network"):

@@ -11,12 +11,12 @@ from typing import Any
 from ctdash.analysis.bands import drift_intervals
 from ctdash.analysis.dynamics import first_interval, natural_range
 from ctdash.exports.drawing import COLUMNS, FORMATS, PIXELS_PER_MM
-from ctdash.exports.paper.anonymous import anonymous
 from ctdash.exports.paper.methods import methods_markdown
 from ctdash.exports.paper.rounded import MOST_ROWS, rounded_tables
 from ctdash.exports.paper.typeset import latex_document, latex_table, word_document
 from ctdash.exports.pictures import Described, describe, describe_path, describe_scenario, usual_intervals
 from ctdash.exports.script import bundle_script
+from ctdash.exports.sharing import shareable
 from ctdash.exports.spreadsheets import model_notes, table_csv
 from ctdash.exports.table_parts import EffectPath, Question, Variable, notes_of
 from ctdash.exports.tables import all_tables
@@ -35,8 +35,7 @@ tables/full                      Every table at full precision. notes.txt explai
 methods.md                       A methods paragraph. Fill in what it marks as "To complete".
 reproduce.py                     Holds the model, and makes this bundle again.
 
-It holds no rows of data, and none of the ids, dates or file names that ctdash recorded.
-Your own names of variables, influences and scenarios are kept: check them before you publish.
+It holds no rows of data. Check the names of variables and influences before you publish.
 """
 
 
@@ -51,20 +50,27 @@ def save_bundle(
     outcome: Variable | None = None,
     until: float | None = None,
     path: EffectPath | None = None,
+    keep_names: bool = False,
 ) -> None:
     """Write a zip file for a paper: figures, tables, a methods paragraph and a script that reproduces them.
 
     `dt` is the interval of the lagged network, the heatmap and the rounded tables. Full tables hold `dts` too, and
-    curves end at the largest. `arrows` is "strongest", "all" or "clear". The rest is as in `tables`.
+    curves end at the largest. `arrows` is "strongest", "all" or "clear". `keep_names` is as in `shareable`. The rest
+    is as in `tables`.
     """
     question = Question(usual_intervals(model) if dts is None else dts, horizon, outcome, until, path)
-    write_whole(file, bundle(model, question, dt, arrows))
+    write_whole(file, bundle(model, question, dt, arrows, keep_names))
 
 
 def bundle(
-    model: Model, question: Question, dt: float | None, arrows: Arrows, progress: Progress | None = None
+    model: Model,
+    question: Question,
+    dt: float | None,
+    arrows: Arrows,
+    keep_names: bool = False,
+    progress: Progress | None = None,
 ) -> bytes:
-    model, report = anonymous(model), progress or (lambda share: None)
+    model, report = shareable(model, keep_names), progress or (lambda share: None)
     dt = (
         first_interval(natural_range(model))
         if dt is None
@@ -88,7 +94,7 @@ def bundle(
     texts = {
         "README.txt": "\n".join([_README, *missing, *failures]),
         "methods.md": methods_markdown(model, question, dt, arrows),
-        "reproduce.py": bundle_script(model, question, dt, arrows),
+        "reproduce.py": bundle_script(model, question, dt, arrows, keep_names),
     }
     return _zipped({**texts, **files, **tables})
 

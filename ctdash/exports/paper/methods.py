@@ -7,7 +7,7 @@ from importlib.metadata import version
 from ctdash.analysis.bands import drift_draws, unstable_share
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.stationary import momentary_share
-from ctdash.exports.paper.anonymous import WITH_COHORT, is_built_in
+from ctdash.exports.sharing import WITH_COHORT, is_built_in
 from ctdash.exports.table_parts import Question
 from ctdash.figures.networks import Arrows, strongest_count
 from ctdash.model import Model
@@ -34,7 +34,7 @@ _MOVING_LEVEL = (
 
 
 def methods_markdown(model: Model, question: Question, dt: float, arrows: Arrows) -> str:
-    """Of an `anonymous` model."""
+    """Of a `shareable` model."""
     parts = [
         *_data(model),
         *_model(model),
