@@ -89,12 +89,17 @@ def as_label(value: object) -> str:
     return text.strip() if text.isprintable() else one_line(text)
 
 
+def _listed_for(column: pd.Series, missing: Sequence[str]) -> list[str]:
+    """In lower case. A code such as "mood=9" holds for that column only."""
+    return [code.strip().lower().removeprefix(f"{column.name}=".lower()) for code in missing]
+
+
 def labels(column: pd.Series, missing: Sequence[str] = ()) -> Labels:
     try:
         codes, distinct = column.factorize()
     except TypeError:  # Cells such as lists cannot be hashed.
         codes, distinct = column.map(str).factorize()
-    stated = {code.strip().lower() for code in missing}
+    stated = set(_listed_for(column, missing))
     positions: dict[str, int] = {}
     texts = list(map(as_label, distinct.tolist()))
     name = "NA" if "NA" in texts and na_is_a_name(str(column.name), texts) else None
@@ -192,8 +197,8 @@ def numbers(column: pd.Series, missing: Sequence[str] = ()) -> Numbers:
         values = np.array([*parsed, None], dtype=float)[codes]
         faulty = ~np.isfinite(values) & (codes >= 0)
     values[faulty] = np.nan
-    if missing:
-        values[np.isin(values, [code for code in map(to_number, missing) if code is not None])] = np.nan
+    if listed := _listed_for(column, missing):
+        values[np.isin(values, [code for code in map(to_number, listed) if code is not None])] = np.nan
     return Numbers(values, faulty)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ctdash.model import Array
 from ctdash.model.series import Ends
 from ctdash.readers.data.cells import has_number_type, numbers
-from ctdash.readers.data.codes import is_large_code
+from ctdash.readers.data.codes import is_large_code, lone_values
 from ctdash.readers.data.roles import is_bookkeeping_name
 
 if TYPE_CHECKING:
@@ -85,7 +85,8 @@ def at_most_odd(n: int) -> int:
 
 def ordinary_scores(values: Array) -> Scores | None:
     """Without what could be a code, and without the few values that stand apart at either end."""
-    if (found := scores(values[~is_large_code(values)])) is None:
+    is_code = is_large_code(values) | np.isin(values, [code.value for code in lone_values(values)])
+    if (found := scores(values[~is_code])) is None:
         return None
     kept, few = found.values, at_most_odd(len(found.values))
     for _ in range(2):  # The top, and then the top of the mirror image.

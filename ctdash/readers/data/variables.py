@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,7 +16,14 @@ from ctdash.model.numbers import format_number
 from ctdash.model.series import DailyRow, Ends, format_ends
 from ctdash.readers.data.cells import Mask, fault, numbers, require_numbers
 from ctdash.readers.data.choices import DataChoices, signed_item
-from ctdash.readers.data.codes import is_large_code, without_codes
+from ctdash.readers.data.codes import (
+    FREQUENT,
+    Code,
+    codes_of_items,
+    is_large_code,
+    require_no_doubts,
+    take_out,
+)
 from ctdash.readers.data.frames import find_column, place, quoted, require_size, row_name
 from ctdash.readers.data.merging import Part, merged
 from ctdash.readers.data.mistyped import far_off
@@ -119,19 +127,19 @@ def read_variables(
         name: worded[name][0] if name in worded else _numbers(frame[name], wanted, choices)
         for name in chosen.columns
     }
-    usual = {name: ordinary_scores(column[wanted]) for name, column in values.items()}
-    varying = {name: item for name, item in usual.items() if item and item.low < item.high}
-    used = [find_column(frame, name).name for name in (*choices.time, choices.id) if name is not None]
-    unchosen = other_items(frame, {*chosen.columns, *used})
+    times = [find_column(frame, name) for name in choices.time]
+    persons = [] if choices.id is None else [find_column(frame, choices.id)]
+    unchosen = other_items(frame, {*chosen.columns, *(column.name for column in times + persons)})
+    read = _as_items(frame, values, wanted, unchosen, stated)
+    values = _without_codes(read, times, choices, notes)
+    if any(not np.array_equal(values[name], item.values, equal_nan=True) for name, item in read.items()):
+        read = _as_items(frame, values, wanted, unchosen, stated)  # A code has no say in any scale.
     ends: dict[str, Ends | None] = {}
     mistyped: list[Finding] = []
-    for name in chosen.columns:
-        others = [*(item for other, item in varying.items() if other != name), *unchosen]
-        item = _Item(frame[name], usual[name], others, stated.get(name), name in stated)
-        values[name], found = item.cleaned(values[name], wanted, choices, notes)
-        mistyped += found
+    for name, item in read.items():
+        mistyped += item.take_out_slips(values[name], choices)
         final = scores(values[name][wanted])
-        ends[name] = item.stated if item.is_stated or final is None else proposed_ends(final, others)
+        ends[name] = item.stated if item.is_stated or final is None else proposed_ends(final, item.others)
     for name, items in chosen.merges.items():
         parts = [Part(item, np.where(wanted, values[item], np.nan), ends[item], flip) for item, flip in items]
         if wanted.any():
@@ -149,6 +157,41 @@ def read_variables(
         mistyped,
         {chosen.shown[name]: row for name, row in daily.items() if name in chosen.names},
     )
+
+
+def _as_items(
+    frame: pd.DataFrame, values: dict[str, Array], wanted: Mask, unchosen: list[Scores], stated: dict[str, Ends | None]
+) -> dict[str, _Item]:
+    usual = {name: ordinary_scores(column[wanted]) for name, column in values.items()}
+    varying = {name: item for name, item in usual.items() if item and item.low < item.high}
+    items = {}
+    for name, column in values.items():
+        others = [*(item for other, item in varying.items() if other != name), *unchosen]
+        items[name] = _Item(frame[name], column, wanted, usual[name], others, stated.get(name), name in stated)
+    return items
+
+
+def _without_codes(
+    items: dict[str, _Item], times: Sequence[pd.Series], choices: DataChoices, notes: list[str]
+) -> dict[str, Array]:
+    codes = codes_of_items({name: item.without_typos for name, item in items.items()})
+    values, doubts = {}, []
+    for name, item in items.items():
+        own = item.own_codes(codes[name])
+        values[name], more = take_out(
+            item.column, item.values.copy(), own, item.wanted, bool(choices.missing), notes
+        )
+        doubts += more
+    if doubts:
+        doubted = {(doubt.column.name, doubt.code.value) for doubt in doubts}
+        columns = values | {str(column.name): numbers(column).values for column in times}
+        real = {
+            value
+            for _, value in doubted
+            if any(value in column and (name, value) not in doubted for name, column in columns.items())
+        }
+        require_no_doubts(doubts, real)
+    return values
 
 
 def _require_values(name: str, parts: Sequence[Part]) -> None:
@@ -179,52 +222,71 @@ class _Item:
     """A column, with what is known of its scale. `stated` is None also for one that is stated to have none."""
 
     column: pd.Series
+    values: Array
+    wanted: Mask
     usual: Scores | None
     others: Sequence[Scores]
     stated: Ends | None
     is_stated: bool
 
-    def cleaned(
-        self, values: Array, wanted: Mask, choices: DataChoices, notes: list[str]
-    ) -> tuple[Array, list[Finding]]:
-        is_odd = self._odd(np.where(wanted, values, np.nan))
-        most = max(3, (wanted & ~np.isnan(values)).sum() // 10)
-        is_slip = is_odd & (is_odd.sum() <= most)
-        # A typo would hide a code by widening the range.
-        is_aside = is_slip & ~is_large_code(values)
-        rest, asked = np.where(is_aside, np.nan, values), wanted & ~self._is_surely_a_score(values)
-        rest = without_codes(self.column, rest, asked, bool(choices.missing), notes, slips=is_slip)
-        values = np.where(is_aside, values, rest)
-        positions = np.flatnonzero(is_odd & ~np.isnan(values))
-        if len(positions) > most:
-            raise fault(
-                self.column,
-                is_odd & ~np.isnan(values),
-                f"and {len(positions) - 1:,} more values are {self._why()}. "
-                "Correct the scale (--scale; in Python, scales=).",
-            )
-        found = [Finding(k, f"{place(self.column, k)} is {self._why()}.") for k in positions.tolist()]
-        values[[k for k, _ in found if not choices.keeps(row_name(self.column, k))]] = np.nan
-        if (is_huge := (np.abs(values) > MAX_MAGNITUDE) & wanted).any():
-            problem = f"is too large. Keep within ±{MAX_MAGNITUDE:g}, or change the units."
-            raise fault(self.column, is_huge, problem)
-        return values, found
+    @property
+    def most_slips(self) -> int:
+        return max(3, int((self.wanted & ~np.isnan(self.values)).sum()) // 10)
 
-    def _odd(self, values: Array) -> Mask:
+    @cached_property
+    def is_odd(self) -> Mask:
+        values = np.where(self.wanted, self.values, np.nan)
         if self.stated:
             return (values < self.stated[0]) | (values > self.stated[1])
         if self.is_stated or self.usual is None:
             return np.zeros(len(values), dtype=bool)
         return far_off(values, self.usual, self.others)
 
-    def _is_surely_a_score(self, values: Array) -> Mask:
-        """99 is no code on a slider, also where this one item is mostly left low."""
-        ends = self.stated
-        if not self.is_stated and self.usual and (shared := proposed_ends(self.usual, self.others)):
-            is_slider = shared[1] > LONGEST_LIKERT and any(other.scale == shared for other in self.others)
-            ends = shared if is_slider else None
-        low, high = ends or (np.inf, -np.inf)
-        return (values >= low) & (values <= high)
+    @property
+    def is_slip(self) -> Mask:
+        return self.is_odd & (self.is_odd.sum() <= self.most_slips)
+
+    @property
+    def without_typos(self) -> Array:
+        """A typo would hide a code by widening the range."""
+        return np.where(self.is_slip & ~is_large_code(self.values), np.nan, self.values)
+
+    def own_codes(self, codes: Sequence[Code]) -> list[Code]:
+        """Without the scores of its scale, and without doubtful ones that are to be named as mistyped."""
+        slips = self.values[self.is_slip]
+        return [
+            replace(code, is_plain=True) if self.stated else code
+            for code in codes
+            if not self._is_a_score(code) and (code.is_plain or code.value not in slips)
+        ]
+
+    def take_out_slips(self, values: Array, choices: DataChoices) -> list[Finding]:
+        """From `values`, which are without codes."""
+        is_left = self.is_odd & ~np.isnan(values)
+        positions = np.flatnonzero(is_left)
+        if len(positions) > self.most_slips:
+            raise fault(
+                self.column,
+                is_left,
+                f"and {len(positions) - 1:,} more values are {self._why()}. "
+                "Correct the scale (--scale; in Python, scales=).",
+            )
+        found = [Finding(k, f"{place(self.column, k)} is {self._why()}.") for k in positions.tolist()]
+        values[[k for k, _ in found if not choices.keeps(row_name(self.column, k))]] = np.nan
+        if (is_huge := (np.abs(values) > MAX_MAGNITUDE) & self.wanted).any():
+            problem = f"is too large. Keep within ±{MAX_MAGNITUDE:g}, or change the units."
+            raise fault(self.column, is_huge, problem)
+        return found
+
+    def _is_a_score(self, code: Code) -> bool:
+        """99 is no code on a slider, nor a rare 9 where the other items reach 10, even if this one stays low."""
+        if self.stated:
+            return self.stated[0] <= code.value <= self.stated[1]
+        if self.is_stated or self.usual is None or (ends := proposed_ends(self.usual, self.others)) is None:
+            return False
+        is_shared = any(other.scale == ends for other in self.others)
+        is_likely = code.count < FREQUENT or (code.value > 0 and ends[1] > LONGEST_LIKERT)
+        return is_shared and is_likely and ends[0] <= code.value <= ends[1]
 
     def _why(self) -> str:
         if self.stated or self.usual is None:
