@@ -103,3 +103,28 @@ def test_a_refused_file_is_named_above_the_one_that_stays_open(new_person):
     user.upload(b"%PDF-1.7 \x00\x01\x02", "second.pdf", "open-data")
     assert user.text("#data-error").startswith("“second.pdf” was not opened. ")
     assert user.text("#data-error + .caption") == "first.csv"
+
+
+def test_two_answers_can_share_a_score(analyst):
+    open_diary(analyst, "mood_and_activities").click('[title="Score “bad” as the one above"]')
+    assert "1 = awful = bad, 2 = meh" in analyst.click("#confirm-answers").text("#results")
+    analyst.click("#answer-choices summary").press_button("Change")
+    analyst.click('[title="Score “awful = bad” apart"]').click("#confirm-answers")
+    assert "1 = awful, 2 = bad" in analyst.text("#results")
+
+
+@pytest.mark.parametrize(
+    ("answer", "used"), [("#codes-missing", "123 of 150"), ("#codes-real", "150 of 150")]
+)
+def test_a_doubtful_code_is_one_question(analyst, tmp_path, answer, used):
+    lines = (DIARIES / "diary_minus_one.csv").read_text().splitlines()
+    (file := tmp_path / "worry.csv").write_text("\n".join(line.rpartition(",")[0] for line in lines))
+    assert "missing answer?" in analyst.upload(file, id="open-data").text("#data-problem")
+    assert used in analyst.click(answer).reload().text("#rows-used")
+
+
+def test_a_daily_item_can_be_put_at_the_last_report(analyst):
+    assert "day’s first report" in open_diary(analyst, "daily_item").text("#results")
+    analyst.click("#daily-choices summary").choose('[aria-label="When tired is asked"]', "the last")
+    assert "day’s last report" in analyst.reload().text("#results")
+    assert not open_diary(analyst, "clean").has("#daily-choices")

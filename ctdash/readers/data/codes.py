@@ -143,7 +143,9 @@ def codes_of_items(items: Mapping[str, Array]) -> dict[str, list[Code]]:
     return {name: list(codes.values()) for name, codes in found.items()}
 
 
-def _skipped_together(items: Mapping[str, Array], distinct: Mapping[str, Array], value: float) -> dict[str, Code]:
+def _skipped_together(
+    items: Mapping[str, Array], distinct: Mapping[str, Array], value: float
+) -> dict[str, Code]:
     """The items that have this value as their extreme, if they have it in the same rows, as at a skipped prompt."""
     found = {}
     for name, values in distinct.items():

@@ -160,14 +160,20 @@ def read_variables(
 
 
 def _as_items(
-    frame: pd.DataFrame, values: dict[str, Array], wanted: Mask, unchosen: list[Scores], stated: dict[str, Ends | None]
+    frame: pd.DataFrame,
+    values: dict[str, Array],
+    wanted: Mask,
+    unchosen: list[Scores],
+    stated: dict[str, Ends | None],
 ) -> dict[str, _Item]:
     usual = {name: ordinary_scores(column[wanted]) for name, column in values.items()}
     varying = {name: item for name, item in usual.items() if item and item.low < item.high}
     items = {}
     for name, column in values.items():
         others = [*(item for other, item in varying.items() if other != name), *unchosen]
-        items[name] = _Item(frame[name], column, wanted, usual[name], others, stated.get(name), name in stated)
+        items[name] = _Item(
+            frame[name], column, wanted, usual[name], others, stated.get(name), name in stated
+        )
     return items
 
 

@@ -29,15 +29,26 @@ def find_separator(lines: Iterable[str]) -> str:
         masked = _QUOTED.sub(
             lambda quoted: "text" if to_number(quoted[1]) is None else "0", without_marks(line)
         )
-        for separator in _SEPARATORS:
-            if vote := _vote(masked, separator, n_names if separator == named_by else 0):
-                votes[separator] += vote
-                if vote == _VOTE_WITHOUT_NUMBERS and separator != SPACES:
-                    named_by, n_names = separator, masked.count(separator) + 1
-                break
+        separator, vote = _choice(masked, named_by, n_names)
+        votes[separator] += vote
+        if vote == _VOTE_WITHOUT_NUMBERS and separator != SPACES:
+            named_by, n_names = separator, masked.count(separator) + 1
         if max(votes.values()) > _DECISIVE_VOTES:
             break
     return max(votes, key=votes.__getitem__)
+
+
+def _choice(line: str, named_by: str, n_names: int) -> tuple[str, float]:
+    """The first separator that splits the line, and its vote. `named_by` split the header into `n_names`."""
+    for separator in _SEPARATORS:
+        if vote := _vote(line, separator, n_names if separator == named_by else 0):
+            break
+    # A cell may hold a list, such as "work | reading".
+    if named_by not in ("", separator) and line.count(named_by) + 1 == n_names:
+        as_header = _vote(line, named_by, n_names)
+        if as_header >= vote:
+            return named_by, as_header
+    return separator, vote
 
 
 def _vote(line: str, separator: str, n_names: int) -> float:

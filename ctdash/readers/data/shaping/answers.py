@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.model import Array
+from ctdash.model import Array, InputError
 from ctdash.model.numbers import to_number
 from ctdash.model.series import Ends
 from ctdash.readers.data.cells import Mask, has_number_type, is_numeric, label_key, labels, sample
@@ -20,22 +20,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_ANSWERS = 11
+TIE = " = "
 # From low to high. The answers of one scale are on different rungs.
 _RUNGS = (
     "not at all|never|none|no|none of the time|helemaal niet|nooit|nee|gar nicht|überhaupt nicht|nie|nein",
     "(strongly|totally|completely) disagree|disagree strongly|very (bad|poor|low|unpleasant|negative)"
-    "|very slightly( or not at all)?|very little|almost never|hardly( ever)?|not really|nauwelijks|kaum",
+    "|very slightly( or not at all)?|very little|almost never|hardly( ever)?|not really|nauwelijks|kaum"
+    "|awful|terrible|horrible|dreadful",
     "disagree|bad|poor|low|unpleasant|negative|rarely|seldom|a little( bit)?|a bit|slightly|mild(ly)?"
     "|several days|a little of the time|een beetje|zelden|(ein )?wenig|selten",
     "(somewhat|slightly) disagree|disagree (a little|somewhat)|somewhat|occasionally|some|enigszins|etwas",
     "neutral|neither .*|undecided|moderate(ly)?|medium|average|fair|ok(ay)?|sometimes|some of the time"
-    "|matig|redelijk|soms|mittel(mäßig)?|manchmal",
+    "|meh|so[- ]so|all ?right|matig|redelijk|soms|mittel(mäßig)?|manchmal",
     "(somewhat|slightly) agree|agree (a little|somewhat)|quite( a bit| a lot)?|fairly( often)?|considerably"
     "|more than half the days|nogal|tamelijk|ziemlich",
     "agree|good|high|pleasant|positive|often|frequently|much|a lot|very|severe(ly)?|most of the time|mostly"
     "|veel|erg|vaak|sehr|oft",
     "(strongly|totally|completely) agree|agree strongly|very (good|high|pleasant|positive|much|often|severe)"
-    "|a great deal|almost always|nearly every day|heel (erg|veel)|zeer",
+    "|a great deal|almost always|nearly every day|heel (erg|veel)|zeer|great|rad|amazing|awesome|wonderful",
     "extreme(ly)?|completely|always|excellent|all (of )?the time|yes|altijd|ja|äußerst|immer",
 )
 _NUMBERED = re.compile(r"([-+−]?\d+)(?: ?[-–=:.)(] ?[^\W\d].*)?|\D+[(\[]([-+−]?\d+)[)\]]")
@@ -67,19 +69,33 @@ def scored(
     for name, answers in worded.items():
         ends: Ends | None = None
         scores = {_key(text): _number(text) for text in answers}
-        if order := next((each for each in choices.answers if scores.keys() <= set(map(_key, each))), None):
-            scores, ends = {_key(text): k for k, text in enumerate(order, 1)}, (1, len(order))
+        if order := next((each for each in choices.answers if scores.keys() <= _ranks(each).keys()), None):
+            scores, ends = dict(_ranks(order)), (1, len(order))
             note = (
                 f"Answers in words count as {', '.join(f'{k} = {text}' for k, text in enumerate(order, 1))}."
             )
         elif None not in scores.values():
             note = "Answers such as “1 = not at all” count as their numbers."
         else:
-            raise _unordered(name, answers, [*worded.values(), *choices.answers])
+            raise _unordered(name, answers, [*worded.values(), *map(untied, choices.answers)])
         notes += [note] * (note not in notes)
         codes, texts = labels(frame[name], choices.missing)
         result[name] = np.array([*(scores.get(_key(text)) for text in texts), None], dtype=float)[codes], ends
     return result
+
+
+def untied(order: Iterable[str]) -> list[str]:
+    """Each answer by itself, where "meh = okay" gives two the same score. "1 = never" is one answer."""
+    return [text for step in order for text in ([step] if _number(step) is not None else step.split(TIE))]
+
+
+def _ranks(order: Sequence[str]) -> dict[str, int]:
+    ranks = {_key(step): rank for rank, step in enumerate(order, 1)}
+    for rank, step in enumerate(order, 1):
+        for text in step.split(TIE) if _number(step) is None else ():
+            if ranks.setdefault(_key(text), rank) != rank:
+                raise InputError(f"The answer {quoted(text)} has two places in the order. List it once.")
+    return ranks
 
 
 def _unordered(name: str, answers: list[str], others: list[Sequence[str]]) -> UnorderedAnswersError:

@@ -37,8 +37,17 @@ def codes_question(asked: DoubtfulCodesError) -> Component:
     are_several = len(asked.findings) > 1
     lead = "Do these numbers stand" if are_several else "Does this number stand"
     tools = [
-        button("Yes, no answer was given", add_missing_codes(codes=list(asked.codes)), "primary", id="codes-missing"),
-        button("No, use as scores" if are_several else "No, use it as a score", add_missing_codes(codes=["NA"]), id="codes-real"),
+        button(
+            "Yes, no answer was given",
+            add_missing_codes(codes=list(asked.codes)),
+            "primary",
+            id="codes-missing",
+        ),
+        button(
+            "No, use as scores" if are_several else "No, use it as a score",
+            add_missing_codes(codes=["NA"]),
+            id="codes-real",
+        ),
     ]
     return card(
         "One question",

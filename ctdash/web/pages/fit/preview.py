@@ -11,10 +11,11 @@ from ctdash.model import InputError
 from ctdash.model.series import Series
 from ctdash.readers.data import AmbiguousDatesError
 from ctdash.readers.data.choices import UnorderedAnswersError
+from ctdash.readers.data.codes import DoubtfulCodesError
 from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import button, card, chart, labelled, legend, paragraphs
-from ctdash.web.pages.fit import words_form
+from ctdash.web.pages.fit import odd_rows, words_form
 from ctdash.web.pages.fit.data_form import (
     beeps_field,
     codes_field,
@@ -65,6 +66,8 @@ def cards(tab: Tab) -> list[Component]:
         ]
     except UnorderedAnswersError as error:
         return [words_form.question(tab, error)]
+    except DoubtfulCodesError as error:
+        return [odd_rows.codes_question(error)]
     except InputError as error:
         # The control that the message asks for, which is otherwise folded away.
         controls = {"--beep-hours": beeps_field, "--missing": codes_field, "--id-case": id_case_menu}

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from ctdash.readers.data import Column, as_reports
 from ctdash.readers.data.choices import UnorderedAnswersError
 from ctdash.readers.data.frames import quoted
+from ctdash.readers.data.shaping.answers import TIE, untied
 from ctdash.readers.data.variables import select
 from ctdash.web.components.widgets import button, card, field, folded, labelled, message, paragraphs
 from ctdash.web.pages.fit.view import FitView
@@ -35,7 +36,9 @@ def draft_answers(tab: Tab, order: list[str]) -> Tab:
 @action(errors_at="data")
 def confirm_answers(tab: Tab, order: list[str]) -> Tab:
     """It takes the place of an order of only some of these answers."""
-    others = (other for other in tab.view.of(FitView).choices.answers if not set(other) <= set(order))
+    others = (
+        other for other in tab.view.of(FitView).choices.answers if not {*untied(other)} <= {*untied(order)}
+    )
     return choosing_data(tab, answers=(*others, tuple(order)))
 
 
@@ -47,8 +50,10 @@ def reorder_answers(tab: Tab, order: list[str]) -> Tab:
 
 def question(tab: Tab, asked: UnorderedAnswersError) -> Component:
     draft = tab.view.of(FitView).answers
-    order = list(draft if set(draft) == set(asked.order) else asked.order)
-    lines = [html.Li([html.Span(text), *_movers(order, k)]) for k, text in enumerate(order)]
+    order = list(draft if set(untied(draft)) == set(untied(asked.order)) else asked.order)
+    lines = [
+        html.Li([html.Span(text), _tie_button(order, k), *_movers(order, k)]) for k, text in enumerate(order)
+    ]
     lead = f"The answers to {quoted(asked.column)} are words. Is this their order, from lowest to highest?"
     tools = [
         button("This order is right", confirm_answers(order=order), "primary", id="confirm-answers"),
@@ -59,7 +64,12 @@ def question(tab: Tab, asked: UnorderedAnswersError) -> Component:
         None,
         html.P(lead, id="data-problem", className="lead"),
         html.Ol(lines, id="answers"),
-        *paragraphs(["Each counts as its number, in every variable with these answers."], "caption"),
+        *paragraphs(
+            [
+                "Each counts as its number, in every variable with these answers. “=” gives an answer the number of the one above."
+            ],
+            "caption",
+        ),
         html.Div(tools, className="tools answering"),
     )
 
@@ -85,6 +95,18 @@ def sections(tab: Tab, found: list[Column]) -> list[Component]:
         *[folded("Answers in words", html.Div(orders, className="scales"), id="answer-choices")]
         * bool(orders),
     ]
+
+
+def _tie_button(order: Sequence[str], k: int) -> Component:
+    if len(answers := untied([order[k]])) > 1:
+        apart = [*order[:k], *answers, *order[k + 1 :]]
+        return button("≠", draft_answers(order=apart), "quiet", f"Score {quoted(order[k])} apart")
+    if k == 0 or len(order) == 2:
+        return html.Span()
+    tied = [*order[: k - 1], order[k - 1] + TIE + order[k], *order[k + 1 :]]
+    if untied(tied) != untied(order):  # Answers with their own numbers cannot be tied.
+        return html.Span()
+    return button("=", draft_answers(order=tied), "quiet", f"Score {quoted(order[k])} as the one above")
 
 
 def _movers(order: Sequence[str], k: int) -> list[Component]:
