@@ -14,17 +14,23 @@ _AS_TYPED = (
     *("id", "dates", "time_unit", "missing", "since", "until", "where", "keep"),
     *("traits", "start", "measurement_error", "dynamic_error", "intercept", "trend", "standardize"),
     *("method", "seed", "shared", "cohort", "phase", "schedule"),
-    *("row_order", "period", "time_zone", "id_case"),
+    *("row_order", "period", "time_zone", "id_case", "one_person"),
 )
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
     repeated: dict[str, Any] = {"action": "append", "default": []}
     add = parser.add_argument_group("reading DATA").add_argument
-    add("--time", metavar="COL[,COL]", help="one column; or date and time, or day and beep", **repeated)
+    add(
+        "--time",
+        metavar="COL[,COL]",
+        help="one column; or the date and the time, or day and beep",
+        **repeated,
+    )
     add("--variables", metavar="A,B", help="the columns to fit", **repeated)
     add("--id", metavar="COL", help="the column that tells persons apart")
     add("--id-case", choices=("same", "different"), help="whether ids such as P1 and p1 are one person")
+    add("--one-person", action="store_true", help="all rows are one person's, whatever a column suggests")
     add("--row-order", action="store_true", help="without a time column: the rows count as equal steps")
     add("--period", metavar="COL", help="a column in each of whose values the days start again")
     add("--time-zone", metavar="ZONE", help="of the local clock, such as Europe/Amsterdam")
@@ -34,6 +40,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--dates", choices=("day-first", "month-first"), help="how to read 03/04/2024")
     add("--time-unit", metavar="UNIT", help=f"the model's unit of time: {', '.join(SECONDS_IN)}")
     add("--beep-hours", metavar="H", help="the hours between beeps, for day and beep numbers")
+    add("--day-parts", metavar="PART=TIME,…", help="such as morning=8:30,evening=20; repeats", **repeated)
     add("--missing", metavar="CODE", help="another code for a missing value; repeats", **repeated)
     add("--since", metavar="TIME", help="the first date or number to keep")
     add("--until", metavar="TIME", help="the last date or number to keep")
@@ -118,6 +125,10 @@ def keywords_from(arguments: argparse.Namespace, columns: Sequence[str]) -> dict
             _named(text, "--scale takes NAME=LOWEST:HIGHEST, such as worry=0:100") for text in arguments.scale
         ],
         "daily": [_named(text, "--daily takes NAME=first, last or all") for text in arguments.daily],
+        "day_parts": [
+            _named(text, "--day-parts takes PART=TIME, such as morning=8:30,evening=20")
+            for text in _names(arguments.day_parts, ())
+        ],
         "keep_odd": _kept_rows(arguments.keep_odd),
         "beep_hours": parse_duration(arguments.beep_hours, "--beep-hours", "hours")
         if arguments.beep_hours

@@ -11,8 +11,8 @@ from ctdash.model.arrays import Array, as_array
 from ctdash.model.errors import InputError
 from ctdash.model.inputs import Exposure
 from ctdash.model.model import as_names
-from ctdash.model.numbers import format_number
-from ctdash.model.time_units import as_time_unit
+from ctdash.model.numbers import counted, format_number
+from ctdash.model.time_units import SECONDS_IN, as_time_unit, format_duration
 from ctdash.model.written import Written
 
 Ends = tuple[float, float]
@@ -105,6 +105,7 @@ class Series:
         written: the answers as the file has them, for a fingerprint. A subset of the rows has none.
         pause: the shortest time that was put between two periods.
         daily: (name, which of a day's rows has its answer), for the variables that are asked once a day.
+        counts_days: whether `times + zero` counts from the midnight of day number 0.
     """
 
     variables: tuple[str, ...]
@@ -130,6 +131,7 @@ class Series:
     pause: float = np.inf
     daily: tuple[tuple[str, DailyRow], ...] = ()
     written: Written | None = None
+    counts_days: bool = False
 
     def __post_init__(self) -> None:
         times, values = as_array(self.times, "The times"), as_array(self.values, "The values")
@@ -166,6 +168,32 @@ class Series:
         return within if len(within := gaps[gaps < self.pause]) else gaps
 
     @property
+    def summary(self) -> str:
+        """Such as "8 persons, 14 days, about 4 reports a day". Counts that vary are averaged."""
+        persons, days = counted(len(self.persons), "person"), self._days()
+        if days is not None:
+            is_new_day = self.is_first | (np.diff(days, prepend=days[0]) != 0)
+            a_day = np.bincount(np.cumsum(is_new_day) - 1)
+            steps = np.diff(days)[~self.is_first[1:]]
+            if len(steps) and np.median(steps) <= 1:
+                n_days = np.bincount(self.person[is_new_day])
+                return f"{persons}, {_usual(n_days, 'day')}, {_usual(a_day, 'report')} a day"
+        reports = _usual(np.bincount(self.person), "report") + (" each" if len(self.persons) > 1 else "")
+        if self.by_row_order or not self.intervals.size:
+            return f"{persons}, {reports}"
+        interval = format_duration(float(np.median(self.intervals)), self.time_unit, 2)
+        return f"{persons}, {reports}, {'typically ' if np.ptp(self.intervals) else ''}{interval} apart"
+
+    def _days(self) -> Array | None:
+        """[row], the number of the day, if the times tell where a day begins."""
+        if self.dates is not None:
+            return self.dates.astype("datetime64[D]").astype(float)
+        if self.counts_days or (self.time_unit == "days" and not self.by_row_order):
+            in_days = (self.times + self.zero) * SECONDS_IN[self.time_unit or "hours"] / SECONDS_IN["days"]
+            return np.floor(in_days.round(6))
+        return None
+
+    @property
     def other_notes(self) -> tuple[str, ...]:
         """Those that are not about odd rows."""
         on_odd = odd_notes(self.odd)
@@ -199,6 +227,11 @@ class Series:
                 notes=(*odd_notes(odd_of.get(id, ())), *notes),
                 odd=tuple(odd_of.get(id, ())),
             )
+
+
+def _usual(counts: NDArray[np.intp], noun: str) -> str:
+    text = counted(round(counts.mean()), noun)
+    return f"about {text}" if np.ptp(counts) else text
 
 
 def _of_persons(exposure: Exposure, present: NDArray[np.intp]) -> Exposure:

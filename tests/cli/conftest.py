@@ -33,7 +33,8 @@ def refusal(capsys):
     def run(*argv):
         status = main([str(argument) for argument in argv])
         out, err = capsys.readouterr()
-        assert (status, out, err.count("\n")) == (2, "", 1)
+        assert (status, err.count("\n")) == (2, 1)
+        assert all(line.startswith("Read as") for line in out.splitlines())
         return err
 
     return run

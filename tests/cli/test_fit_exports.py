@@ -18,6 +18,7 @@ ANSWERS = "Not at all < A little < Moderately < Quite a bit < Extremely"
         ("question_headers", ["--rename", "worried=Worry", "--zero", "tense:Worry"], 159),
         ("no_time", [], 159),
         ("days_restart", ["--beep-hours", "3"], 60),
+        ("parts_of_day", ["--day-parts", "am=8,mid=13:30,pm=20"], 60),
         ("id_case", ["--id-case", "same"], 159),
     ],
 )

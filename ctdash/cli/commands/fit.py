@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from ctdash.cli.fit_output import fit_document, fit_text, fits_document, fits_te
 from ctdash.cli.output import print_json, progress_bar
 from ctdash.fitting import api
 from ctdash.model import DataFrame, InputError
-from ctdash.readers.data import propose
+from ctdash.readers.data import DataChoices, propose, split_series, to_series
 from ctdash.readers.data.tables.files import data_table
 
 _MOST_PROPOSED = 8
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
     frame = data_table(arguments.file, arguments.sheet)
     keywords = keywords_from(arguments, list(map(str, frame.columns)))
     _require_columns(frame, keywords)
+    if not arguments.json:
+        print(_understood(frame, keywords, arguments.split), flush=True)
     keywords["thorough"] = arguments.check_error
     if arguments.each or arguments.split is not None:
         _run_several(frame, keywords, arguments)
@@ -68,6 +71,16 @@ def _run_several(frame: DataFrame, keywords: dict[str, Any], arguments: argparse
     save_fits(fits, arguments)
 
 
+def _understood(frame: DataFrame, keywords: dict[str, Any], split: str | None) -> str:
+    """Said before the wait, so that a wrong column shows at once."""
+    names = {field.name for field in fields(DataChoices)} - {"schedule"}
+    choices = DataChoices(**{name: keywords[name] for name in names & keywords.keys()})
+    if split is None:
+        return f"Read as {to_series(frame, choices).summary}."
+    parts = split_series(frame, choices, split).values()
+    return "\n".join(f"Read as {part.summary}, where {part.name}." for part in parts)
+
+
 def _require_columns(frame: DataFrame, keywords: dict[str, Any]) -> None:
     needed = ("variables",) if keywords["row_order"] else ("time", "variables")
     if not (missing := [name for name in needed if not keywords[name]]):
@@ -76,6 +89,8 @@ def _require_columns(frame: DataFrame, keywords: dict[str, Any]) -> None:
     proposed = {name: getattr(proposal, name)[:_MOST_PROPOSED] for name in missing}
     if proposal.id and not keywords["id"]:
         proposed["id"] = (proposal.id,)
+    if "time" in missing and proposal.time_unit and not keywords["time_unit"]:
+        proposed["time-unit"] = (proposal.time_unit,)
     flags = [f"--{name} {shlex.quote(','.join(names))}" for name, names in proposed.items() if names]
     untimed = ""
     if "time" in missing and not proposal.time:

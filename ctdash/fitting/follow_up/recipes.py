@@ -154,7 +154,7 @@ def with_inputs_of(choices: DataChoices, added: DataChoices) -> DataChoices:
 
 def require_columns(frame: DataFrame, choices: DataChoices) -> None:
     """All that are missing at once, where the readers would name only the first."""
-    frame = as_reports(frame)
+    frame = as_reports(frame, choices.variables)
     names = [*frame.columns, *frame.attrs.get("short_names", ())]
     present = {name.casefold() for name in names}
     if missing := [name for name in _columns(choices, names) if name.strip().casefold() not in present]:

@@ -29,13 +29,29 @@ class UnorderedAnswersError(InputError):
     order: tuple[str, ...]
 
 
+class DayPartsError(InputError):
+    """The times are `parts` of the day, so `DataChoices.day_parts` must say when each is."""
+
+    parts: tuple[str, ...]
+
+
+class SeveralPersonsError(InputError):
+    """A `column` seems to tell persons apart, so `DataChoices.id` or `one_person` must say if it does.
+
+    `time` are the time columns if it tells a day's reports apart instead, and empty if it cannot.
+    """
+
+    column: str
+    time: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class DataChoices:
     """Plain values, so that `DataChoices(**json.loads(...))` restores them. Column names match in any case.
 
     Attributes:
-        time: one column of timestamps, epoch seconds or milliseconds, or plain numbers; or two columns,
-            of date and time of day, or of day and beep numbers.
+        time: one column of timestamps, epoch seconds or milliseconds, or plain numbers; or a date or day
+            number, and with it the time of day, the beep number, the part of the day, or the hour and the minute.
         variables: the columns to fit.
         id: the column that tells persons apart.
         dates: how to read 03/04/2024.
@@ -63,6 +79,8 @@ class DataChoices:
         rename: (column, name), or a dict of these: what variables are called in the model.
         daily: (name, row), or a dict of these: a variable that is the same all day was answered at the day's
             "first" or "last" report, or at "all" of them.
+        day_parts: (part, time of day), or a dict of these, such as {"morning": "8:30", "evening": 20}.
+        one_person: all rows are one person's, although a column seems to tell persons apart.
     """
 
     time: tuple[str, ...] = ()
@@ -94,6 +112,8 @@ class DataChoices:
     answers: tuple[tuple[str, ...], ...] = ()
     rename: tuple[tuple[str, str], ...] = ()
     daily: tuple[tuple[str, DailyRow], ...] = ()
+    day_parts: tuple[tuple[str, str], ...] = ()
+    one_person: bool = False
 
     def __post_init__(self) -> None:
         of_inputs = ("events", "conditions", "assigned", "phase_starts")
@@ -118,6 +138,8 @@ class DataChoices:
         scales = _named(self.scales, 'scales={"worry": (0, 100)}')
         merge = _named(self.merge, 'merge={"Low mood": ["down", "-cheerful"]}')
         rename = _new_names(self.rename)
+        parts = _named(self.day_parts, 'day_parts={"morning": "8:30"}')
+        vars(self)["day_parts"] = tuple((part, as_label(hour)) for part, hour in parts)
         columns = {new.casefold(): old for old, new in rename}
         vars(self)["variables"] = tuple(columns.get(name.casefold(), name) for name in self.variables)
         listed = {name.strip().casefold() for name in self.variables}

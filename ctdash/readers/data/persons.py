@@ -10,10 +10,10 @@ import numpy as np
 
 from ctdash.model import InputError
 from ctdash.readers.data.cells import Labels, Mask, first_spellings, labels
-from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.choices import DataChoices, SeveralPersonsError
 from ctdash.readers.data.frames import find_column, quoted, with_note
-from ctdash.readers.data.roles import is_person_name
-from ctdash.readers.data.shaping.keys import person_column
+from ctdash.readers.data.shaping.keys import find_keys
+from ctdash.readers.data.times.columns import Times
 from ctdash.readers.data.times.odd import Positions, has_many
 
 if TYPE_CHECKING:
@@ -45,20 +45,38 @@ def with_one_spelling(frame: pd.DataFrame, choices: DataChoices) -> pd.DataFrame
     return with_note(frame, f"Ids such as {pair} count as one person, as asked.")
 
 
-def require_one_person(frame: pd.DataFrame, rows: Positions, notes: list[str]) -> None:
-    """For rows in order of time, where no person column was chosen. Persons who take turns are no one diary."""
-    if (name := person_column(frame)) is None:
+def require_one_person(frame: pd.DataFrame, times: Times, rows: Positions, choices: DataChoices) -> None:
+    """Where no person column was chosen, these rows must not be several persons' reports."""
+    if choices.id is not None or choices.one_person:
         return
-    codes, texts = labels(frame[name].iloc[rows])
-    if len(texts) < 2:
+    used = {name.casefold() for name in (*choices.variables, *choices.input_columns)}
+    free = [name for name in frame if name.casefold() not in used and name != times.period]
+    rows = np.sort(rows)
+    theirs = Times(times.values[rows], times.unit, times.shown[rows], times.has_dates)
+    chosen = tuple(str(find_column(frame, name).name) for name in choices.time)
+    name, _, is_sure = find_keys(frame[free].iloc[rows], chosen, theirs if chosen else None)
+    if name is None:
         return
-    fix = f"choose it as the person column (--id {shlex.quote(name)}; in Python, id=)"
-    if is_person_name(name) and np.count_nonzero(np.diff(codes[codes >= 0])) > 2 * len(texts):
-        raise InputError(
-            f"Column {quoted(name)} has {len(texts):,} persons, whose reports would be mixed into one diary. "
-            f"Select one of them, or {fix}."
+    count = len(labels(frame[name].iloc[rows]).texts)
+    found = f"has {count:,} persons" if is_sure else f"may tell {count:,} persons apart"
+    text = (
+        f"Column {quoted(name)} {found}, whose reports would be mixed into one diary. "
+        f"Choose it as the person column (--id {shlex.quote(name)}; in Python, id=). "
+        "If all rows are one person’s, say so (--one-person; in Python, one_person=True)."
+    )
+    time: tuple[str, ...] = ()
+    if not is_sure and len(chosen) == 1 and 2 * len(np.unique(theirs.values)) <= len(rows):
+        # The day is the one of the two that changes less often.
+        time = tuple(
+            sorted((*chosen, name), key=lambda each: np.count_nonzero(np.diff(labels(frame[each]).codes)))
         )
-    notes.append(f"All rows count as one person’s. If {quoted(name)} tells persons apart, {fix}.")
+        text += (
+            f" If {quoted(time[0])} is the day and {quoted(time[1])} the moment within it, choose both as the "
+            f"time (--time {shlex.quote(','.join(time))})."
+        )
+    error = SeveralPersonsError(text)
+    error.column, error.time = name, time
+    raise error
 
 
 def are_few(marked: Mask, person: Positions) -> bool:

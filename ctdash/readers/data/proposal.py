@@ -12,8 +12,9 @@ from ctdash.readers.data.cells import has_number_type, in_order, is_numeric, lab
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import with_names
 from ctdash.readers.data.items import find_items, first_few, worded_columns
-from ctdash.readers.data.shaping.keys import column_kinds, person_column, time_columns
+from ctdash.readers.data.shaping.keys import find_keys
 from ctdash.readers.data.shaping.reports import as_reports
+from ctdash.readers.data.times.finding import column_kinds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,21 +67,24 @@ def propose(frame: pd.DataFrame) -> DataChoices:
     frame = _long(frame)
     if frame.empty:
         return DataChoices()
-    person = person_column(frame)
+    person, time, is_sure = find_keys(frame)
     kinds = column_kinds(frame, person)
-    time = time_columns(frame, kinds)
     unit = None
     if len(time) == 1 and kinds[time[0]] == "number":
         words = roles.words(time[0]).split()
         unit = next((unit for unit in SECONDS_IN if unit in words or unit[:-1] in words), None)
-    return DataChoices(time, first_few(find_items(frame, kinds, time, person)), person, time_unit=unit)
+        if roles.is_day_name(time[0]) and not roles.is_date_name(time[0]):
+            unit = "days"
+    return DataChoices(
+        time, first_few(find_items(frame, kinds, time, person)), person if is_sure else None, time_unit=unit
+    )
 
 
 def likeness_to_a_diary(frame: pd.DataFrame) -> tuple[bool, ...]:
     """To choose among a file's tables: it has times and items; they are as answered, not interpolated; it has dates."""
     frame = _long(frame)
-    kinds = column_kinds(frame, person := person_column(frame))
-    time = time_columns(frame, kinds)
+    person, time, _ = find_keys(frame)
+    kinds = column_kinds(frame, person)
     items = find_items(frame, kinds, time, person).values()
     is_raw = 2 * sum(item.is_whole for item in items) > len(items)
     return bool(time and items), is_raw, any(kinds[name] != "number" for name in time)

@@ -1,6 +1,7 @@
 """What a column's name suggests."""
 
 import re
+from collections.abc import Sequence
 
 NOT_THE_REPORTS = 5
 _PERSON = re.compile(
@@ -12,7 +13,11 @@ _MAY_BE_PERSON = re.compile(
     r"(?:\w+ )*id|uu?id|name|code|initials|pseudonym|(?:\w+ )?e ?mail|external reference"
 )
 _BEEP = re.compile(r"(?:beep|prompt|signal|ping|notification) ?(?:no|nr|num|number|var|index)?")
-_DAY = re.compile(r"(?:study )?day ?(?:no|nr|num|number|var|index)?|date")
+_DAY = re.compile(r"(?:study )?(?:day|dag|tag|jour|d[ií]a|giorno) ?(?:no|nr|num|number|var|index)?|date")
+_DAY_PART = re.compile(
+    r"\b(?:[ap] ?m|mid|midday|morning|noon|afternoon|evening|night|bedtime|ochtend|avond|morgens?|abends?"
+    r"|matin|soir|mañana|noche|mattina|sera)\b"
+)
 _TIME = re.compile(
     r"\b(?:time\w*|\w*stamp|date\w*|epoch|unix\w*|t|ts|hours?|minutes?|seconds?|days?|weeks?|months?"
     r"|years?|wave|age|occasion|visit|tijd|zeit)\b"
@@ -29,7 +34,8 @@ _QUESTION = re.compile(
     r"(?:question|item|variable|var|measure|vraag|frage)(?: ?(?:id|name|label|text|code|key))?"
 )
 _ANSWER = re.compile(
-    r"(?:(?:user|numeric) )?(?:answer|response|value|score|rating|antwoord|antwort)(?: ?(?:value|text))?"
+    r"(?:(?:user|numeric) )?(?:answer|response|value|score|rating|antwoord|antwort|wert|valeur|valor)"
+    r"(?: ?(?:value|text|amount))?"
 )
 
 
@@ -55,6 +61,10 @@ def is_day_name(name: str) -> bool:
     return bool(_DAY.fullmatch(words(name)))
 
 
+def are_day_parts(texts: Sequence[str]) -> bool:
+    return len(texts) <= 8 and sum(bool(_DAY_PART.search(words(text))) for text in texts) > 1
+
+
 def is_date_name(name: str) -> bool:
     return bool(re.search(r"\bdate|stamp\b", words(name)))
 
@@ -63,10 +73,6 @@ def is_period_name(name: str) -> bool:
     return bool(
         re.search(r"\b(?:period\w?|phase|wave|burst|week|round|cycle|stage)(?:\b|no|nr)", words(name))
     )
-
-
-def is_elapsed_name(name: str) -> bool:
-    return bool(re.fullmatch(r"elapsed|cum(?:sum|ulative)? ?t(?:ime)?", words(name)))
 
 
 def is_question_name(name: str) -> bool:

@@ -111,6 +111,7 @@ class _Rows:
         if not used.any():
             counts = "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items() if count)
             raise InputError(f"No row is left to use ({counts}). Check the columns and the selection.")
+        require_one_person(self.frame, self.times, np.flatnonzero(used), self.choices)
         rows = self._without_copies(_in_order(used, self.times, self.persons))
         left_out["a repeat of another row"] = int(used.sum()) - len(rows)
         own, unusable = ~np.logical_or.reduce([~self.selected, *unwanted.values()]), dict(self.spoiled)
@@ -136,8 +137,6 @@ class _Rows:
         left_out["only a copy of the day’s answer"] = int((~has_answer).sum())
         rows, values = rows[has_answer], values[has_answer]
         present, person = np.unique(self.persons.codes[rows], return_inverse=True)
-        if self.choices.id is None:
-            require_one_person(self.frame, rows, notes)
         absent = np.setdiff1d(self.persons.codes[own], [-1, *present]).tolist()
         predictors = tuple(one.of_persons(self.persons, present, own, notes) for one in self.predictors)
         telling = own & np.isin(self.persons.codes, present)
@@ -157,6 +156,7 @@ class _Rows:
             scale_ends=tuple(ends[name] for name in names),
             odd=odd,
             date_order=self.times.order,
+            counts_days=self.times.counts_days,
             by_row_order=self.choices.row_order,
             period=self.times.period,
             pause=self.times.pause,
@@ -307,7 +307,7 @@ def _stray(times: Times, persons: Labels) -> Mask:
 
 
 def _read_rows(frame: pd.DataFrame, choices: DataChoices, split: str | None = None) -> _Rows:
-    frame = with_one_spelling(as_reports(frame), choices)
+    frame = with_one_spelling(as_reports(frame, choices.variables), choices)
     if frame.empty:
         raise InputError("The table has no rows. Give one row for each measurement.")
     chosen = select(frame, choices)

@@ -290,7 +290,8 @@ def test_persons_are_not_mixed_without_a_word():
     with pytest.raises(InputError, match=r"2 persons, whose reports would be mixed.*--id participant"):
         proposed(two_persons("participant"), id=None)
     assert_clean(proposed(two_persons("participant"), id=None, where="participant", keep=("a",)))
-    assert "If “code” tells persons apart" in proposed(two_persons("code"), id=None).notes[-1]
+    with pytest.raises(InputError, match="--id code"):
+        proposed(two_persons("code"), id=None)
 
 
 def test_a_clock_without_am_and_pm_is_refused():
@@ -303,9 +304,13 @@ def test_m_path_counts_seconds_by_the_local_clock():
     clock = pd.to_datetime(["2024-03-30 21:00", "2024-03-31 09:00", "2024-03-31 12:00"])
     seconds = (clock - pd.Timestamp(0)).total_seconds()
     frame = pd.DataFrame({"timeStampStart": seconds, "timeZoneOffset": 0, "mood": [1, 4, 2]})
-    series = proposed(frame, time_zone="Europe/Amsterdam")
-    assert series.times.tolist() == [0, 11, 14]
-    assert_array_equal(series.dates, clock.to_numpy())
+    converted = frame.assign(timeStampStart=clock.tz_localize("UTC"))  # As by mpathr.
+    written = frame.assign(timeStampStart=clock.strftime("%Y-%m-%dT%H:%M:%SZ"))
+    forced = frame.assign(timeStampStart=clock.tz_localize("Europe/Amsterdam"))
+    for each in frame, converted, written, forced:
+        series = proposed(each, time_zone="Europe/Amsterdam")
+        assert series.times.tolist() == [0, 11, 14]
+        assert_array_equal(series.dates, clock.to_numpy())
 
 
 def test_times_from_strptime_in_r():

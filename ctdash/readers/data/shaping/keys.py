@@ -1,86 +1,171 @@
-"""Which columns seem to say whose report a row is, and when it was made."""
+"""Which columns say whose report a row is, and when it was made.
+
+The person is a column that parts the rows into series that overlap in time. An item or a context also does, but
+its series are irregular. A part of the day gives regular ones, but they keep their order within each day.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ctdash.model import Array, InputError
 from ctdash.readers.data import roles
-from ctdash.readers.data.cells import has_number_type, labels, numbers, sample
-from ctdash.readers.data.times.columns import Kind, time_kind
-from ctdash.readers.data.times.date_text import read_stamps
+from ctdash.readers.data.cells import has_number_type, labels
+from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.times.columns import Kind, Times, read_times
+from ctdash.readers.data.times.dates import DAY
+from ctdash.readers.data.times.finding import column_kinds, time_columns
+from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.within_day import MOST_A_DAY, names_day_parts
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Ranks after those of any name. A fixed date, such as that of joining, is shared by all of a person's rows.
-_FIXED, _NO_TIME = roles.NOT_THE_REPORTS + 1, roles.NOT_THE_REPORTS + 2
+_SHORT = 1 / 4  # Of the median interval.
+_SHORT_BY_CHANCE = 1 - 0.5**_SHORT  # The share of such intervals among reports at random moments.
+_DAWN = 4 * 3600
 
 
-def column_kinds(frame: pd.DataFrame, person: str | None) -> dict[str, Kind]:
-    return {str(name): _kind(column) for name, column in frame.items() if name != person}
+class Keys(NamedTuple):
+    """Unless `is_sure`, the `person` column could also be something else, and the user has to say."""
+
+    person: str | None
+    time: tuple[str, ...]
+    is_sure: bool = True
 
 
-def _kind(column: pd.Series) -> Kind:
-    if has_number_type(column) and not (np.abs(numbers(column).values) > 1e7).any():
-        return "number"
-    return time_kind(column)
+class _Evidence(NamedTuple):
+    """The greatest is the likeliest person column, and of equals the first."""
+
+    is_sure: bool
+    is_named: bool
+    in_blocks: bool
+    regularity: float
 
 
-def person_column(frame: pd.DataFrame) -> str | None:
-    """A column with a new value in every row numbers the answers, not the persons."""
-    names = frame.columns.tolist()
-    for name in [*filter(roles.is_person_name, names), *filter(roles.may_be_person_name, names)]:
-        codes, texts = labels(frame[name])
-        if 1 < len(texts) < (codes >= 0).sum() / (1 if roles.is_person_name(name) else 1.5):
-            return name
-    return None
+def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | None = None) -> Keys:
+    """With the `chosen` time columns and their `times`, only the person is looked for."""
+    kinds = column_kinds(frame, None)
+
+    def time_given(person: str | None) -> tuple[str, ...]:
+        if chosen:
+            return chosen
+        others = {name: kind for name, kind in kinds.items() if name != person}
+        return time_columns(frame, others, None if person is None else labels(frame[person]).codes)
+
+    # A column with a new value in every row numbers the answers, not the persons.
+    named = [name for name in kinds if roles.is_person_name(name) and frame[name].dropna().duplicated().any()]
+    for name in named:
+        if len(labels(frame[name]).texts) > 1:
+            return Keys(name, time_given(name))
+    if named:
+        return Keys(None, time_given(named[0]))
+    time = time_given(None)
+    read = {time: times or rough_times(frame, time)}
+    found = {}
+    for name in (name for name in kinds if _could_be_person(frame[name], kinds[name])):
+        codes = labels(frame[name]).codes
+        # Numbers show that they are times only within each person's rows.
+        own = time_given(name) if _stand_together(codes) or name == frame.columns[0] else time
+        if own not in read:
+            read[own] = rough_times(frame, own)
+        if name not in own and (evidence := _evidence(name, codes, read[own])):
+            is_sure = evidence.is_sure and not _could_be_day(frame, name, own, kinds)
+            found[Keys(name, own, is_sure)] = evidence._replace(is_sure=is_sure)
+    return max(found, key=found.__getitem__, default=Keys(None, time))
 
 
-def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind]) -> tuple[str, ...]:
-    n_persons = 1 if (person := person_column(frame)) is None else frame[person].nunique()
-    ranks = {
-        name: _time_rank(frame[name], kind, n_persons)
-        for name, kind in kinds.items()
-        if kind not in ("number", "other")
-    }
-
-    def best(*wanted: Kind, below: int = _FIXED) -> str | None:
-        names = (name for name, rank in ranks.items() if kinds[name] in wanted and rank < below)
-        return min(names, key=ranks.__getitem__, default=None)
-
-    stamp, date, clock = best("timestamp", "epoch"), best("date"), best("clock", below=roles.NOT_THE_REPORTS)
-    # A timestamp of the plan or the upload yields to a date and a time of the answer.
-    if stamp and date and clock and ranks[stamp] > max(ranks[date], ranks[clock], 2):
-        stamp = None
-    plain = [name for name, kind in kinds.items() if kind == "number"]
-    day, beep = next(filter(roles.is_day_name, plain), None), next(filter(roles.is_beep_name, plain), None)
-    named = min(filter(roles.is_time_name, plain), key=roles.plain_time_rank, default=None)
-    exact = named if named and roles.plain_time_rank(named) == 0 else None
-    options = [
-        [stamp],
-        [date, clock],
-        [day, clock],
-        [best("date", below=_NO_TIME), clock],
-        [date, beep],
-        [date],
-        [exact],
-        [day, beep],
-        [named],
-        [beep],
-        [next(filter(roles.is_elapsed_name, plain), None)],
-    ]
-    return next((tuple(filter(None, option)) for option in options if all(option)), ())
+def rough_times(frame: pd.DataFrame, time: tuple[str, ...]) -> Times | None:
+    """Good enough to tell which rows are close. What is wrong with them is named when they are read for the fit."""
+    if not time:
+        return None
+    for order in (None, "day-first"):
+        with suppress(InputError):
+            return read_times(frame, DataChoices(time=time, dates=order), [])
+    ranks = frame.groupby(list(time)).ngroup().to_numpy(dtype=float)
+    return Times(ranks, None, ranks)
 
 
-def _time_rank(column: pd.Series, kind: Kind, n_persons: int) -> int:
-    """By its name, unless its values show that it is not the time of the reports."""
-    name, n_values = str(column.name), column.nunique()
-    is_duration = (
-        kind == "clock" and column.dtype.kind != "m" and not (read_stamps(sample(column)).clock >= 3600).any()
-    )
-    is_code = kind == "epoch" and not roles.is_time_name(name) and n_values <= len(column) / 2
-    if is_duration or is_code:
-        return _NO_TIME
-    return _FIXED if n_values <= n_persons < len(column) else roles.time_name_rank(name)
+def _could_be_person(column: pd.Series, kind: Kind) -> bool:
+    name = str(column.name)
+    if kind not in ("number", "epoch", "other") or 2 * column.count() < len(column):
+        return False
+    if has_number_type(column) and (column.dtype.kind == "b" or (column % 1 > 0).any()):
+        return False
+    if roles.is_period_name(name) or roles.is_day_name(name) or roles.is_beep_name(name):
+        return False
+    return 1 < len(labels(column).texts) < column.count() / 1.5 and not names_day_parts(column)
+
+
+def _could_be_day(frame: pd.DataFrame, name: str, time: tuple[str, ...], kinds: dict[str, Kind]) -> bool:
+    """Two columns of numbers with no telling names may be the day and the beep, or the time and the person."""
+    if len(time) != 1 or not kinds[time[0]] == kinds[name] == "number":
+        return False
+    if roles.is_time_name(time[0]) or roles.may_be_person_name(name):
+        return False
+    order = list(kinds)
+    return frame[time[0]].nunique() <= MOST_A_DAY or order.index(time[0]) < order.index(name)
+
+
+def _n_runs(codes: Positions) -> int:
+    return 1 + int(np.count_nonzero(np.diff(codes[codes >= 0])))
+
+
+def _stand_together(codes: Positions) -> bool:
+    """Whether each value's rows mostly follow each other."""
+    return _n_runs(codes) < 1.5 * (codes.max() + 1)
+
+
+def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | None:
+    """None if the column is no person."""
+    is_named, in_blocks = roles.may_be_person_name(name), _stand_together(codes)
+    by_name = _Evidence(True, True, True, -1) if is_named and in_blocks else None
+    if times is None:
+        return by_name
+    rows = np.flatnonzero((codes >= 0) & ~np.isnan(times.values))
+    rows = rows[np.argsort(times.values[rows], kind="stable")]
+    moments, codes = times.values[rows], codes[rows]
+    order = np.argsort(codes, kind="stable")
+    own_gaps = np.diff(moments[order])[np.diff(codes[order]) == 0]
+    if not len(own_gaps) or _stand_together(codes):  # One after the other, as phases are.
+        return by_name
+    if times.has_dates and _keeps_its_place_in_the_day(codes, times.shown[rows]):
+        return by_name
+    gaps = np.diff(moments)
+    crowding, own_crowding = _share_short(gaps), _share_short(own_gaps)
+    is_crowded, is_regular = crowding > _SHORT_BY_CHANCE / 3, own_crowding < _SHORT_BY_CHANCE / 3
+    if in_blocks:
+        is_likely = is_crowded or is_regular or is_named
+        is_sure = (is_crowded and is_regular) or is_named
+    else:
+        expected = len(own_gaps) * min(crowding, _SHORT_BY_CHANCE)
+        is_eased = is_crowded and is_regular and _is_far_below(len(own_gaps) * own_crowding, expected)
+        is_likely = is_eased or (is_named and is_regular)
+        # A few values at the very same times may be beeps, and some in strict turns may be before and after.
+        n_values = codes.max() + 1
+        is_routine = np.median(gaps) == 0 or (codes[n_values:] == codes[:-n_values]).mean() > 0.9
+        is_sure = is_eased and (is_named or n_values > MOST_A_DAY or not is_routine)
+    return _Evidence(is_sure, is_named, in_blocks, -round(own_crowding, 2)) if is_likely else None
+
+
+def _share_short(gaps: Array) -> float:
+    return float(np.mean(gaps <= _SHORT * np.median(gaps)))
+
+
+def _is_far_below(count: float, expected: float) -> bool:
+    """By Chernoff's bound, the chance of so low a Poisson count is under 1 in 200."""
+    log_chance = count - expected + count * np.log(expected / max(count, 1e-9))
+    return bool(2 * count < expected and log_chance < np.log(1 / 200))
+
+
+def _keeps_its_place_in_the_day(codes: Positions, local: Array) -> bool:
+    """For rows in order of time."""
+    import pandas as pd
+
+    day, clock = np.divmod(local - _DAWN, DAY)
+    usual = pd.Series(clock).groupby(codes).transform("mean").to_numpy()
+    moves = np.diff(usual)[(np.diff(day) == 0) & (np.diff(clock) > 0) & (np.diff(codes) != 0)]
+    return len(moves) > 0 and (moves > 0).mean() > 0.95

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.model import Array, InputError
+from ctdash.model import Array
 from ctdash.readers.data import roles
 from ctdash.readers.data.cells import Labels, first_spellings, is_numeric, labels, numbers
-from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import column_names, quoted, require_size, with_note
-from ctdash.readers.data.shaping.keys import column_kinds, person_column, time_columns
-from ctdash.readers.data.times.columns import read_times
+from ctdash.readers.data.shaping.keys import find_keys, rough_times
+from ctdash.readers.data.times.columns import time_kind
+from ctdash.readers.data.times.finding import within
 from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.within_day import names_day_parts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ _LONGEST_PAUSE = 600  # Seconds between two answers of one report.
 _FEWEST_PER_REPORT = 1.5
 
 
-def with_question_columns(frame: pd.DataFrame) -> pd.DataFrame:
+def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> pd.DataFrame:
     """Each report keeps the index of its first row. Other frames are left as they are."""
     import pandas as pd
 
@@ -31,6 +32,8 @@ def with_question_columns(frame: pd.DataFrame) -> pd.DataFrame:
     # These two are what R's pivot_longer() calls them.
     asking = [name for name in names if roles.is_question_name(name) or (name == "name" and "value" in names)]
     answering = [name for name in names if roles.is_answer_name(name)]
+    if not asking and (pair := _unnamed_pair(frame, answering)) and pair[1].casefold() not in chosen:
+        asking, answering = [pair[0]], [pair[1]]
     if not asking or not answering:
         return frame
     question = min(asking, key=lambda name: is_numeric(frame[name]))
@@ -63,34 +66,53 @@ def with_question_columns(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _unnamed_pair(frame: pd.DataFrame, answering: list[str]) -> tuple[str, str] | None:
+    """The question and the answer: text that tells apart the rows of one person and time, and the only item."""
+    top = frame.iloc[:200]
+    numeric = [name for name in top if is_numeric(top[name])]
+    if not numeric:
+        return None
+    answer = (answering or numeric)[-1]
+    for name in reversed([name for name in top if name not in numeric and name != answer]):
+        codes = labels(top[name]).codes
+        takes_turns = 2 * codes.max() < len(top) < 2 * np.count_nonzero(np.diff(codes))
+        if not takes_turns or roles.is_person_name(name) or names_day_parts(top[name]):
+            continue
+        if not answering and not top.drop(columns=[name, answer]).astype(str).duplicated().mean() > 1 / 3:
+            continue
+        rest = frame.drop(columns=[name, answer])
+        person, time, _ = find_keys(rest)
+        # With only a date it may be the part of the day, and with no person column the person.
+        # Beside a mere date it could be the part of the day, and without a person column the person.
+        has_clock = len(time) > 1 or any(time_kind(rest[key]) in ("timestamp", "epoch") for key in time)
+        if not time or not (answering or (person and has_clock)):
+            continue
+        report = within(np.zeros(len(rest), dtype=np.intp), *(rest[key] for key in (person, *time) if key))
+        if _FEWEST_PER_REPORT * (report.max() + 1) <= len(rest) < 1.05 * _n_groups(frame[name], report):
+            return name, answer
+    return None
+
+
 def _reports(rest: pd.DataFrame, question: Positions) -> tuple[Positions, tuple[str, ...]]:
     """Each row's report, counted in the file's order; and the columns of the time."""
     import pandas as pd
 
-    person = person_column(rest)
-    time = time_columns(rest, column_kinds(rest, person))
-    report = _within(np.zeros(len(rest), dtype=np.intp), *(rest[name] for name in (person, *time) if name))
+    person, time, _ = find_keys(rest)
+    report = within(np.zeros(len(rest), dtype=np.intp), *(rest[name] for name in (person, *time) if name))
     is_stamped_singly = time and len(rest) < (_FEWEST_PER_REPORT + question.max() / 4) * (report.max() + 1)
-    if is_stamped_singly and (seconds := _seconds(rest, time)) is not None:
-        report = _sittings(_within(report * 0, *([rest[person]] if person else [])), seconds, question)
+    times = rough_times(rest, time) if is_stamped_singly else None
+    if times and times.seconds is not None:
+        report = _sittings(within(report * 0, *([rest[person]] if person else [])), times.seconds, question)
     # A person or a period under an unknown name shows in questions that come several times.
     for name in sorted(rest, key=lambda name: _n_groups(rest[name], report)):
         repeats = len(rest) - _n_groups(question, report)
         if repeats < len(rest) / 20:
             break
-        finer = _within(report, rest[name])
+        finer = within(report, rest[name])
         is_finer = len(rest) - _n_groups(question, finer) < 0.9 * repeats
         if is_finer and len(rest) >= _FEWEST_PER_REPORT * (finer.max() + 1):
             report = finer
-    return _within(report, pd.Series(question).groupby([report, question]).cumcount()), time
-
-
-def _seconds(rest: pd.DataFrame, time: tuple[str, ...]) -> Array | None:
-    """Any order of day and month that fits will do to tell what is minutes apart."""
-    for order in (None, "day-first"):
-        with suppress(InputError):  # It is named when the times are read for the fit.
-            return read_times(rest, DataChoices(time=time, dates=order), []).seconds
-    return None
+    return within(report, pd.Series(question).groupby([report, question]).cumcount()), time
 
 
 def _sittings(person: Positions, seconds: Array, question: Positions) -> Positions:
@@ -106,18 +128,8 @@ def _sittings(person: Positions, seconds: Array, question: Positions) -> Positio
     return np.cumsum(starts)[np.argsort(order)]
 
 
-def _within(groups: Positions, *columns: pd.Series | Positions) -> Positions:
-    """The groups, split by the values of these columns."""
-    import pandas as pd
-
-    for column in columns:
-        codes = labels(pd.Series(column)).codes + 1
-        groups = pd.factorize(groups * (codes.max() + 1) + codes)[0]
-    return groups
-
-
 def _n_groups(column: pd.Series | Positions, groups: Positions) -> int:
-    return int(_within(groups, column).max()) + 1
+    return int(within(groups, column).max()) + 1
 
 
 def _typed(answers: pd.Series) -> Array:

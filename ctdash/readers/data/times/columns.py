@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.model import Array, InputError
-from ctdash.model.numbers import format_number, to_number, typed_number
+from ctdash.model.numbers import to_number, typed_number
 from ctdash.model.time_units import SECONDS_IN, as_time_unit, unit_name
 from ctdash.readers.data.cells import Mask, cell_number, fault, labels, numbers, require_numbers, sample
 from ctdash.readers.data.choices import DataChoices, DateOrder
@@ -19,6 +19,7 @@ from ctdash.readers.data.roles import is_beep_name, is_date_name, is_day_name
 from ctdash.readers.data.scales import at_most_odd
 from ctdash.readers.data.times.date_text import read_stamps
 from ctdash.readers.data.times.dates import DAY, local_offsets, moments, utc_offsets
+from ctdash.readers.data.times.within_day import MOST_A_DAY, clock_seconds, day_part_seconds, numbered_seconds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,8 +28,9 @@ Kind = Literal["timestamp", "date", "clock", "epoch", "number", "other"]
 
 _EPOCH_TICKS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 _EARLIEST_EPOCH, _LATEST_EPOCH = 3e8, 4e9  # 1979 and 2096
-_SERIAL_OF_1970, _EARLIEST_SERIAL, _LATEST_SERIAL = 25569, 30000, 60000  # 1982 and 2064
-_M_PATH = {"timeStampStart", "timeZoneOffset"}
+_SERIAL_OF_1970 = 25569
+_SERIALS, _LIKELY_SERIALS = (30000, 60000), (36526, 51136)  # 1982 to 2064, and 2000 to 2040
+_M_PATH = {"timeStampScheduled", "timeStampSent", "timeStampStart", "timeStampStop"}
 _A_SUNDAY_NIGHT = 3 * DAY + 3 * 3600  # 4 January 1970, 03:00
 
 
@@ -187,16 +189,20 @@ def _from_columns(
     frame: pd.DataFrame, choices: DataChoices, notes: list[str], person: NDArray[np.intp]
 ) -> Times:
     columns = [find_column(frame, name) for name in choices.time]
-    if not 1 <= len({column.name for column in columns}) == len(columns) <= 2:
+    if not 1 <= len({column.name for column in columns}) == len(columns) <= 3:
         raise InputError(
-            "Choose one time column, or two: date and time, or day and beep (--time; in Python, time=). "
+            "Choose the time: one column, or date and time, or day and beep (--time; in Python, time=). "
             "Without one, the rows can count as equal steps (--row-order; in Python, row_order=True)."
         )
     kinds = list(map(time_kind, columns))
     if len(columns) == 1:
         # m-Path counts its seconds by the participant's own clock, not in UTC.
-        return _from_one(columns[0], kinds[0], choices, notes, is_local=set(frame.columns) >= _M_PATH)
-    if kinds[0] == "clock" or kinds == ["number", "date"] or is_beep_name(str(columns[0].name)):
+        return _from_one(columns[0], kinds[0], choices, notes, is_local=columns[0].name in _M_PATH)
+    if (
+        kinds[0] == "clock"
+        or kinds in (["number", "date"], ["other", "date"])
+        or is_beep_name(str(columns[0].name))
+    ):
         columns, kinds = columns[::-1], kinds[::-1]
     elif kinds == ["number", "number"] and is_day_name(str(columns[1].name)):
         columns = columns[::-1]
@@ -206,7 +212,10 @@ def _from_columns(
 def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[str], is_local: bool) -> Times:
     if kind == "number":
         values = _plain(column, choices, notes)
-        if _are_serial_dates(column, values):
+        is_stopwatch = (
+            as_time_unit(choices.time_unit) in ("seconds", "minutes") and not (values % 1 > 0).any()
+        )
+        if are_serial_dates(column, values) and (is_date_name(str(column.name)) or not is_stopwatch):
             notes.append(f"{quoted(column.name)} was read as a spreadsheet's dates, which count days.")
             seconds = np.round((values - _SERIAL_OF_1970) * DAY, 3)
             return _elapsed(seconds, choices, seconds, has_dates=True)
@@ -226,12 +235,22 @@ def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[s
     _require(column, np.isnan(found.date) & ~np.isnan(found.clock), "has no date. Add it.")
     if (n_bare := int((~np.isnan(found.date) & np.isnan(found.clock)).sum())) and (found.clock > 0).any():
         notes.append(f"In {quoted(column.name)}, dates without a time ({n_bare:,}) were read as midnight.")
-    return _dated(found.date + np.nan_to_num(found.clock), found.offset, found.order, choices, notes)
+    offset = found.offset
+    if is_local and np.fmax.reduce(np.abs(offset)) == 0:  # mpathr labels the local clock as UTC.
+        notes.append(f"{quoted(column.name)} was read as local time, which m-Path only labels as UTC.")
+        offset = np.full(len(column), np.nan)
+    return _dated(found.date + np.nan_to_num(found.clock), offset, found.order, choices, notes)
 
 
-def _are_serial_dates(column: pd.Series, values: Array) -> bool:
-    first, last = np.fmin.reduce(values), np.fmax.reduce(values)
-    return is_date_name(str(column.name)) and _EARLIEST_SERIAL < first <= last < _LATEST_SERIAL
+def are_serial_dates(column: pd.Series, values: Array) -> bool:
+    """A spreadsheet counts days from 1900. Elapsed time would start near 0."""
+    days = np.unique(values[~np.isnan(values)])
+    if not len(days):
+        return False
+    if is_date_name(str(column.name)):
+        return bool(_SERIALS[0] < days[0] and days[-1] < _SERIALS[1])
+    is_diary = len(days) > 1 and np.median(np.diff(days)) <= 31
+    return bool(is_diary and _LIKELY_SERIALS[0] < days[0] and days[-1] < _LIKELY_SERIALS[1])
 
 
 def _from_two(
@@ -241,21 +260,28 @@ def _from_two(
     notes: list[str],
     person: NDArray[np.intp],
 ) -> Times:
-    days, within = columns
+    days, within, *minutes = columns
     if kinds[1] in ("date", "epoch") or kinds[0] == "epoch" or kinds == ["timestamp", "timestamp"]:
         raise InputError(
             f"{quoted(days.name)} and {quoted(within.name)} are not a date and a time, or a day and a beep. "
             "Choose only one of them as the time."
         )
-    if kinds[1] == "number":
+    offset = np.full(len(days), np.nan)
+    if minutes:
+        clock = clock_seconds(within, minutes[0], choices)
+    elif kinds[1] == "number":
         day_of_person = labels(days).codes + (len(days) + 1) * person
-        clock, offset = _beep_seconds(within, day_of_person, choices, notes), np.full(len(days), np.nan)
+        clock = numbered_seconds(within, _plain(within, choices, notes), day_of_person, choices, notes)
+    elif kinds[1] == "other" and 0 < len(labels(within).texts) <= MOST_A_DAY:
+        clock = day_part_seconds(within, choices, notes)
     else:
         found = moments(within, choices)
         clock, offset = found.clock, found.offset
     if kinds[0] == "number":
         day = _plain(days, choices, notes)
         _require(days, day % 1 > 0, "is not a whole day number. Choose this column alone as the time.")
+        if are_serial_dates(days, day):
+            return _dated((day - _SERIAL_OF_1970) * DAY + clock, offset, None, choices, notes)
         _require_no_new_year(days, day)
         return replace(_elapsed(day * DAY + clock - np.nan_to_num(offset), choices, day), counts_days=True)
     dates = moments(days, choices)
@@ -298,38 +324,6 @@ def _epoch_seconds(column: pd.Series, choices: DataChoices, notes: list[str], cl
     _require(column, is_off & ~is_unset, problem)
     notes.append(f"{quoted(column.name)} was read as {tick} since 1970 ({clock}).")
     return seconds
-
-
-def _beep_seconds(column: pd.Series, day: NDArray[np.intp], choices: DataChoices, notes: list[str]) -> Array:
-    import pandas as pd
-
-    if choices.beep_hours is None:
-        raise InputError(
-            f"Column {quoted(column.name)} is read as beep numbers. State the hours between beeps "
-            "(--beep-hours; in Python, beep_hours=)."
-        )
-    hours = typed_number(choices.beep_hours, "The number of hours between beeps")
-    if hours <= 0:
-        raise InputError("The number of hours between beeps must be above 0.")
-    beep = _plain(column, choices, notes)
-    since_first = (beep - np.fmin.reduce(beep)) * hours
-    notes.append(f"Beeps were placed {format_number(hours)} h apart, at the same times each day.")
-    by_day = pd.Series(since_first).groupby(day)
-    last, n_beeps = by_day.transform("max").to_numpy(), by_day.transform("nunique").to_numpy()
-    # A few days with extra reports are no reason to change the spacing of all the others.
-    is_crowded = (last >= 24) & (last < 2 * n_beeps * hours)
-    if 0 < (n_crowded := len(np.unique(day[is_crowded]))) <= by_day.ngroups / 5 and (last < 24).any():
-        since_first[is_crowded] *= max(last[last < 24].max(), 12) / last[is_crowded]
-        notes.append(f"On days with more reports than that allows ({n_crowded:,}), they were placed closer.")
-    if (is_late := since_first >= 24).any():
-        widest = format_number(np.floor(2399 * hours / np.fmax.reduce(since_first)) / 100)
-        problem = (
-            f"would come a day or more after the first beep, at {format_number(hours)} h between beeps. "
-            f"State at most {widest} hours (--beep-hours; in Python, beep_hours=), and check that beeps are "
-            "counted anew each day."
-        )
-        raise fault(column, is_late, problem)
-    return since_first * 3600
 
 
 def _dated(

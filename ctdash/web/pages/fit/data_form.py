@@ -49,6 +49,8 @@ _OF_ONE_FILE = {
     "keep": "row filter",
     "keep_odd": "kept odd rows",
     "id_case": "answer about ids",
+    "one_person": "answer about persons",
+    "day_parts": "times of the parts of the day",
     "dates": "order of day and month",
     "time_zone": "time zone",
     "answers": "order of answers",
@@ -74,10 +76,10 @@ def set_data_sheet(tab: Tab, value: str) -> Tab:
 
 
 @action(errors_at="data")
-def set_time_column(tab: Tab, position: Literal[0, 1], value: str) -> Tab:
+def set_time_column(tab: Tab, position: Literal[0, 1, 2], value: str) -> Tab:
     if value == _ROW_ORDER:
         return choosing_data(tab, time=(), row_order=True)
-    time = [*tab.view.of(FitView).choices.time, "", ""][:2]
+    time = [*tab.view.of(FitView).choices.time, "", "", ""][:3]
     time[position] = value
     return choosing_data(tab, time=tuple(dict.fromkeys(filter(None, time))), row_order=False)
 
@@ -87,6 +89,22 @@ def set_data_choice(tab: Tab, name: TextChoice, value: str) -> Tab:
     return choosing_data(
         tab, **{name: value if value.strip() else None}, **({"keep": ()} if name == "where" else {})
     )
+
+
+@action(errors_at="data")
+def set_time_columns(tab: Tab, names: list[str]) -> Tab:
+    return choosing_data(tab, time=tuple(names), time_unit=None)
+
+
+@action(errors_at="data")
+def set_one_person(tab: Tab) -> Tab:
+    return choosing_data(tab, one_person=True)
+
+
+@action(errors_at="data")
+def set_day_part(tab: Tab, part: str, value: str) -> Tab:
+    hours = dict(tab.view.of(FitView).choices.day_parts) | {part: value.strip()}
+    return choosing_data(tab, day_parts={name: hour for name, hour in hours.items() if hour})
 
 
 @action(errors_at="data")
@@ -191,6 +209,17 @@ def beeps_field(choices: DataChoices, id: str) -> Component:
     return labelled("Beeps every", beeps, "hours (for day and beep numbers)")
 
 
+def day_part_fields(choices: DataChoices, parts: Iterable[str]) -> list[Component]:
+    hours = dict(choices.day_parts)
+    return [
+        labelled(
+            part,
+            field(f"Time of {part}", hours.get(part, ""), set_day_part(part=part), placeholder="hour:minute"),
+        )
+        for part in parts
+    ]
+
+
 def codes_field(choices: DataChoices, id: str) -> Component:
     codes = field(
         "Missing codes", ", ".join(choices.missing), set_missing_codes(), id=id, placeholder="such as 0, -1"
@@ -198,9 +227,9 @@ def codes_field(choices: DataChoices, id: str) -> Component:
     return labelled("Missing codes", codes)
 
 
-def _column_choices(found: list[Column], choices: DataChoices) -> list[Component]:
+def _column_choices(found: list[Column], choices: DataChoices) -> list[Component | None]:
     names = {column.name: column.name for column in found}
-    first, second = [*choices.time, "", ""][:2]
+    first, second, third = [*choices.time, "", "", ""][:3]
     constant = [column.name for column in found if column.numeric and len(column.levels) == 1]
     items = [
         check(
@@ -235,6 +264,14 @@ def _column_choices(found: list[Column], choices: DataChoices) -> list[Component
                 id="time-column-2",
             ),
         ),
+        labelled(
+            "Minutes",
+            menu(
+                "Minute column", {"": "none", **names}, third, set_time_column(position=2), id="time-column-3"
+            ),
+        )
+        if third
+        else None,
         labelled(
             "Person",
             menu(
@@ -294,6 +331,7 @@ def _reading_choices(found: list[Column], choices: DataChoices) -> list[Componen
             "Time zone", menu("Time zone", _zones(), zone, set_data_choice(name="time_zone"), id="time-zone")
         ),
         beeps_field(choices, "beep-hours"),
+        *day_part_fields(choices, dict(choices.day_parts)),
         labelled(
             "Period",
             menu("Period column", periods, period, set_data_choice(name="period"), id="period"),
@@ -380,6 +418,9 @@ ACTIONS = (
     set_data_sheet,
     set_time_column,
     set_data_choice,
+    set_time_columns,
+    set_one_person,
+    set_day_part,
     set_beep_hours,
     set_missing_codes,
     tick_data_choice,

@@ -10,8 +10,9 @@ from ctdash.figures.series import interval_histogram, series_figure
 from ctdash.model import InputError
 from ctdash.model.series import Series
 from ctdash.readers.data import AmbiguousDatesError
-from ctdash.readers.data.choices import UnorderedAnswersError
+from ctdash.readers.data.choices import DayPartsError, SeveralPersonsError, UnorderedAnswersError
 from ctdash.readers.data.codes import DoubtfulCodesError
+from ctdash.readers.data.frames import quoted
 from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import button, card, chart, labelled, legend, paragraphs
@@ -20,9 +21,12 @@ from ctdash.web.pages.fit.data_form import (
     beeps_field,
     codes_field,
     dates_menu,
+    day_part_fields,
     id_case_menu,
     row_order_button,
     set_data_choice,
+    set_one_person,
+    set_time_columns,
 )
 from ctdash.web.pages.fit.influences.form import is_picking, toggle_phase_start
 from ctdash.web.pages.fit.model_form import set_split_column
@@ -51,23 +55,17 @@ def cards(tab: Tab) -> list[Component]:
     try:
         parts = _parts(tab)
     except AmbiguousDatesError:
-        question = html.P(
-            "These dates can be read with the day or the month first. Which is it?",
-            id="data-problem",
-            className="lead",
-        )
-        return [
-            card(
-                "One question",
-                None,
-                question,
-                labelled("Dates", dates_menu(tab.view.of(FitView).choices, "ask-dates")),
-            )
-        ]
+        order = labelled("Dates", dates_menu(tab.view.of(FitView).choices, "ask-dates"))
+        return [_question("These dates can be read with the day or the month first. Which is it?", order)]
     except UnorderedAnswersError as error:
         return [words_form.question(tab, error)]
     except DoubtfulCodesError as error:
         return [odd_rows.codes_question(error)]
+    except SeveralPersonsError as error:
+        return [_question(f"Does the column {quoted(error.column)} tell persons apart?", _whose(error))]
+    except DayPartsError as error:
+        fields = day_part_fields(tab.view.of(FitView).choices, error.parts)
+        return [_question("At about what time was each of these reports made?", *fields)]
     except InputError as error:
         # The control that the message asks for, which is otherwise folded away.
         controls = {"--beep-hours": beeps_field, "--missing": codes_field, "--id-case": id_case_menu}
@@ -88,7 +86,7 @@ def cards(tab: Tab) -> list[Component]:
         return [card("The data cannot be used yet", None, problem, *asked)]
     series = parts[0]
     whose = f" of person {series.persons[0]}" if len(series.persons) > 1 else ""
-    picking, counts_days = is_picking(tab), len(tab.view.of(FitView).choices.time) == 2
+    picking, counts_days = is_picking(tab), len(tab.view.of(FitView).choices.time) > 1
     figure = cached(series_figure, series, picking, counts_days)
     pictures = [
         card(
@@ -112,6 +110,9 @@ def cards(tab: Tab) -> list[Component]:
         "What was read",
         None,
         html.Div(
+            [html.P(_understood(part, len(parts) > 1), className="lead") for part in parts], id="understood"
+        ),
+        html.Div(
             paragraphs([f"{part.name}: " * (len(parts) > 1) + rows_sentence(part) for part in parts]),
             id="rows-used",
         ),
@@ -130,6 +131,27 @@ def needs_the_user(tab: Tab) -> bool:
     except InputError:
         return True
     return is_picking(tab)
+
+
+def _understood(series: Series, is_part: bool) -> str:
+    return f"{series.name}: {series.summary}." if is_part else f"{series.summary}."
+
+
+def _question(text: str, *answers: Component) -> Component:
+    return card("One question", None, html.P(text, id="data-problem", className="lead"), *answers)
+
+
+def _whose(asked: SeveralPersonsError) -> Component:
+    answers = [
+        button(
+            "Yes, it is the person", set_data_choice(name="id", value=asked.column), "primary", id="ask-id"
+        ),
+        button("No, all rows are one person’s", set_one_person(), id="ask-one-person"),
+    ]
+    if asked.time:
+        call = set_time_columns(names=list(asked.time))
+        answers.insert(1, button("No, it is part of the time", call, id="ask-time"))
+    return html.Div(answers, className="tools answering")
 
 
 def _split_button(column: str, look: str) -> Component:

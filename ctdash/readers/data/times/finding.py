@@ -1,0 +1,174 @@
+"""Which columns say when a report was made. Their values decide, and their names break ties."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ctdash.model import Array
+from ctdash.readers.data import roles
+from ctdash.readers.data.cells import has_number_type, labels, numbers, sample
+from ctdash.readers.data.times.columns import Kind, are_serial_dates, time_kind
+from ctdash.readers.data.times.date_text import read_stamps
+from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.within_day import MOST_A_DAY, are_hours, are_minutes, names_day_parts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NEARLY_ALL = 0.95
+_FEWEST_STEPS = 8  # Fewer can all rise by chance.
+
+
+def column_kinds(frame: pd.DataFrame, person: str | None) -> dict[str, Kind]:
+    return {str(name): _kind(column) for name, column in frame.items() if name != person}
+
+
+def _kind(column: pd.Series) -> Kind:
+    if has_number_type(column) and not (np.abs(numbers(column).values) > 1e7).any():
+        return "number"
+    return time_kind(column)
+
+
+def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: Positions | None) -> tuple[str, ...]:
+    """Dates come before numbers. `person` has each row's, if that is known."""
+    whose = np.zeros(len(frame), dtype=np.intp) if person is None else person
+    stamp = _likeliest(frame, [name for name in kinds if kinds[name] in ("timestamp", "epoch")], whose)
+    date = _likeliest(frame, [name for name in kinds if kinds[name] == "date"], whose)
+    clock = _likeliest(frame, [name for name in kinds if _is_clock(frame[name], kinds[name])], whose)
+    if stamp and date:
+        # A timestamp of the plan or the upload yields to a date and a time of the answer, and a bedtime to a date.
+        rank = roles.time_name_rank
+        if rank(stamp) > max(rank(date), rank(clock or date), 2 if clock else 4):
+            stamp = None
+    if stamp and not (date and clock and _share_distinct(frame[stamp], whose) < 0.5):
+        return (stamp,)
+    plain = {name: numbers(frame[name]).values for name in kinds if kinds[name] == "number"}
+    steady = sorted(
+        (name for name in plain if _is_elapsed(frame[name], plain[name], whose)),
+        key=lambda name: (not are_serial_dates(frame[name], plain[name]), roles.plain_time_rank(name)),
+    )
+    day = date or next(filter(roles.is_day_name, plain), None)
+    if day is None and not steady:
+        day = next((name for name in plain if _counts_days(plain[name], whose)), None)
+    if clock and (day := day or next((name for name in kinds if kinds[name] == "date"), None)):
+        return day, clock
+    if day and _share_distinct(frame[day], whose) > _NEARLY_ALL and (date or day in steady):
+        return (day,)
+    # A counter would make a night one step, so it yields to the day and the beep.
+    exact = [name for name in steady if not _is_counter(plain[name], whose)]
+    exact = [name for name in exact if roles.is_time_name(name) or are_serial_dates(frame[name], plain[name])]
+    if exact and not date:
+        return (exact[0],)
+    if day and (within := _within_day(frame, kinds, day, whose, is_person_known=person is not None)):
+        return day, *within
+    # The rows may be in no order.
+    named = sorted((name for name in plain if roles.plain_time_rank(name) < 2), key=roles.plain_time_rank)
+    ranked = [date, *exact, *steady, *named, *filter(roles.is_beep_name, plain)]
+    return next(((name,) for name in ranked if name), ())
+
+
+def within(groups: Positions, *columns: pd.Series | Positions) -> Positions:
+    """The groups, split by the values of these columns."""
+    import pandas as pd
+
+    for column in columns:
+        codes = labels(pd.Series(column)).codes + 1
+        groups = pd.factorize(groups * (codes.max() + 1) + codes)[0]
+    return groups
+
+
+def _share_distinct(column: pd.Series, groups: Positions) -> float:
+    """Of the filled cells, the share that are the first with their value in their group."""
+    codes = column.factorize()[0]
+    pairs = (groups * (codes.max() + 1) + codes)[codes >= 0]
+    return len(np.unique(pairs)) / max(len(pairs), 1)
+
+
+def _likeliest(frame: pd.DataFrame, names: list[str], person: Positions) -> str | None:
+    """A date of birth or of joining is the same in all of a person's rows, and so is a long id."""
+    shares = {name: _share_distinct(frame[name], person) for name in names}
+    n_persons = len(np.unique(person))
+    moving = [
+        name
+        for name in names
+        if len(frame) == n_persons or round(shares[name] * frame[name].count()) > n_persons
+        if shares[name] > 0.5 or roles.is_time_name(name) or time_kind(frame[name]) != "epoch"
+    ]
+    fine = [name for name in moving if 2 * shares[name] > max(shares[other] for other in moving)]
+    return min(fine, key=roles.time_name_rank, default=None)
+
+
+def _is_clock(column: pd.Series, kind: Kind) -> bool:
+    """A duration stays under an hour."""
+    if kind != "clock" or roles.time_name_rank(str(column.name)) == roles.NOT_THE_REPORTS:
+        return False
+    return column.dtype.kind == "m" or bool((read_stamps(sample(column)).clock >= 3600).any())
+
+
+def _steps(values: Array, groups: Positions) -> Array:
+    """From each row to the next of its group, in the order of the file."""
+    rows = np.flatnonzero(~np.isnan(values))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    return np.diff(values[rows])[np.diff(groups[rows]) == 0]
+
+
+def _rises(values: Array, groups: Positions) -> bool:
+    steps = _steps(values, groups)
+    return len(steps) >= _FEWEST_STEPS and (steps > 0).mean() > _NEARLY_ALL
+
+
+def _is_counter(values: Array, groups: Positions) -> bool:
+    return bool(not (values % 1 > 0).any() and np.median(_steps(values, groups)) == 1)
+
+
+def _is_elapsed(column: pd.Series, values: Array, person: Positions) -> bool:
+    """It rises in each person's rows, and does not just number the file's."""
+    if 2 * np.isnan(values).sum() > len(values) or not _rises(values, person):
+        return False
+    if roles.is_time_name(str(column.name)) or are_serial_dates(column, values):
+        return True
+    everyone = np.zeros_like(person)
+    is_serial = _is_counter(values, everyone) or roles.is_bookkeeping_name(str(column.name))
+    return not (is_serial and (_steps(values, everyone) > 0).all())
+
+
+def _counts_days(values: Array, person: Positions) -> bool:
+    """It never goes back in a person's rows, and moves on every few of them."""
+    steps = _steps(values, person)
+    moves = steps[steps != 0]
+    is_often = len(moves) >= max(_FEWEST_STEPS / 2, len(steps) / MOST_A_DAY)
+    return bool(is_often and len(moves) < len(steps) and (moves > 0).all() and np.median(moves) == 1)
+
+
+def _within_day(
+    frame: pd.DataFrame, kinds: dict[str, Kind], day: str, person: Positions, is_person_known: bool
+) -> tuple[str, ...]:
+    """The hour and perhaps the minute, the beep, or the part of the day."""
+    days = within(person, frame[day])
+    others = [name for name in kinds if name != day and kinds[name] in ("number", "other")]
+    for name in others:
+        values = numbers(frame[name]).values
+        if kinds[name] == "number" and are_hours(values, days) and _follows_the_day(name, values, days):
+            after = [other for other in others[others.index(name) + 1 :][:1] if are_minutes(frame[other])]
+            return name, *after
+    for name in others:
+        if frame[name].nunique() > 1 and (roles.is_beep_name(name) or names_day_parts(frame[name])):
+            return (name,)
+    if not is_person_known:  # What tells a day's rows apart could be the person.
+        return ()
+    for name in others:
+        is_few = 1 < frame[name].nunique() <= 2 * np.bincount(days).max()
+        if kinds[name] == "number" and is_few and _rises(numbers(frame[name]).values, days):
+            return (name,)
+        if kinds[name] == "other" and is_few and _share_distinct(frame[name], days) > _NEARLY_ALL:
+            return (name,)
+    return ()
+
+
+def _follows_the_day(name: str, values: Array, days: Positions) -> bool:
+    moves = _steps(values, days)
+    moves = moves[moves != 0]
+    is_in_order = len(moves) >= _FEWEST_STEPS and (moves > 0).mean() > _NEARLY_ALL
+    return is_in_order or (len(moves) > 0 and roles.plain_time_rank(name) < 2)
