@@ -87,9 +87,9 @@ def _has_row_for_each_person(
     have_same_waves = len(measures) > 1 and len(set(map(frozenset, measures.values()))) == 1
     if not is_marked and not (have_same_waves and any(map(is_person_name, rest.columns))):
         return False
-    person, time, _ = find_keys(rest)
+    person, time, is_sure = find_keys(rest)
     has_ids = any(is_person_name(name) and rest[name].is_unique for name in rest)
-    return person is None and (not time or (is_marked and has_ids))
+    return not (person and is_sure) and (not time or (is_marked and has_ids))
 
 
 def _times(wide: pd.DataFrame, intervals: dict[int, str], waves: Sequence[int], notes: list[str]) -> Array:

@@ -81,6 +81,8 @@ def test_overlapping_series_are_persons_in_any_order(persons, stagger, by):
 def test_the_order_of_the_rows_does_not_make_persons_one():
     with pytest.raises(SeveralPersonsError, match="--id 'Column 1'"):
         fit(case("study_no_header"), variables=["Column 3", "Column 4"], row_order=True)
+    with pytest.raises(SeveralPersonsError, match="“V1” may tell 6 persons apart"):
+        fit(nameless(study()[["who", *ITEMS]]), variables=["V2", "V3"], row_order=True)
 
 
 def test_the_user_can_say_that_it_is_one_person():

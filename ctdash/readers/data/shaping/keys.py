@@ -69,7 +69,9 @@ def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | 
     for name in (name for name in kinds if _could_be_person(frame[name], kinds[name])):
         codes = labels(frame[name]).codes
         # Numbers show that they are times only within each person's rows.
-        own = time_given(name) if _stand_together(codes) or name == frame.columns[0] else time
+        own = time
+        if _stand_together(codes) or name == frame.columns[0]:
+            own = time_given(name) or time
         if own not in read:
             read[own] = rough_times(frame, own)
         if name not in own and (evidence := _evidence(name, codes, read[own])):
@@ -123,8 +125,8 @@ def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | N
     """None if the column is no person."""
     is_named, in_blocks = roles.may_be_person_name(name), _stand_together(codes)
     by_name = _Evidence(True, True, True, -1) if is_named and in_blocks else None
-    if times is None:
-        return by_name
+    if times is None:  # Then nothing tells persons from days or phases.
+        return by_name or (_Evidence(False, False, True, -1) if in_blocks else None)
     rows = np.flatnonzero((codes >= 0) & ~np.isnan(times.values))
     rows = rows[np.argsort(times.values[rows], kind="stable")]
     moments, codes = times.values[rows], codes[rows]
@@ -135,7 +137,9 @@ def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | N
     if times.has_dates and _keeps_its_place_in_the_day(codes, times.shown[rows]):
         return by_name
     gaps = np.diff(moments)
-    crowding, own_crowding = _share_short(gaps), _share_short(own_gaps)
+    crowding = _share_short(gaps)
+    # With few reports a day the median may be a night, which the lower quartile is not.
+    own_crowding = min(_share_short(own_gaps), float(np.mean(own_gaps <= np.quantile(own_gaps, 0.25) / 2)))
     is_crowded, is_regular = crowding > _SHORT_BY_CHANCE / 3, own_crowding < _SHORT_BY_CHANCE / 3
     if in_blocks:
         is_likely = is_crowded or is_regular or is_named
@@ -144,11 +148,17 @@ def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | N
         expected = len(own_gaps) * min(crowding, _SHORT_BY_CHANCE)
         is_eased = is_crowded and is_regular and _is_far_below(len(own_gaps) * own_crowding, expected)
         is_likely = is_eased or (is_named and is_regular)
-        # A few values at the very same times may be beeps, and some in strict turns may be before and after.
-        n_values = codes.max() + 1
-        is_routine = np.median(gaps) == 0 or (codes[n_values:] == codes[:-n_values]).mean() > 0.9
-        is_sure = is_eased and (is_named or n_values > MOST_A_DAY or not is_routine)
+        # A few values at the very same times may be beeps, and so may those in a fixed order.
+        is_routine = codes.max() < MOST_A_DAY and (np.median(gaps) == 0 or _take_strict_turns(codes))
+        is_sure = is_eased and (is_named or not is_routine)
     return _Evidence(is_sure, is_named, in_blocks, -round(own_crowding, 2)) if is_likely else None
+
+
+def _take_strict_turns(codes: Positions) -> bool:
+    """Whether each value is mostly followed by the same other."""
+    follows = np.zeros((codes.max() + 1,) * 2)
+    np.add.at(follows, (codes[:-1], codes[1:]), 1)
+    return bool(follows.max(axis=1).sum() / follows.sum() > (1 + 1 / len(follows)) / 2)
 
 
 def _share_short(gaps: Array) -> float:
