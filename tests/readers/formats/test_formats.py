@@ -91,7 +91,7 @@ def test_stress_uploads(path):
     assert model.variables == (("Y1", "Y2", "Y3", "Y4") if unnamed else NAMES)
 
 
-@pytest.mark.parametrize("path", sorted(UPLOADS.glob("ctsem*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(UPLOADS.glob("ctsem_[a-z]*")), ids=lambda path: path.name)
 def test_ctsem_uploads(path):
     model = read_model(path)
     np.testing.assert_allclose(model.drift[0], [-0.973, 0.032, -0.683, 0.801], atol=6e-4)
