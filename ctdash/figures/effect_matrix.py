@@ -58,7 +58,8 @@ def grid_figure(
             "anchor": _id("y", last),
             "range": [0, end],
             "zeroline": False,
-            **_ticks([0, _round_within(0.8 * end)]),
+            # Further right, it would run into the next chart's 0.
+            **_ticks([0, _round_within(0.55 * end)]),
         }
         layout[_id("yaxis", k)] = bare | {
             "domain": spans[last - k],
@@ -163,15 +164,24 @@ def heatmap_frames(result: LaggedEffects, selection: Sequence[int] = ()) -> tupl
 
 
 def _most_linked(lagged: Array, most: int, selection: Sequence[int]) -> list[int]:
-    """The selected variables, then both ends of each effect from the strongest down, in the model's order."""
+    """The selected variables, then those of each effect from the strongest down, in the model's order.
+
+    An effect keeps both its ends, so there can be one more than `most`.
+    """
     p = lagged.shape[-1]
     strength = np.abs(lagged).max(axis=0) - np.diag(np.full(p, np.inf))
-    ends = np.column_stack(np.divmod(np.argsort(-strength.ravel(), kind="stable"), p))
-    return sorted(list(dict.fromkeys([*selection, *ends.ravel().tolist()]))[:most])
+    shown = set(selection)
+    for cell in np.argsort(-strength.ravel(), kind="stable").tolist():
+        if len(shown) >= min(most, p):
+            break
+        shown.update(divmod(cell, p))
+    return sorted(shown)
 
 
 def _left_out(shown: int, total: int) -> str:
-    return f"Weakly linked variables are hidden: {shown} of {total} shown." if shown < total else ""
+    return (
+        f"Only the variables of the strongest effects are shown: {shown} of {total}." if shown < total else ""
+    )
 
 
 def _colours(largest_cross: float) -> list[list[Any]]:

@@ -58,6 +58,14 @@ def test_a_large_grid_keeps_the_selection_and_the_strongest_effects(selection, s
     assert "5 of 10" in note
 
 
+def test_the_last_effect_of_a_large_grid_keeps_both_its_ends():
+    drift = -np.eye(10)
+    drift[1, 0], drift[3, 2], drift[5, 4], drift[7, 6] = 0.9, 0.8, 0.7, 0.1
+    figure, note = grid_figure(ctdash.lagged_effects(ctdash.Model(drift), DTS), None)
+    assert figure["layout"]["meta"]["cells"] == [0, 1, 2, 3, 4, 5]
+    assert "6 of 10" in note
+
+
 def test_the_heatmap_has_causes_across_and_outcomes_down():
     figure = go.Figure(heatmap_figure(RESULT, "hours", 0.1)[0])
     (trace,), layout = figure.data, figure.layout
