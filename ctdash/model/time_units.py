@@ -39,6 +39,7 @@ _AMOUNT_IN_WORDS = re.compile(rf"^({'|'.join(_AMOUNTS)})(?= [a-z]+$)")
 # An amount and its unit, with what joins it to the next.
 _PART = r"((?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:e[-+]?\d++)?+) ?(?:([a-z]++)\.?(?:,? (?:and )?)?|$)"
 _LONGEST_TEXT = 60
+_MOST_OF_ONE_UNIT = 12
 
 
 def as_time_unit(unit: str | None) -> str | None:
@@ -71,6 +72,14 @@ def parse_duration(text: str, what: str, unit: str | None) -> float:
 def unit_in(text: str, what: str, unit: str | None = None) -> str | None:
     """The largest unit that a typed duration names. None if it is a bare number."""
     return next((named for _, named in _parts(text, what, unit)), None)
+
+
+def readable_unit(text: str, what: str, unit: str | None = None) -> str | None:
+    """For rates over a typed duration. Over 90 min they are near 0.01 per minute, and near 1 per hour."""
+    named = unit_in(text, what, unit)
+    while named in _CLOCK_UNITS and parse_duration(text, what, named) > _MOST_OF_ONE_UNIT:
+        named = next(larger for larger, smaller in _NEXT_SMALLER.items() if smaller == named)
+    return named
 
 
 def _parts(text: str, what: str, unit: str | None) -> list[tuple[float, str]]:

@@ -111,11 +111,11 @@ def test_a_link_keeps_each_pages_settings_whether_flat_or_nested(client, new_cli
     assert {**again, "opening": ""} == {**view, "opening": ""}
 
 
-def test_plans_typed_with_a_unit_keep_their_length_under_another_label(client):
+def test_plans_keep_their_length_in_another_unit(client):
     client.send("set_horizon", value="2 d")
     client.send("set_until", value="5")
     client.send("set_step", step=0, setting="start", value="1h30")
     client.send("set_time_unit", value="minutes")
     view = client.state["view"]["intervene"]
-    assert (view["horizon"], view["until"]) == (2880, 5)
+    assert (view["horizon"], view["until"]) == (2880, 300)
     assert client.state["model"]["scenarios"][0]["interventions"][0]["start"] == 90

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import listed, to_number
-from ctdash.model.time_units import SECONDS_IN, parse_duration, unit_in, unit_name
+from ctdash.model.time_units import SECONDS_IN, parse_duration, readable_unit, unit_name
 from ctdash.readers import Reading, read_bytes
 from ctdash.web.backend.cache import cached, keep_part, load_part
 from ctdash.web.components.dialog import dialog_box, option, show_dialog
@@ -59,7 +59,7 @@ def set_preview_kind(tab: Tab, value: Literal["drift", "lagged"]) -> Tab:
 @action(errors_at="dialog")
 def set_preview_interval(tab: Tab, value: str) -> Tab:
     preview = tab.view.preview
-    unit = (preview.time_unit if preview else None) or unit_in(value, "The interval")
+    unit = (preview.time_unit if preview else None) or readable_unit(value, "The interval")
     if parse_duration(value, "The interval", unit) <= 0:
         raise InputError("The interval must be above 0: it is the time between two measurements.")
     return _answering(tab, interval=value.strip(), time_unit=unit)
@@ -68,7 +68,7 @@ def set_preview_interval(tab: Tab, value: str) -> Tab:
 @action(errors_at="dialog")
 def set_preview_unit(tab: Tab, value: str) -> Tab:
     interval = tab.view.preview.interval if tab.view.preview else ""
-    return _answering(tab, time_unit=value or unit_in(interval, "The interval", "hours"))
+    return _answering(tab, time_unit=value or readable_unit(interval, "The interval", "hours"))
 
 
 @action(errors_at="dialog")

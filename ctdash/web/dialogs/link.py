@@ -26,7 +26,7 @@ from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import PageView, View
 
 _PREFIX = "model="
-_NOT_SHARED = {"opening", "preview", "dialog", "making", "pasted", "with_own_unit", "covariance_order"}
+_NOT_SHARED = {"opening", "preview", "dialog", "making", "pasted", "covariance_order"}
 
 
 @action()

@@ -5,14 +5,14 @@ from typing import Literal
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.dynamics import first_interval, natural_range
-from ctdash.analysis.rescaling import convert_time, standardize
+from ctdash.analysis.rescaling import standardize
 from ctdash.model import Model
 from ctdash.model.numbers import counted, listed
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.models.additions import with_addition
 from ctdash.web.backend.cache import load_part
 from ctdash.web.components.dialog import dialog_box, option
+from ctdash.web.components.interval import converted
 from ctdash.web.components.widgets import button, labelled, menu, upload
 from ctdash.web.protocol.actions import action, uploaded_part
 from ctdash.web.protocol.tab import Tab
@@ -44,20 +44,7 @@ _ORDERS = {"": "tell from its labels", "rows": "row by row", "columns": "column 
 
 @action(errors_at="dialog")
 def convert_unit(tab: Tab, value: str) -> Tab:
-    model, old = convert_time(tab.whole_model(), value), tab.model.time_unit
-    assert old and model.time_unit
-    factor = SECONDS_IN[old] / SECONDS_IN[model.time_unit]
-    pages = {
-        own.page: dict(own)
-        | {name: length * factor for name in own.durations if (length := getattr(own, name))}
-        for own in tab.view.pages()
-    }
-    end = tab.view.end and tab.view.end * factor
-    dt = first_interval(end or natural_range(model))
-    converted = tab.revising(model).viewing(**pages, dt=dt, end=end, with_own_unit=(), dialog=None)
-    return converted.saying(
-        f"Converted from {old} to {model.time_unit}. It is the same process, in other numbers."
-    )
+    return converted(tab, value).viewing(dialog=None)
 
 
 @action(errors_at="dialog")

@@ -74,8 +74,6 @@ class View(ViewPart):
     dialog: Dialog | None = None
     making: Annotated[str, Field(pattern="^[a-z-]{1,40}$")] = "bundle"  # The file that that dialog makes.
     pasted: str = ""  # The text in the box of Open…
-    # The durations that were typed with a unit of their own, in the model's unit.
-    with_own_unit: tuple[Time, ...] = ()
     covariance_order: Literal["rows", "columns"] | None = None
 
     def of(self, kind: type[P]) -> P:

@@ -14,7 +14,7 @@ from ctdash.model.numbers import to_number, typed_number
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers import read_bytes, read_cells
 from ctdash.web.components.dialog import show_dialog
-from ctdash.web.components.interval import relabelled
+from ctdash.web.components.interval import converted, relabelled
 from ctdash.web.components.opening import previewing_text
 from ctdash.web.components.selection import select
 from ctdash.web.components.uncertainty import cell_intervals, chart_notes
@@ -66,13 +66,15 @@ def rename_variable(tab: Tab, variable: int, value: str) -> Tab:
 
 @action(errors_at="grid")
 def set_time_unit(tab: Tab, value: str) -> Tab:
-    return relabelled(tab, value)
+    """A stated unit is part of what the model says, so only numbers without one are labelled."""
+    return converted(tab, value) if value and tab.model.time_unit else relabelled(tab, value)
 
 
 def panels(tab: Tab) -> list[Component]:
     model = tab.model
     found = dynamics(model)
-    units = {"": "per time unit"} | {unit: f"per {unit[:-1]}" for unit in SECONDS_IN}
+    units = {unit: f"per {unit[:-1]}" for unit in SECONDS_IN}
+    units = units | {"": "wrong unit?"} if model.time_unit else {"": "unit not stated"} | units
     summary = "Edited, so now a what-if. It started as…" if model.edited else "Where this model comes from"
     return [
         grid(

@@ -15,7 +15,7 @@ from ctdash.model.numbers import format_number, typed_number
 from ctdash.model.profile import Valence
 from ctdash.model.scales import origins_and_units, score_unit
 from ctdash.model.time_units import unit_name
-from ctdash.web.components.interval import noting_unit, parse_range
+from ctdash.web.components.interval import parse_range
 from ctdash.web.components.widgets import (
     box,
     button,
@@ -47,7 +47,7 @@ def set_outcome(tab: Tab, value: int) -> Tab:
 @action(errors_at="goal")
 def set_horizon(tab: Tab, value: str) -> Tab:
     horizon = parse_range(value, "The horizon", tab)
-    return noting_unit(tab, value).changing(InterveneView, horizon=horizon)
+    return tab.changing(InterveneView, horizon=horizon)
 
 
 @action(errors_at="goal")

@@ -15,7 +15,6 @@ from ctdash.model.numbers import format_number, typed_number
 from ctdash.model.scales import has_scores, origins_and_units, score_unit
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.time_units import parse_duration, unit_name
-from ctdash.web.components.interval import noting_unit
 from ctdash.web.components.widgets import box, button, exact, field, labelled, menu, message, named, table
 from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
@@ -93,9 +92,7 @@ def set_step(tab: Tab, step: int, setting: Setting, value: str) -> Tab:
         _changed(tab.model, old, setting, value) if k == step else old
         for k, old in enumerate(scenario.interventions)
     )
-    changed = _replacing(tab, replace(scenario, interventions=tuple(steps)))
-    is_duration = setting in ("start", "every", "duration") and value.strip().lower() != "no end"
-    return noting_unit(changed, value) if is_duration else changed
+    return _replacing(tab, replace(scenario, interventions=tuple(steps)))
 
 
 @action(errors_at="scenario")

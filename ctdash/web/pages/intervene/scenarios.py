@@ -14,7 +14,7 @@ from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
 from ctdash.web.backend.cache import cached
-from ctdash.web.components.interval import noting_unit, parse_range
+from ctdash.web.components.interval import parse_range
 from ctdash.web.components.selection import select
 from ctdash.web.components.uncertainty import bare_model, draws_note, from_draws
 from ctdash.web.components.widgets import (
@@ -47,7 +47,7 @@ from ctdash.wording.scenarios import (
 @action(errors_at="scenario-view")
 def set_until(tab: Tab, value: str) -> Tab:
     until = parse_range(value, "The end of the charts", tab)
-    return noting_unit(tab, value).changing(InterveneView, until=until)
+    return tab.changing(InterveneView, until=until)
 
 
 @action(errors_at="scenario-view")
