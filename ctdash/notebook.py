@@ -39,7 +39,7 @@ from ctdash.fitting.result import Fit
 from ctdash.model import Model
 from ctdash.model.network import Network
 from ctdash.wording.effects import dynamics_sentence
-from ctdash.wording.uncertainty import links_sentence
+from ctdash.wording.uncertainty import links_sentence, origin_text
 
 if TYPE_CHECKING:
     from ctdash.exports.drawing.picture import Picture
@@ -119,7 +119,7 @@ def as_html(result: Any) -> str:
     if isinstance(model, Model):
         title, frame = f"{type(result).__name__}: {model.name}", table("drift", model, Question())
         notes = [
-            model.origin,
+            origin_text(model),
             dynamics_sentence(dynamics(model), model.time_unit),
             links_sentence(model),
             *model.caveats,

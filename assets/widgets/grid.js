@@ -2,6 +2,7 @@
 {
   const { h, dispatch } = ctdash;
   const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+  const MOST_WITH_INTERVALS = 4;
 
   function nextCell(event, [row, column], size) {
     if (event.key === "Enter") return [Math.min(row + 1, size - 1), column];
@@ -17,6 +18,20 @@
     return [row + move[0], column + move[1]].map((at) => Math.max(0, Math.min(size - 1, at)));
   }
 
+  // An input shows only the start of a long number, and that of -4.1e-12 is another number.
+  const withoutExponent = (value) =>
+    String(value).includes("e-")
+      ? value.toLocaleString("en-US", { maximumSignificantDigits: 17 })
+      : String(value);
+
+  // The columns make room for the longest text. Intervals are in smaller type, on two lines.
+  function mostLetters({ texts, intervals }) {
+    const ends = texts.length <= MOST_WITH_INTERVALS ? (intervals ?? []).flat() : [];
+    const lines = ends.flatMap((text) => text.replace(" to ", " to\n").split("\n"));
+    const longest = (all) => all.reduce((most, text) => Math.max(most, text.length), 0);
+    return Math.max(longest(texts.flat()), 0.7 * longest(lines));
+  }
+
   function Editor({ row, column, value, label, size, grid }) {
     const input = React.useRef();
     React.useLayoutEffect(() => void (grid.current.takesFocus && input.current.focus()), []);
@@ -24,7 +39,7 @@
     return h(ctdash.Field, {
       label,
       inputRef: input,
-      value: String(value),
+      value: withoutExponent(value),
       action: { ...onEdit, row, column },
       onFocus: () => grid.current.keepsSelection || grid.current.select(row, column),
       onKeyDown(event) {
@@ -78,9 +93,7 @@
         h("th", { scope: "row" }, h("div", { style: { "--colour": colour } }, head)),
         values.map((value, column) => {
           const label = `${names[column]} → ${name}`;
-          const ends = intervals?.[column];
-          const interval =
-            ends && (ends[0] === ends[1] ? "fixed" : ends.map((end) => ctdash.format(end)).join(" to "));
+          const interval = intervals?.[column];
           const cell = {
             key: column,
             title: `${label}: ${value}${interval ? ` (95%: ${interval})` : ""}`,
@@ -92,7 +105,7 @@
             "td",
             cell,
             h("span", null, texts[column]),
-            interval && names.length <= 4 && h("small", null, interval.replace(" to ", " to\n")),
+            interval && names.length <= MOST_WITH_INTERVALS && h("small", null, interval.replace(" to ", " to\n")),
             column === active && h(Editor, { row, column, value, label, size: names.length, grid }),
           );
         }),
@@ -112,6 +125,19 @@
       rows: names.map((name) => row(name)?.join("\n")),
       columns: names.map((name) => head(name).join("\n")),
     };
+  }
+
+  // Where scrolling cuts a column, "−0.02" would read as "−0.0" or "0.02".
+  function markCutColumns(box) {
+    const start = box.getBoundingClientRect().left;
+    const left = Math.max(start, box.querySelector("th.to").getBoundingClientRect().right);
+    const right = start + box.clientWidth;
+    const heads = [...box.querySelectorAll("th[title]")].map((head) => head.getBoundingClientRect());
+    for (const cell of box.querySelectorAll("[data-cut]")) cell.removeAttribute("data-cut");
+    heads.forEach((head, column) => {
+      if (![left, right].some((edge) => head.left + 2 < edge && edge < head.right - 2)) return;
+      for (const cell of box.querySelectorAll(`[data-cell$=",${column}"]`)) cell.setAttribute("data-cut", "");
+    });
   }
 
   ctdash.Grid = (props) => {
@@ -145,6 +171,8 @@
     const box = React.useRef();
     const width = ctdash.useSize(box)?.width;
     const short = React.useMemo(() => width && shortNames(names, box.current), [String(names), width]);
+    const letters = mostLetters(props);
+    React.useEffect(() => markCutColumns(box.current), [names.length, letters, width]);
     const heads = names.map((name, k) =>
       h(
         "th",
@@ -167,8 +195,9 @@
           id,
           ref: box,
           className: `grid ${names.length > 5 ? "many" : "few"}`,
-          style: { "--size": names.length },
+          style: { "--size": names.length, "--letters": letters },
           onMouseDown,
+          onScroll: () => markCutColumns(box.current),
           tabIndex: onEdit ? undefined : 0,
         },
         h(

@@ -5,6 +5,7 @@ from typing import Any
 
 from ctdash.analysis.dynamics import Dynamics
 from ctdash.cli.output import cell, matrix_table, table, wrapped
+from ctdash.model.numbers import format_interval
 from ctdash.model.time_units import unit_name
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.uncertainty import draws_sentence
@@ -97,7 +98,7 @@ def _bands(variables: list[str], bands: Document | None, title: str) -> Iterator
 
 
 def _spans(lower: list[float], upper: list[float]) -> list[Any]:
-    return [f"{cell(low)} to {cell(high)}" for low, high in zip(lower, upper, strict=True)]
+    return [format_interval(low, high).replace("−", "-") for low, high in zip(lower, upper, strict=True)]
 
 
 def _landmarks(document: Document) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 from ctdash.analysis.bands import Estimated
 from ctdash.exports.writing import write_whole
 from ctdash.model import InputError
+from ctdash.model.numbers import format_number
 from ctdash.parallel import Progress
 from ctdash.readers.models.names import TO_FROM
 
@@ -106,7 +107,9 @@ def matrix_table(title: str, variables: Sequence[str], matrix: Iterable[Sequence
 
 
 def cell(value: str | float | None) -> str:
-    return "–" if value is None else value if isinstance(value, str) else f"{value + 0.0:.4g}"
+    if value is None or isinstance(value, str):
+        return "–" if value is None else value
+    return format_number(value, 4).replace("−", "-")
 
 
 def _width(text: str) -> int:

@@ -23,7 +23,7 @@ from ctdash.figures.charts import Figure, noted, time_chart, with_unobserved
 from ctdash.figures.curves import held_note, split_traces, trajectory_figure
 from ctdash.figures.theme import NEUTRAL, variable_colour
 from ctdash.model import Model
-from ctdash.model.numbers import format_decimals, format_number, with_unit
+from ctdash.model.numbers import format_decimals, format_interval, with_unit
 from ctdash.model.scales import state_unit
 from ctdash.model.scenario import Scenario
 from ctdash.wording import levers as lever_words
@@ -218,4 +218,4 @@ def _rows(
 
 def _interval(band: Band) -> str:
     ends = np.array([band.lower, band.upper])
-    return " to ".join(format_number(end, 2) for end in ends) if np.isfinite(ends).all() else ""
+    return format_interval(*ends) if np.isfinite(ends).all() else ""

@@ -21,7 +21,7 @@ from ctdash.readers.models.names import as_text_cell
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
 from ctdash.wording.targets import assumed
-from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence
+from ctdash.wording.uncertainty import ASSUMPTIONS, cautions, draws_sentence, links_sentence, origin_text
 
 # Excel's own limits. One row holds the header.
 _SHEET_ROWS, _SHEET_NAME = 2**20 - 1, 31
@@ -84,7 +84,7 @@ def model_notes(model: Model, question: Question) -> list[str]:
     """What a reader of the tables must know about the model, and what the ranking assumed."""
     notes = [
         f"Model: {model.name}",
-        model.origin and f"Origin: {model.origin}",
+        model.origin and f"Origin: {origin_text(model)}",
         *model.caveats,
         model.no_advice,
         links_sentence(model),

@@ -1,5 +1,6 @@
 """Numbers, counts and lists as people type and read them."""
 
+import math
 import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal, localcontext
@@ -10,6 +11,9 @@ from ctdash.model.limits import MAX_MAGNITUDE
 _MINUS_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒﹣－", "-"))
 _NUMBER = re.compile(r"[-+]?\s*(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _COMMA_OR_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2},\d{3}")
+# Past these, a number is easier to read with an exponent.
+_MOST_DECIMALS, _LARGEST_PLAIN = 8, 1e5
+_SPARE_DECIMALS = 2
 
 
 def to_number(text: str) -> float | None:
@@ -50,6 +54,8 @@ def format_number(value: float, digits: int = 3, signed: bool = False) -> str:
     """A number for a sentence: `digits` significant digits, a real minus, and never a false 0."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{rounded:{'+' if signed and rounded else ''}.{max(digits, 6)}g}"
+    if 10**-_MOST_DECIMALS <= abs(rounded) < 1:
+        text = f"{Decimal(text):{'+' if signed else ''}f}"
     return text.replace("-", "−")
 
 
@@ -66,14 +72,48 @@ def format_decimals(value: float, decimals: int = 2) -> str:
     return text.replace("-", "−")
 
 
-def format_cell(value: float, columns: int) -> str:
-    """A number for a grid of so many columns, without trailing zeros."""
-    decimals = 2 if columns > 8 else 3
+def decimals_for(size: float, digits: int = 2) -> int:
+    """How many decimals show so many significant digits of `size`."""
+    if not 0 < abs(size) < math.inf:
+        return 0
+    return max(digits - 1 - math.floor(math.log10(abs(size)) + 1e-9), 0)
+
+
+def format_fixed(value: float, decimals: int, spare: int = _SPARE_DECIMALS) -> str:
+    """With so many decimals, and up to `spare` more where those show the first digit of a small number."""
+    if not abs(value) < _LARGEST_PLAIN or decimals > _MOST_DECIMALS:
+        return format_number(value)
+    if not round(value, decimals) and round(value, decimals + spare):
+        decimals = min(decimals_for(value, 1), decimals + spare)
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
+def format_within(value: float, lower: float, upper: float, least_decimals: int = 0) -> str:
+    """An estimate, or an end of its interval, with the decimals that show two digits of the interval's width."""
+    width = abs(upper - lower)
+    if not 0 < width < math.inf:
+        return format_fixed(value, least_decimals) if least_decimals else format_number(value)
+    return format_fixed(value, max(decimals_for(width), least_decimals))
+
+
+def format_interval(lower: float, upper: float) -> str:
+    """Such as "−0.0140 to −0.0110"."""
+    return " to ".join(format_within(float(end), float(lower), float(upper)) for end in (lower, upper))
+
+
+def format_cells(rows: list[list[float]]) -> list[list[str]]:
+    """A matrix for a grid, without trailing zeros. The decimals follow its largest number, and so its unit."""
+    digits = 2 if len(rows) > 8 else 3
+    largest = max(abs(value) for row in rows for value in row)
+    decimals = min(max(decimals_for(largest / 2, digits), digits), _MOST_DECIMALS)
     # A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros.
-    if columns > 4 and 0 < abs(value) < 10**-decimals:
-        return f"{Decimal(value):.0e}".replace("-", "−")
-    text = format_decimals(value, decimals)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+    spare = 0 if len(rows) > 4 else _SPARE_DECIMALS
+
+    def cell(value: float) -> str:
+        text = format_fixed(value, 0 if abs(value) >= 100 else decimals, spare)
+        return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+    return [list(map(cell, row)) for row in rows]
 
 
 def round_down(value: float) -> float:

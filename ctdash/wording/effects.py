@@ -8,7 +8,7 @@ from ctdash.analysis.effects import PathEffects, strongest_pair
 from ctdash.analysis.interventions import Trajectories
 from ctdash.analysis.landmarks import Landmark
 from ctdash.model import Model
-from ctdash.model.numbers import format_number, listed, with_unit
+from ctdash.model.numbers import format_interval, format_number, format_within, listed, with_unit
 from ctdash.model.scales import has_scores, origins_and_units, state_unit
 from ctdash.model.time_units import format_duration, format_durations, unit_name
 from ctdash.wording.uncertainty import change_in_words, duration_span, time_span
@@ -19,11 +19,14 @@ def drift_sentence(model: Model, cause: int, outcome: int, intervals: Band | Non
     rate, source, target = model.drift[outcome, cause], model.variables[cause], model.variables[outcome]
     if rate == 0:
         return f"{source} has no direct effect on {'itself' if cause == outcome else target}."
-    size = f"{format_number(rate, signed=True)} per {unit_name(model.time_unit)[:-1]}"
+    number = format_number(rate)
     if intervals is not None:
-        lower, upper = (format_number(end[outcome, cause], 2) for end in (intervals.lower, intervals.upper))
-        size += f"; 95%: {lower} to {upper}" + (
-            ", so it could be zero" if intervals.holds_zero[outcome, cause] else ""
+        number = format_within(rate, intervals.lower[outcome, cause], intervals.upper[outcome, cause])
+    size = f"{'+' if rate > 0 else ''}{number} per {unit_name(model.time_unit)[:-1]}"
+    if intervals is not None:
+        size += (
+            f"; 95%: {format_interval(intervals.lower[outcome, cause], intervals.upper[outcome, cause])}"
+            + (", so it could be zero" if intervals.holds_zero[outcome, cause] else "")
         )
     size = f"({size})"
     if cause == outcome:

@@ -16,7 +16,7 @@ from ctdash.analysis.targets.rankings import (
     Targets,
     carries_advice,
 )
-from ctdash.model.numbers import chance, format_number, listed, with_unit
+from ctdash.model.numbers import chance, format_interval, format_number, listed, with_unit
 from ctdash.model.time_units import format_duration
 from ctdash.wording.uncertainty import change_in_words, why_no_advice
 
@@ -274,11 +274,7 @@ def _second(targets: Targets, ranking: Ranking) -> str:
             len(targets.variables) > 2
         )
     band = ranking.second_band
-    interval = (
-        f" (95% interval {format_number(float(band.lower), 2)} to {format_number(float(band.upper), 2)})"
-        if band
-        else ""
-    )
+    interval = f" (95% interval {format_interval(float(band.lower), float(band.upper))})" if band else ""
     return (
         f"As a second target, also {_action(ranking.second_advised, ranking.second_direction)}: that adds "
         f"{with_unit(format_number(ranking.second_gain, 2), 'spread')}{interval} for {targets.outcome or 'the remaining variables'}."

@@ -6,7 +6,7 @@ from ctdash.analysis.bands import Band
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.targets.rankings import NO_LINKS, Targets, carries_advice
 from ctdash.model import Model
-from ctdash.model.numbers import chance, format_number, percent, with_unit
+from ctdash.model.numbers import chance, format_number, format_within, percent, with_unit
 from ctdash.model.time_units import format_duration
 
 WHAT_IF = "This is a what-if, not evidence: the effects were changed by hand, so no data stand behind them."
@@ -21,13 +21,15 @@ ASSUMPTIONS = (
 def change_in_words(change: float, unit: str, band: Band | None = None) -> str:
     """Such as "0.5 points lower (95% interval 0.3 to 0.7)". An interval that holds 0 names both sides."""
 
-    def size(value: float) -> str:
-        return format_number(abs(value), 2)
-
-    words = f"{with_unit(size(change), unit)} {'higher' if change > 0 else 'lower'}"
+    side = "higher" if change > 0 else "lower"
     if band is None or not math.isfinite(band.upper - band.lower):
-        return words
+        return f"{with_unit(format_number(abs(change), 2), unit)} {side}"
     low, high = float(band.lower), float(band.upper)
+
+    def size(value: float) -> str:
+        return format_within(abs(value), low, high)
+
+    words = f"{with_unit(size(change), unit)} {side}"
     if low * change >= 0 and high * change >= 0:
         return f"{words} (95% interval {' to '.join(map(size, sorted([low, high], key=abs)))})"
     ends = (f"{size(end)} {'higher' if end > 0 else 'lower'}" for end in (low, high))
@@ -49,9 +51,16 @@ def duration_span(shortest: float, longest: float, unit: str | None) -> str:
     return low if low == high else f"{number if same_unit else low} to {high}"
 
 
+def origin_text(model: Model) -> str:
+    """The origin of an edited model describes only what it was at first."""
+    if model.edited and model.origin:
+        return f"Changed by hand. It started as: {model.origin}"
+    return model.origin
+
+
 def origin_sentences(model: Model) -> list[str]:
     """Where the model comes from, and which part of the data file a fit used."""
-    origin = model.origin or "Its origin is not recorded."
+    origin = origin_text(model) or "Its origin is not recorded."
     if model.recipe is None:
         return [origin]
     choices = model.recipe.choices

@@ -118,10 +118,34 @@ def test_add_rename_and_remove_variables(user):
     assert_every_view_shows(user, drift, ["Stress", "Self-Consciousness", "Discomfort", "Sleep"])
 
 
-def test_the_time_unit_changes_the_words(user):
-    user.enter("#dt-value", "0.5")
-    assert user.text("#dt-words") == "30 min"
-    assert user.choose("#time-unit", "per day").text("#dt-words") == "12 h"
+@pytest.mark.parametrize(("p", "scale"), [(23, 1), (12, 1 / 60), (4, 1 / 3600)])
+def test_no_number_in_the_grid_is_cut(user, p, scale):
+    drift = scale * (np.random.default_rng(p).normal(0, 0.05, (p, p)) - np.eye(p) / 2)
+    drift[0, 1] = -4e-12
+    user.page.set_viewport_size({"width": 1280, "height": 800})
+    assert user.open_matrix(drift).text(user.cell(0, 1)) == "0"
+    np.testing.assert_allclose(user.grid(), drift, atol=0.01 * scale)
+    user.page.eval_on_selector("#drift-grid", "grid => { grid.scrollLeft = 17 }")
+    cut = user.settle().page.eval_on_selector_all(
+        "#drift-grid td > span",
+        """numbers => numbers.filter(number => {
+            const text = number.getBoundingClientRect(), grid = number.closest(".grid");
+            const edges = [grid, grid.querySelector(".to")].map(each => each.getBoundingClientRect().right);
+            const isCut = edges.some(edge => text.left + 2 < edge && edge < text.right - 2);
+            return getComputedStyle(number).visibility === "visible" && (isCut || text.width > number.parentNode.clientWidth);
+        }).map(number => number.textContent)""",
+    )
+    assert cut == []
+
+
+def test_a_stated_unit_is_converted_and_a_missing_one_is_labelled(user):
+    drift = user.enter("#dt-value", "0.5").grid()
+    assert user.choose("#time-unit", "per day").text("#dt-words") == "30 min"
+    np.testing.assert_allclose(user.grid(), 24 * drift, atol=0.5)
+    assert "same process" in user.text("#notice")
+    user.click("#undo").choose("#time-unit", "wrong unit?").choose("#time-unit", "per day")
+    assert user.text("#dt-words") == "12 h" and "same numbers" in user.text("#notice")
+    np.testing.assert_array_equal(user.grid(), drift)
 
 
 @pytest.mark.parametrize(

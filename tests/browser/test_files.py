@@ -83,10 +83,12 @@ def test_a_lagged_interval_keeps_its_length_when_the_unit_changes(user, first_un
     np.testing.assert_allclose(expm(3 * user.click("#accept").grid()), [[0.6, 0.1], [0.2, 0.5]], atol=2e-3)
 
 
-def test_only_a_duration_typed_with_a_unit_keeps_its_length_under_another_label(user):
-    assert user.enter("#dt-value", "3 min").choose("#time-unit", "per minute").dt() == 3
-    assert user.click("#undo").dt() == 0.05
-    assert user.enter("#dt-value", "2").choose("#time-unit", "per day").dt() == 2
+def test_a_lagged_matrix_stays_the_same_process_in_every_unit(user):
+    lagged = [[0.6, 0.1], [0.2, 0.5]]
+    user.upload(b"0.6,0.1\n0.2,0.5").press_button("lagged (VAR) effects").enter("#preview-interval", "90 min")
+    assert user.click("#accept").page.input_value("#time-unit") == "hours"
+    for unit, interval in (("per minute", 90), ("per hour", 1.5)):
+        np.testing.assert_allclose(expm(interval * user.choose("#time-unit", unit).grid()), lagged, atol=2e-3)
 
 
 def test_a_typed_comma_that_may_group_thousands_is_asked_about(user):

@@ -16,7 +16,9 @@ from scipy.linalg import expm
 import ctdash
 from ctdash import InputError, Model
 from ctdash.exports.paper.methods import methods_markdown
+from ctdash.exports.paper.rounded import rounded_tables
 from ctdash.exports.table_parts import Question
+from ctdash.model.edits import with_drift
 from ctdash.model.recipe import Recipe
 from tests.exports.test_drawing import words
 
@@ -142,6 +144,26 @@ def test_the_script_makes_the_same_bundle(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ROOT)
     subprocess.run([sys.executable, folder / "reproduce.py"], cwd=tmp_path, check=True)
     assert (tmp_path / "reproduced.zip").read_bytes() == folder.with_suffix(".zip").read_bytes()
+
+
+def test_a_table_per_minute_shows_each_interval():
+    errors = np.array([[0.0008, 0.0003], [0.0003, 0.00002]])
+    slow = Model([[-0.0125, 0.000009], [0.0004, -0.008]], drift_se=errors, time_unit="minutes")
+    drift = rounded_tables(ctdash.tables(slow, [90]), slow, 90, None)[0]
+    assert [row[2] for row in drift.rows] == [
+        "−0.0125 [−0.0141, −0.0109]",
+        "0.0004 [−0.0002, 0.0010]",
+        "0.000009 [−0.0006, 0.0006]",
+        "−0.008000 [−0.008039, −0.007961]",
+    ]
+
+
+@pytest.mark.parametrize("key", ["blank", "stress"])
+def test_an_edited_model_leaves_its_origin_to_the_author(key):
+    start = ctdash.example(key)
+    text = methods(with_drift(start, start.drift + 0.1))
+    assert "To complete: which effects were set by hand" in text and "To complete: the participants" in text
+    assert "Its origin" not in text and "do not affect" not in text
 
 
 def methods(model):

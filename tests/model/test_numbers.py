@@ -3,7 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctdash import InputError
-from ctdash.model.numbers import format_cell, format_number, parse_number, to_number, typed_number
+from ctdash.model.numbers import (
+    format_cells,
+    format_interval,
+    format_number,
+    format_within,
+    parse_number,
+    to_number,
+    typed_number,
+)
 
 
 @pytest.mark.parametrize(
@@ -59,13 +67,35 @@ def test_formatted_numbers_read_back(value):
         (-0.5, 4, "−0.5"),
         (0.1234, 8, "0.123"),
         (0.1234, 9, "0.12"),
-        (0.00024, 4, "0.00024"),
-        (-0.00024, 5, "−2e−4"),
+        (0.00024, 4, "0.0002"),
+        (-0.00024, 5, "0"),
+        (-4e-12, 2, "0"),
+        (-4e-12, 23, "0"),
         (2.5e10, 4, "2.5e+10"),
     ],
 )
 def test_a_cell_is_shorter_in_a_wider_grid(value, columns, text):
-    assert format_cell(value, columns) == text
+    assert format_cells([[value, *[-1] * (columns - 1)]] * columns)[0][0] == text
+
+
+def test_a_grid_of_slow_rates_keeps_its_digits():
+    assert format_cells([[-0.0125, 0.0004, *[0] * 10]] * 12)[0][:3] == ["−0.0125", "0.0004", "0"]
+    assert format_number(-9e-6) == "−0.000009"
+
+
+@pytest.mark.parametrize(
+    ("value", "lower", "upper", "text"),
+    [
+        (-0.012534, -0.01401, -0.01104, "−0.0125, −0.0140 to −0.0110"),
+        (9e-6, -0.00058, 0.0006, "0.000009, −0.0006 to 0.0006"),
+        (50.52, 50.31, 50.74, "50.52, 50.31 to 50.74"),
+        (12.3, 0.04, 23.4, "12, 0.04 to 23"),
+        (-4e-12, -0.1, 0.1, "0.00, −0.10 to 0.10"),
+        (1, 1, 1, "1, 1 to 1"),
+    ],
+)
+def test_digits_follow_the_interval(value, lower, upper, text):
+    assert f"{format_within(value, lower, upper)}, {format_interval(lower, upper)}" == text
 
 
 @pytest.mark.parametrize("text", ["1,000", "−1,250", " 12,500 ", "+999,999"])

@@ -53,7 +53,7 @@ def test_a_change_has_its_interval_and_no_direction_that_the_draws_doubt():
 
     # Tension peaks after 1 h, at 2·link / e points.
     step, sure = Pulse("Worry", -1), linked(0.5)
-    assert sentences(sure, step)[0].endswith("0.74 points lower (95% interval 0.39 to 1.1) after 1 h.")
+    assert sentences(sure, step)[0].endswith("0.74 points lower (95% interval 0.39 to 1.09) after 1 h.")
     assert sentences(linked(-0.5), step)[0] == "It is not clear whether Tension would rise or fall."
     head, rows = summary_table(sure, summarize(sure, step, 5), summary_bands(sure, step, 5))
     assert head[1:4] == ["Peak change, in points", "Peak after", "Cumulative, in points × hours"]

@@ -169,7 +169,7 @@ def test_the_headline_is_one_step_in_scale_points_with_its_doubt():
     found = ctdash.targets(sleep_and_worry(5), 2)
     assert headline(found) == (
         "Raise Sleep by 2 points and keep it there: over the next 2 h, Worry would average 5.7 points lower "
-        "(95% interval 3 to 8.4), with a chance of over 99% that this is the best target."
+        "(95% interval 3.0 to 8.4), with a chance of over 99% that this is the best target."
     )
     assert "Lower" not in " ".join([*TITLES.values(), everything_said(found)])
 

@@ -32,6 +32,7 @@ from ctdash.model.inputs import Input
 from ctdash.model.scenario import Press, Pulse
 from ctdash.model.time_units import parse_duration
 from ctdash.wording.inputs import input_sentences
+from ctdash.wording.uncertainty import origin_text
 
 _RESPONSES = {"pulse": Pulse, "press": Press}
 
@@ -96,7 +97,7 @@ def default_intervals(model: Model) -> list[float]:
 def _description(model: Model) -> dict[str, Any]:
     return {
         "name": model.name,
-        "origin": model.origin,
+        "origin": origin_text(model),
         "caveats": model.caveats,
         "time_unit": model.time_unit,
         "variables": model.variables,

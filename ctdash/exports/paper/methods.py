@@ -69,8 +69,10 @@ def _data(model: Model) -> list[str]:
     names, unit = listed([_escaped(name) for name in model.variables], model.size), model.time_unit
     sentences = [
         f"The model has {counted(model.size, 'variable')}: {names}.",
-        f"Its origin: {_escaped(model.origin[0].lower() + model.origin[1:])}" if model.origin else "",
-        "" if is_built_in(model) else _gap("the participants, the measures and how the data were collected"),
+        *_origin(model),
+        ""
+        if is_built_in(model) and not model.edited
+        else _gap("the participants, the measures and how the data were collected"),
         "The variables were standardised." * (state_unit(model) == "SD"),
         f"Time is in {unit}." if unit else _gap("the unit of time"),
     ]
@@ -78,6 +80,15 @@ def _data(model: Model) -> list[str]:
         shortest, longest = (format_duration(end, unit) for end in model.interval_range)
         span = shortest if shortest == longest else f"{shortest} to {longest}"
         sentences.append(f"Measurements were {span} apart, and effects at other intervals are extrapolated.")
+    return sentences
+
+
+def _origin(model: Model) -> list[str]:
+    """That of an edited model says nothing of its present numbers."""
+    opening = "What it started as" if model.edited else "Its origin"
+    sentences = [f"{opening}: {_escaped(model.origin[0].lower() + model.origin[1:])}"] if model.origin else []
+    if model.edited:
+        sentences.append(_gap("which effects were set by hand, and on what grounds"))
     return sentences
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ctdash.exports.tables import TABLES
-from ctdash.model import DataFrame, Model
-from ctdash.model.numbers import chance, format_number
+from ctdash.model import Array, DataFrame, Model
+from ctdash.model.numbers import chance, decimals_for, format_within
 from ctdash.model.time_units import format_duration, unit_name
 from ctdash.wording.effects import effect_axis, rate_unit
 
@@ -126,33 +126,32 @@ def rounded_tables(
 
 
 def _cells(frame: DataFrame, name: str) -> list[str]:
-    """A column has one number of decimals: two, or enough for two digits of its largest value."""
+    """A column has the decimals of its typical interval, or else of its typical value. A narrower one has more."""
     if frame[name].dtype.kind != "f":
         return frame[name].fillna("").astype(str).tolist()
     values = frame[name].to_numpy()
     if name == "probability":
         return ["" if math.isnan(share) else chance(share) for share in values]
-    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
-    decimals = int(np.clip(1 - np.floor(np.log10(largest or 1)), 2, 6))
-    texts = [_number(value, decimals) for value in values]
-    if f"{name}_lower" not in frame:
-        return texts
-    return [
-        text
-        if math.isnan(value) or math.isnan(low)
-        else f"{text} [{_number(low, decimals)}, {_number(high, decimals)}]"
-        for text, value, low, high in zip(
-            texts, values, frame[f"{name}_lower"], frame[f"{name}_upper"], strict=True
-        )
-    ]
+    lower, upper = (
+        np.broadcast_to(frame.get(f"{name}_{end}", np.nan), values.shape) for end in ("lower", "upper")
+    )
+    with np.errstate(invalid="ignore"):
+        decimals = max(decimals_for(_typical(upper - lower) or _typical(values)), 2)
+    texts = []
+    for value, low, high in zip(values.tolist(), lower.tolist(), upper.tolist(), strict=True):
+        estimate, start, end = (_number(each, low, high, decimals) for each in (value, low, high))
+        texts.append(estimate if math.isnan(value) or math.isnan(low) else f"{estimate} [{start}, {end}]")
+    return texts
 
 
-def _number(value: float, decimals: int) -> str:
-    """A small negative number keeps its sign, which says on which side of zero an interval ends."""
+def _typical(values: Array) -> float:
+    """The median size, without what is 0 but for rounding errors, or very small beside the largest."""
+    sizes = np.abs(values[np.isfinite(values)])
+    sizes = sizes[sizes > max(1e-12, sizes.max(initial=0) / 1000)]
+    return float(np.median(sizes)) if sizes.size else 0.0
+
+
+def _number(value: float, lower: float, upper: float, decimals: int) -> str:
     if not math.isfinite(value):
         return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    return (
-        format_number(value)
-        if abs(value) >= 1e5
-        else f"{round(value, 12) + 0.0:.{decimals}f}".replace("-", "−")
-    )
+    return format_within(value, lower, upper, decimals)

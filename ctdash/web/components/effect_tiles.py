@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from ctdash.analysis.bands import EffectBands
 from ctdash.analysis.effects import PathEffects
 from ctdash.model import Model
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import format_interval
 from ctdash.model.scales import state_unit
 from ctdash.web.components.widgets import at_dt
 from ctdash.wording.effects import lagged_sentences
@@ -29,7 +29,7 @@ def effect_tiles(
         if bands is not None:
             band = getattr(bands, part)
             ends = zip(band.lower.tolist(), band.upper.tolist(), strict=True)
-            intervals = [f"{format_number(lower, 2)} to {format_number(upper, 2)}" for lower, upper in ends]
+            intervals = [format_interval(lower, upper) for lower, upper in ends]
             lines.append(html.Small(at_dt(split.dts, intervals, id=f"effect-{part}-interval")))
         tiles.append(html.Div([*lines, html.Small(meaning)], className="tile"))
     return html.Div(tiles, className="tiles")

@@ -135,7 +135,7 @@ def _variation(members: Members, show_effect: Action) -> Component:
                 button(name, show_effect(value=[cause, outcome]), "quiet", name),
                 say(model.drift[outcome, cause]),
                 bar,
-                interval_text(sds[outcome, cause], say),
+                interval_text(sds[outcome, cause]),
             ]
         )
     return card(

@@ -16,7 +16,7 @@ from ctdash.figures.networks import MOST_NAMED_NODES, Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
-from ctdash.model.numbers import format_cell, format_decimals, format_number
+from ctdash.model.numbers import decimals_for, format_cells, format_fixed, format_interval
 from ctdash.web.backend.running import Running
 
 Call = dict[str, Any]
@@ -125,12 +125,14 @@ def bars(values: Array, band: Band | None, variables: Iterable[int], say: Say) -
 
 def same_decimals(values: Array) -> Say:
     """For a table, so that its numbers line up: enough decimals for two digits of the largest."""
-    decimals = int(np.clip(1 - np.floor(np.log10(np.abs(values).max() or 1)), 2, 6))
-    return lambda value: format_decimals(float(value), decimals)
+    decimals = max(decimals_for(np.abs(values).max()), 2)
+    return lambda value: format_fixed(float(value), decimals)
 
 
-def interval_text(band: Band, say: Say = lambda value: format_number(value, 2)) -> str:
-    return " to ".join(say(float(end)) for end in (band.lower, band.upper))
+def interval_text(band: Band, say: Say | None = None) -> str:
+    if say:
+        return f"{say(float(band.lower))} to {say(float(band.upper))}"
+    return format_interval(float(band.lower), float(band.upper))
 
 
 def keys(looks: Mapping[str, str]) -> Component:
@@ -255,9 +257,14 @@ def grid(
         names=list(names),
         colours=[variable_colour(k) for k in range(len(names))],
         values=values.tolist(),
-        texts=[[format_cell(value, len(names)) for value in row] for row in values.tolist()],
+        texts=format_cells(values.tolist()),
         scale=float(np.abs(values).max()) or 1.0,
         selection=list(selection),
-        intervals=intervals and np.stack([intervals.lower, intervals.upper], axis=-1).tolist(),
+        intervals=intervals and _interval_texts(intervals),
         **actions,
     )
+
+
+def _interval_texts(cells: Band) -> list[list[str]]:
+    rows = np.stack([cells.lower, cells.upper], axis=-1).tolist()
+    return [["fixed" if low == high else format_interval(low, high) for low, high in row] for row in rows]

@@ -12,7 +12,7 @@ from ctdash.exports.spreadsheets import table_csv
 from ctdash.fitting.planning.study import StudyPlan, plan_study
 from ctdash.model import InputError
 from ctdash.model.design import SHARES
-from ctdash.model.numbers import format_number, percent, typed_number
+from ctdash.model.numbers import format_interval, format_number, percent, typed_number
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import result_key
 from ctdash.web.components.uncertainty import bare_model
@@ -184,11 +184,7 @@ def _effects(plan: StudyPlan) -> Component:
     names, rows = plan.variables, []
     for cell in np.argsort(-np.abs(plan.truth).ravel(), kind="stable")[:_MOST_ROWS]:
         at = divmod(int(cell), len(names))
-        spread = (
-            " to ".join(format_number(end[at], 2) for end in (plan.lower, plan.upper))
-            if np.isfinite(plan.lower[at])
-            else "–"
-        )
+        spread = format_interval(plan.lower[at], plan.upper[at]) if np.isfinite(plan.lower[at]) else "–"
         found = percent(plan.power[at]) if plan.truth[at] and np.isfinite(plan.power[at]) else "–"
         rows.append([f"{names[at[1]]} → {names[at[0]]}", format_number(plan.truth[at]), spread, found])
     return table(
