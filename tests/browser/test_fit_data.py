@@ -55,6 +55,22 @@ def test_items_are_merged_into_a_named_score(analyst):
     assert analyst.click("#all-variables").text("#chosen-variables") == "worry, tension, cheerful"
 
 
+def test_persons_are_found_by_their_series_and_never_mixed_unasked(analyst):
+    analyst.upload(DIARIES / "study_token_id.csv", id="open-data")
+    assert analyst.text("#understood") == "8 persons, 10 days, 4 reports a day."
+    assert "“session” tell persons apart?" in analyst.choose("#id-column", "one person").text("#data-problem")
+    assert analyst.click("#ask-id").text("#understood").startswith("8 persons")
+    analyst.choose("#id-column", "one person").click("#ask-one-person")
+    assert analyst.reload().text("#understood").startswith("1 person")
+
+
+def test_the_times_of_the_parts_of_the_day_are_asked_for(analyst):
+    assert "At about what time" in open_diary(analyst, "parts_of_day").text("#data-problem")
+    for part, time in ("am", "8"), ("mid", "13:30"), ("pm", "8 pm"):
+        analyst.enter(f'#results [aria-label="Time of {part}"]', time)
+    assert analyst.text("#understood") == "1 person, 20 days, 3 reports a day."
+
+
 @pytest.mark.skipif(not PATIENT.exists(), reason="the public data sets are not beside the checkout")
 def test_a_workspace_opens_at_its_reports(analyst):
     assert analyst.upload(PATIENT, id="open-data").page.input_value("#data-sheet") == "data"
