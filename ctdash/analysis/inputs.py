@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.bands import CLEAR_P, Band, curve_bands, drift_draws, normal_band, overall_p, percentiles
+from ctdash.analysis.comparing.differences import Difference
 from ctdash.analysis.dynamics import curve_grid, natural_range
 from ctdash.analysis.scenarios.levered import effect_draws, points_per_unit, with_effects
 from ctdash.analysis.transition import lagged_in_parts, require_finite
@@ -81,13 +82,30 @@ def input_band(input: Input) -> Band:
 def input_p(model: Model, input: Input) -> float:
     """How often chance alone would give effects as large, in this or any other category of its column."""
     drawn = effect_draws(model, input, _DRAWS_FOR_P) if input.draws is None else input.draws
-    siblings = sum(each.column == input.column and each.kind == input.kind for each in model.inputs)
-    return min(1.0, siblings * (overall_p(drawn) or 1.0))
+    return min(1.0, _siblings(model, input) * (overall_p(drawn) or 1.0))
+
+
+def _siblings(model: Model, input: Input) -> int:
+    return sum(each.column == input.column and each.kind == input.kind for each in model.inputs)
 
 
 def is_shown(model: Model, input: Input) -> bool:
     """Whether the overall answer is clear: that it goes with a difference in some variable."""
     return input_p(model, input) < CLEAR_P
+
+
+def mean_difference(phase: Input) -> Difference:
+    """Of the plain means of a phase that has them. All is 0 for a variable that has none."""
+    assert phase.means
+    first, second, lower, upper = np.array([each or np.zeros(4) for each in phase.means]).T
+    return Difference(first, second, second - first, Band(lower, upper))
+
+
+def makes_a_difference(model: Model, input: Input) -> bool:
+    """As `is_shown`, but a phase also counts if its plain means differ. That second look must clear half the bar."""
+    if input.means_p is not None and input.means_p * _siblings(model, input) < CLEAR_P / 2:
+        return True
+    return is_shown(model, input)
 
 
 def doubtful_effects(model: Model) -> NDArray[np.bool_]:

@@ -37,9 +37,10 @@ def difference_table(
 def contrast_document(contrast: Contrast) -> dict[str, Any]:
     plain = ("title", "first", "second", "variables", "time_unit", "paired", "of_changes", "notes", "persons")
     return {
-        **{name: getattr(contrast, name) for name in (*plain, "levels_p", "dynamics_p")},
+        **{name: getattr(contrast, name) for name in (*plain, "levels_p", "dynamics_p", "means_p")},
         "sentences": contrast_sentences(contrast),
         "levels": contrast.levels and difference_document(contrast.levels),
+        "jumps": contrast.jumps and {name: each.tolist() for name, each in vars(contrast.jumps).items()},
         "drift": difference_document(contrast.drift),
     }
 

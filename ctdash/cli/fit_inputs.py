@@ -10,14 +10,14 @@ from ctdash.analysis.bands import CLEAR_P
 from ctdash.analysis.inputs import input_band
 from ctdash.cli.difference_output import contrast_texts
 from ctdash.cli.output import table, wrapped
-from ctdash.wording.inputs import input_sentences
+from ctdash.wording.inputs import input_sentences, means_caption, phase_table
 
 if TYPE_CHECKING:
     from ctdash.fitting.result import Fit
     from ctdash.model import Model
     from ctdash.model.inputs import Input
 
-_AS_THEY_ARE = ("kind", "column", "numeric", "amount", "assigned", "target", "reference", "note")
+_AS_THEY_ARE = ("kind", "column", "numeric", "amount", "assigned", "target", "reference", "note", "means_p")
 
 
 def inputs_document(model: Model) -> dict[str, Any]:
@@ -27,6 +27,7 @@ def inputs_document(model: Model) -> dict[str, Any]:
             "effect": each.effect.tolist(),
             "lower": band.lower.tolist(),
             "upper": band.upper.tolist(),
+            "means": each.means and [means and means._asdict() for means in each.means],
         }
         for each, band in zip(model.inputs, map(input_band, model.inputs), strict=True)
     }
@@ -40,9 +41,12 @@ def input_texts(fit: Fit) -> list[str]:
     # Among several contrasts one is easily clear by chance, so single effects wait for the answer on all.
     limit = CLEAR_P / max(len(fit.contrasts), 1)
     clear = (each for each in fit.contrasts if each.dynamics_p is not None and each.dynamics_p < limit)
-    title = "In scale points for each unit: an event’s jump, or else the shift of the level"
+    title = (
+        "In scale points for each unit: an event’s jump, a condition’s shift, or a phase’s jump net of trend"
+    )
     return [
         *_section("Phases", model, phases),
+        *(_phase_text(model, each) for each in phases if each.means),
         *contrast_texts(clear),
         *_section("Events and conditions", model, model.levers),
         table(title, ["input", "kind", "variable", "effect", "2.5%", "97.5%"], _rows(model)),
@@ -54,6 +58,12 @@ def _section(title: str, model: Model, inputs: tuple[Input, ...]) -> list[str]:
         return []
     lines = (wrapped(line, "  ") for line in input_sentences(replace(model, inputs=inputs)))
     return ["\n".join([title, *lines])]
+
+
+def _phase_text(model: Model, phase: Input) -> str:
+    columns = phase_table(phase)
+    rows = zip(model.variables, *columns.values(), strict=True)
+    return table(means_caption(model), ["", *columns], rows)
 
 
 def _rows(model: Model) -> Iterator[tuple[Any, ...]]:

@@ -35,6 +35,8 @@ from ctdash.wording.inputs import (
     input_headline,
     input_notes,
     input_paragraphs,
+    means_caption,
+    phase_table,
     response_caption,
 )
 from ctdash.wording.scenarios import (
@@ -90,6 +92,8 @@ def report_on(model: Model, question: Question, progress: Progress | None = None
         input_headline=lever_words.experiment_answer(outside) or input_headline(model),
         answers=input_paragraphs(model),
         input_notes=input_notes(model.inputs),
+        phase_tables=[phase_table(each) for each in model.inputs if each.means],
+        means_caption=means_caption(model),
         input_charts=_input_charts(model),
         lever_cards=advice.lever_cards(outside) if outside else [],
         target_cards=[advice.target_card(found, kind) for kind in found.rankings],

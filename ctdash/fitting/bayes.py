@@ -25,6 +25,7 @@ from ctdash.fitting.requirements import bayes_options, check_data, check_size, w
 from ctdash.fitting.result import Fit
 from ctdash.fitting.shown.account import with_account
 from ctdash.fitting.shown.findings import findings_of
+from ctdash.fitting.shown.phase_means import with_phase_means
 from ctdash.fitting.shown.unseen import with_unseen_items
 from ctdash.fitting.unscaling import bayes_fit, latest
 from ctdash.model import InputError
@@ -68,7 +69,7 @@ def described_fit(problem: Problem, drawn: Drawn) -> Fit:
         drawn = replace(drawn, estimate=estimate, draws=draws, mixed=mixed)
     fit, findings = bayes_fit(problem, drawn), findings_of(problem, drawn)
     model = replace(fit.model, levels_at=latest(problem) * (findings.chance_of_change > 0))
-    model = with_account(model, findings)
+    model = with_account(with_phase_means(model, problem.series), findings)
     if alone:
         model = with_unseen_items(model, problem.steady[0], problem.moments.counts[0] == 0)
     return replace(fit, model=model, findings=findings)

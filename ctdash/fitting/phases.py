@@ -1,4 +1,4 @@
-"""Before and after: the levels come from the fit of all phases together, and the dynamics from a fit of each."""
+"""Before and after: the jumps come from the fit of all phases together, and the dynamics from a fit of each."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,17 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ctdash.analysis.bands import overall_p, percentiles
+from ctdash.analysis.bands import Estimated, overall_p
 from ctdash.analysis.comparing.contrasts import Contrast, contrast
-from ctdash.analysis.comparing.differences import Difference
-from ctdash.fitting.engine.exposures import settings_of
+from ctdash.analysis.inputs import input_band, mean_difference
 from ctdash.fitting.result import Fit
-from ctdash.model import Array, InputError, Model
+from ctdash.fitting.shown.phase_means import phase_rows
+from ctdash.model import InputError, Model
 from ctdash.model.inputs import Input
 from ctdash.model.series import Series
 from ctdash.parallel import Progress, part_of
 
-_NOTE = "The levels allow for the lingering of the reports, and for a slow change that was already there."
+_NOTE = "The levels are the plain means of the reports. Their intervals allow for the lingering."
 
 
 def with_phases(
@@ -24,10 +24,7 @@ def with_phases(
 ) -> Fit:
     """With a contrast of each phase against the first, where both can be `fitted` alone."""
     phases = [each for each in fit.model.inputs if each.kind == "phase"]
-    inside = settings_of(series, [each.name for each in phases]).T > 0.5
-    masks = {phases[0].reference: ~inside.any(axis=0)} | {
-        each.name: mask for each, mask in zip(phases, inside, strict=True)
-    }
+    masks = phase_rows(series, phases)
     others = tuple(each for each in series.exposures if each.kind != "phase")
     plain, ends = (
         replace(series, exposures=others, predictors=()),
@@ -40,12 +37,8 @@ def with_phases(
         except InputError:  # An item that never moved in this phase, say. Its levels are still known.
             continue
         models[name] = replace(part.model, pairing=fit.model.pairing * (part.n_persons > 1))
-    assert fit.model.level_draws is not None
-    baseline = fit.model.level_draws.mean(axis=0) - inside.mean(axis=1) @ [each.effect for each in phases]
     found = {
-        each.name: _contrast(each, models, baseline)
-        for each in phases
-        if {each.name, each.reference} <= set(models)
+        each.name: _contrast(each, models) for each in phases if {each.name, each.reference} <= set(models)
     }
     inputs = (
         replace(each, dynamics_p=found[each.name].dynamics_p) if each.name in found else each
@@ -54,8 +47,19 @@ def with_phases(
     return replace(fit, model=replace(fit.model, inputs=tuple(inputs)), contrasts=tuple(found.values()))
 
 
-def _contrast(phase: Input, models: dict[str, Model], baseline: Array) -> Contrast:
+def phase_title(phase: Input) -> str:
+    return f"{phase.name} against {phase.reference}"
+
+
+def _contrast(phase: Input, models: dict[str, Model]) -> Contrast:
     assert phase.draws is not None
-    found = contrast(f"{phase.name} against {phase.reference}", models[phase.reference], models[phase.name])
-    levels = Difference(baseline, baseline + phase.effect, phase.effect, percentiles(phase.draws))
-    return replace(found, levels=levels, levels_p=overall_p(phase.draws), notes=(_NOTE, found.notes[-1]))
+    found = contrast(phase_title(phase), models[phase.reference], models[phase.name])
+    band = input_band(phase)
+    return replace(
+        found,
+        levels=mean_difference(phase) if phase.means and all(phase.means) else None,
+        means_p=phase.means_p,
+        jumps=Estimated(band.lower, band.upper, phase.effect),
+        levels_p=overall_p(phase.draws),
+        notes=(_NOTE, found.notes[-1]),
+    )

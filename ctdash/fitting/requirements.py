@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctdash.fitting.engine.models import likelihood_layout
+from ctdash.fitting.influences import check_not_copied
 from ctdash.fitting.options import FitOptions
 from ctdash.model import InputError
 from ctdash.model.arrays import as_finite
@@ -189,6 +190,8 @@ def check_data(series: Series, options: FitOptions) -> None:
         if not (options.cohort and is_constant):
             _check_variable(name, column, series)
     _check_collinearity(series, bool(options.traits))
+    if series.exposures:
+        check_not_copied(series)
 
 
 def _lack_of_rows(series: Series, options: FitOptions) -> str:

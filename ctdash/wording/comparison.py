@@ -21,7 +21,8 @@ def contrast_sentences(contrast: Contrast) -> list[str]:
     """The levels, then the overall answer on the dynamics, and the single effects only if that is clear."""
     about = contrast, (contrast.first, contrast.second), contrast.of_changes
     unknown = ["Without usable draws, nothing can be said on whether the dynamics differ."]
-    return [*_level_sentences(*about), *(_dynamics_sentences(*about) or unknown)]
+    p = contrast.means_p if contrast.jumps else contrast.levels_p
+    return [*_level_sentences(*about, p), *(_dynamics_sentences(*about) or unknown)]
 
 
 def persons_sentences(contrast: Contrast) -> list[str]:
@@ -40,7 +41,7 @@ def comparison_sentences(comparison: Comparison) -> list[str]:
     """As for a contrast, and then the largest change of TEC. Without an overall answer, single effects."""
     about, p = (comparison, UNNAMED, False), comparison.dynamics_p
     lines, sizes = (
-        [*_level_sentences(*about), *_dynamics_sentences(*about)],
+        [*_level_sentences(*about, comparison.levels_p), *_dynamics_sentences(*about)],
         np.abs(comparison.drift.difference),
     )
     if not sizes.any():
@@ -69,8 +70,10 @@ def _single_effects(found: Comparison) -> list[str]:
     ]
 
 
-def _level_sentences(found: Comparison | Contrast, labels: Labels, of_changes: bool) -> list[str]:
-    levels, p, names = found.levels, found.levels_p, found.variables
+def _level_sentences(
+    found: Comparison | Contrast, labels: Labels, of_changes: bool, p: float | None
+) -> list[str]:
+    levels, names = found.levels, found.variables
     if levels is None or levels.band is None or p is None:
         return []
     between = f"between {labels[0]} and {labels[1]} ({p_value(p)})"

@@ -5,8 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ctdash.analysis.bands import Band
-from ctdash.analysis.inputs import Peak, input_band, is_shown, later_peaks, overlaps
-from ctdash.model import Model, TooLargeError
+from ctdash.analysis.inputs import (
+    Peak,
+    input_band,
+    is_shown,
+    later_peaks,
+    makes_a_difference,
+    mean_difference,
+    overlaps,
+)
+from ctdash.fitting.shown.account import score_text
+from ctdash.model import Array, Model, TooLargeError
 from ctdash.model.inputs import Input
 from ctdash.model.numbers import format_number, listed
 from ctdash.model.time_units import format_duration
@@ -19,6 +28,9 @@ from ctdash.wording.comparison import (
     still_possible,
     surest_first,
 )
+from ctdash.wording.uncertainty import change_in_words
+
+_JUMP = "Jump at the start, net of trend"
 
 
 def input_sentences(model: Model) -> list[str]:
@@ -43,7 +55,7 @@ def input_answers(model: Model) -> list[list[str]]:
 def input_headline(model: Model) -> str:
     """The first finding, with phases first; or that there is none. Empty without inputs."""
     inputs = sorted(model.inputs, key=lambda each: each.kind != "phase")
-    if shown := next((each for each in inputs if is_shown(model, each)), None):
+    if shown := next((each for each in inputs if makes_a_difference(model, each)), None):
         return effect_sentences(model, shown)[0]
     names = list(
         dict.fromkeys("the phases" if each.kind == "phase" else f"“{each.column}”" for each in inputs)
@@ -71,11 +83,11 @@ def _phase_paragraphs(model: Model) -> list[list[str]]:
     for own in _by_column(each for each in model.inputs if each.kind == "phase"):
         paragraphs += _gathered(model, own)
         paragraphs.append(_phase_sentences(model, own[0].column) + _overlap_sentences(model, own[0]))
-    return paragraphs
+    return list(filter(None, paragraphs))
 
 
 def _gathered(model: Model, column: Sequence[Input]) -> list[list[str]]:
-    shown = [each for each in column if is_shown(model, each)]
+    shown = [each for each in column if makes_a_difference(model, each)]
     paragraphs = [_findings(model, each) for each in shown]
     if unclear := [each for each in column if each not in shown]:
         paragraphs.append(_unclear(model, unclear))
@@ -83,8 +95,9 @@ def _gathered(model: Model, column: Sequence[Input]) -> list[list[str]]:
 
 
 def _phase_sentences(model: Model, column: str) -> list[str]:
-    lines = ["This allows for the lingering of the reports, and for a trend that was already there."]
-    own = (each for each in model.inputs if each.column == column)
+    own, lines = [each for each in model.inputs if each.column == column], []
+    if not any(each.means for each in own):
+        lines.append("This allows for the lingering of the reports, and for a trend that was already there.")
     if tested := [each.dynamics_p for each in own if each.dynamics_p is not None]:
         lines.append(dynamics_answer(model.size, "differ between the phases", min(tested) * len(tested)))
     return lines
@@ -104,18 +117,20 @@ def _overlap_sentences(model: Model, input: Input) -> list[str]:
 
 def effect_sentences(model: Model, input: Input) -> list[str]:
     """Single effects count as findings only if the overall answer for this input is clear."""
-    return _findings(model, input) if is_shown(model, input) else _unclear(model, [input])
+    return _findings(model, input) if makes_a_difference(model, input) else _unclear(model, [input])
 
 
 def _findings(model: Model, input: Input) -> list[str]:
-    names, band, when = model.variables, _usual_band(input), _when([input])
-    sure = [k for k in surest_first(band) if not band.holds_zero[k]]
+    names, when = model.variables, _when([input])
+    sizes, band = _difference(input)
+    sure = _sure(band)
+    if not sure and input.means:
+        return [f"{when}, no mean is clearly higher or lower{_than(input)}.", _jump_sentence(model, input)]
     if not sure:
         return [f"{when}, the variables differ when taken together, but no single one stands out."]
     verb = "settles" if input.kind == "condition" else "is"
     claims = [
-        f"{names[k]} {verb} {shifted(input.amount * input.effect[k])}{_than(input) * (k == sure[0])} "
-        f"({size_range(band[k])})"
+        f"{names[k]} {verb} {shifted(sizes[k])}{_than(input) * (k == sure[0])} ({size_range(band[k])})"
         for k in sure[:MOST_LEVELS]
     ]
     lines = [f"{when}, {listed(claims, MOST_LEVELS)}."]
@@ -127,7 +142,29 @@ def _findings(model: Model, input: Input) -> list[str]:
     if unsure := listed([name for k, name in enumerate(names) if k not in named]):
         moment = " at the moment itself" * (input.kind == "event")
         lines.append(f"For {unsure}, a difference{moment} is neither shown nor ruled out.")
+    if input.means:
+        lines.append(_jump_sentence(model, input))
     return lines
+
+
+def _jump_sentence(model: Model, phase: Input) -> str:
+    """Means also differ where a slow change runs through the phases. Only a jump points to the start of one."""
+    if not is_shown(model, phase):
+        return "It is not clear whether this came with the start of the phase, or is part of a slow change."
+    band = input_band(phase)
+    jumps = [
+        f"{model.variables[k]} jumped {'down' if phase.effect[k] < 0 else 'up'} by "
+        f"{format_number(abs(phase.effect[k]), 2)} ({size_range(band[k])})"
+        for k in _sure(band)
+    ]
+    what = (
+        listed(jumps, MOST_LEVELS) or "the variables jumped when taken together, but no single one stands out"
+    )
+    return f"At the start of the phase, and net of any trend, {what}."
+
+
+def _sure(band: Band) -> list[int]:
+    return [k for k in surest_first(band) if not band.holds_zero[k]]
 
 
 def _peaks(model: Model, input: Input) -> list[Peak]:
@@ -150,7 +187,9 @@ def _later_sentences(model: Model, peaks: Sequence[Peak]) -> list[str]:
 
 def _unclear(model: Model, inputs: Sequence[Input]) -> list[str]:
     """One answer for categories of one column. It gives no p: multiplied up to 1, that reads as proof of no effect."""
-    names, bands = model.variables, [_usual_band(each) for each in inputs]
+    if len(inputs) == 1 and inputs[0].means:
+        return _unclear_means(model, inputs[0])
+    names, bands = model.variables, [_difference(each)[1] for each in inputs]
     span = Band(
         np.min([each.lower for each in bands], axis=0), np.max([each.upper for each in bands], axis=0)
     )
@@ -164,15 +203,70 @@ def _unclear(model: Model, inputs: Sequence[Input]) -> list[str]:
     return lines
 
 
-def _usual_band(input: Input) -> Band:
+def _unclear_means(model: Model, phase: Input) -> list[str]:
+    """It gives the difference that stands out most, since the chart shows that too."""
+    sizes, band = _difference(phase)
+    k = surest_first(band)[0]
+    difference = change_in_words(sizes[k], "point", band[k])
+    return [
+        f"{_when([phase])}, the mean of {model.variables[k]} is {difference}{_than(phase)}, but that can be chance.",
+        "A lasting difference is neither shown nor ruled out.",
+    ]
+
+
+def _difference(input: Input) -> tuple[Array, Band]:
+    """What the answer is about: a phase's plain means, or else the effect of the usual amount."""
+    if input.means:
+        means = mean_difference(input)
+        assert means.band
+        return means.difference, means.band
     unit = input_band(input)
-    return Band(input.amount * unit.lower, input.amount * unit.upper)
+    return input.amount * input.effect, Band(input.amount * unit.lower, input.amount * unit.upper)
+
+
+def phase_table(phase: Input) -> dict[str, list[str]]:
+    """A cell for each variable under each head. The jump is the only column of a phase without means."""
+
+    def ranged(*numbers: float) -> str:
+        return "{} ({} to {})".format(*(format_number(each, 2, signed=True) for each in numbers))
+
+    band = input_band(phase)
+    jumps = {_JUMP: list(map(ranged, phase.effect, band.lower, band.upper))}
+    if not phase.means:
+        return jumps
+    rows = [
+        (
+            score_text(each.reference),
+            score_text(each.own),
+            ranged(each.own - each.reference, each.lower, each.upper),
+        )
+        if each
+        else ("–", "–", "–")
+        for each in phase.means
+    ]
+    heads = _mean_head(phase, phase.reference), _mean_head(phase, phase.name), "Difference"
+    return dict(zip(heads, map(list, zip(*rows, strict=True)), strict=True)) | jumps
+
+
+def means_caption(model: Model) -> str:
+    if model.level != "group":
+        return "The means are those of the reports themselves."
+    return "Each mean is the average of the persons’ own means, among those with reports in both phases."
+
+
+def _mean_head(phase: Input, name: str) -> str:
+    return f"Mean {name}" if _is_dated(phase, name) else f"Mean in {name}"
 
 
 def input_notes(inputs: Sequence[Input]) -> list[str]:
     """What the brackets hold, what blank cells were taken to mean, and what may be taken as a cause."""
     notes = ["Brackets hold 95% intervals."] * bool(inputs)
     notes += dict.fromkeys(each.note for each in inputs if each.note)
+    if any(each.means for each in inputs):
+        notes.append(
+            "Those of the means allow for the lingering of the reports. The jump is what is left of a difference "
+            "once a slow change, such as a trend that was already there, is taken out."
+        )
     if any(each.kind == "phase" and not each.assigned for each in inputs):
         notes.append("Anything else that changed along with a phase could also explain a difference.")
     return notes + cause_sentences(each for each in inputs if each.kind != "phase")
@@ -203,7 +297,7 @@ def response_caption(input: Input) -> str:
     course = {
         "event": "the jump in each variable, and how it spreads and fades",
         "condition": "how each variable moves to its new level",
-        "phase": f"how far each level is higher or lower{_than(input)}",
+        "phase": f"how far each level is higher or lower{_than(input)}, net of any trend",
     }
     return f"{_when([input])}: {course[input.kind]}."
 
@@ -221,9 +315,12 @@ def _when(inputs: Sequence[Input]) -> str:
 
 
 def _period(phase: Input, name: str) -> str:
+    return f"the phase {name}" if _is_dated(phase, name) else name
+
+
+def _is_dated(phase: Input, name: str) -> bool:
     """Phases that were given by their starts are called such as "from 29 Jan 2024"."""
-    is_dated = not name.startswith(f"{phase.column} = ") and name.startswith(("from ", "before "))
-    return f"the phase {name}" if is_dated else name
+    return not name.startswith(f"{phase.column} = ") and name.startswith(("from ", "before "))
 
 
 def _than(input: Input) -> str:

@@ -65,9 +65,7 @@ def test_phases_are_picked_on_the_chart_and_lead_the_answer(clinician):
     model = ctdash.fit(DIARY, **COLUMNS, events="walk", phase_starts="2024-01-29", standardize=True).model
     walk, phase = model.inputs
     assert user.text("#results h2") == "Did it change?"
-    assert f"the phase from 29 Jan 2024, stress is {-phase.effect[0]:.0f} points lower" in user.text(
-        "#phases-answer"
-    )
+    assert f"stress jumped down by {-phase.effect[0]:.0f}" in user.text("#phases-answer")
     assert f"worry is {-walk.effect[1]:.0f} points lower" in user.text("#input-0-answer")
     assert user.curves("input-0")["worry"]["y"][0] == pytest.approx(walk.effect[1])
     assert "may be a consequence" in user.text("#input-notes")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any
 
+from ctdash.analysis.bands import Estimated
 from ctdash.analysis.comparing.alignment import align
 from ctdash.analysis.comparing.differences import Difference, Sides
 from ctdash.model import Array, DataFrame, InputError, Model
@@ -18,12 +19,15 @@ class Contrast:
 
     Attributes:
         first, second: the labels of the two sides, worded to follow "in".
-        levels: [variable], in scores; None unless every model has `level_draws`.
+        levels: [variable], in scores; None unless every model has `level_draws`. Of phases, their plain means.
         drift: [outcome, cause].
         levels_p, dynamics_p: how often chance alone would give differences as large, all taken together.
+            Of phases, `levels_p` is that of the `jumps`, so that a trend that was already there does not count.
         paired: whether any two of the models were drawn together.
         models: as they were given: the first, the second, and then any from before.
         notes: what was matched, converted and assumed.
+        jumps: [variable], of a phase: by how much the levels jump at its start, net of any slow change.
+        means_p: of a phase, the p of its plain means.
         persons: how many are behind each side; one number if the same are behind both; none if not known.
     """
 
@@ -40,6 +44,8 @@ class Contrast:
     models: tuple[Model, ...]
     notes: tuple[str, ...] = ()
     persons: tuple[int, ...] = ()
+    jumps: Estimated | None = None
+    means_p: float | None = None
 
     @property
     def of_changes(self) -> bool:
@@ -47,16 +53,22 @@ class Contrast:
         return len(self.models) == 4
 
     def to_frame(self) -> DataFrame:
-        """Level rows have their variable in `from`, and no `to`. `overall_p` is that of the row's measure."""
+        """Level and jump rows have their variable in `from`, and no `to`. `overall_p` is that of the row's measure."""
         import pandas as pd
 
         def part(measure: str, outcomes: Any, columns: dict[str, Array], p: float | None) -> DataFrame:
             axes = {"contrast": [self.title], "measure": [measure], "from": self.variables, "to": outcomes}
             return tidy_frame(axes, columns).assign(overall_p=nan if p is None else p)
 
-        levels = [part("level", [nan], self.levels.columns(), self.levels_p)] if self.levels else []
-        drift = part("drift", self.variables, self.drift.by_cause(), self.dynamics_p)
-        return pd.concat([*levels, drift], ignore_index=True)
+        parts = []
+        if self.levels:
+            p = self.means_p if self.jumps else self.levels_p
+            parts.append(part("level", [nan], self.levels.columns(), p))
+        if self.jumps:
+            columns = {"difference": self.jumps.value} | self.jumps.columns("difference")
+            parts.append(part("jump", [nan], columns, self.levels_p))
+        parts.append(part("drift", self.variables, self.drift.by_cause(), self.dynamics_p))
+        return pd.concat(parts, ignore_index=True)[parts[-1].columns]
 
 
 def contrast(

@@ -12,6 +12,7 @@ from ctdash.analysis.transition import chunks
 from ctdash.fitting.engine.blocks.course import walk_covariance
 from ctdash.fitting.engine.clock import Clock
 from ctdash.fitting.engine.layout import Layout, Units
+from ctdash.fitting.engine.models import is_panel
 from ctdash.fitting.engine.problem import Problem, course_terms, timeline_of
 from ctdash.fitting.engine.transitions import Transition, transposed
 from ctdash.fitting.options import FitOptions
@@ -30,6 +31,7 @@ class Forecaster:
 
     Attributes:
         estimate, draws: [vector, parameter]. Without a posterior, the draws are the estimate.
+        of_panel: whether the slow change is that of a panel's waves.
         personal: by id, the person's own estimate [parameter] and draws, where persons are pooled.
     """
 
@@ -42,6 +44,7 @@ class Forecaster:
     units: Units
     origins: Array
     scales: Array
+    of_panel: bool
     personal: dict[str, tuple[Array, Array]] | None = None
 
     @classmethod
@@ -49,7 +52,8 @@ class Forecaster:
         units, sds = problem.units, problem.raw_sds
         vectors = estimate, estimate if draws is None else draws
         model = problem.layout, *vectors, problem.options, problem.transition, problem.clock
-        return cls(*model, units, problem.raw_means + sds * units.centre, sds * units.scales)
+        origins = problem.raw_means + sds * units.centre
+        return cls(*model, units, origins, sds * units.scales, is_panel(problem.series, problem.options))
 
     def course(self, series: Series) -> Array:
         """What the estimated trend, slow change and rhythm add to each score: [row, variable]."""
@@ -81,7 +85,7 @@ class Forecaster:
         """The mean [row, variable] and the covariance of the scores: by the estimate, or over the draws.
 
         A fitted slow change knows the future. So it only sets the level at a person's first row, and from
-        there the level is tracked as a random walk.
+        there the level is tracked as a random walk. A panel's comes from the other persons, and is taken as it is.
         """
         n, p = series.values.shape
         if self.personal is None:
@@ -102,7 +106,8 @@ class Forecaster:
     def _rows_of(self, series: Series) -> Callable[[Array], "_Rows"]:
         moments, first, (n, p) = self.clock.read(series), series.is_first, series.values.shape
         progress = moments.progress
-        terms = course_terms(self.layout, moments._replace(progress=progress[first][series.person]))
+        known = progress if self.of_panel else progress[first][series.person]
+        terms = course_terms(self.layout, moments._replace(progress=known))
         outside = np.abs(progress - progress.clip(0, 1))
         walked = np.where(first, _FIRST_WALK + outside, np.diff(progress, prepend=0))
         timeline = timeline_of(
@@ -114,7 +119,8 @@ class Forecaster:
             opens[1:] |= ~np.isnan(values[:-1]).any(axis=1)
 
         def rows_of(vector: Array) -> _Rows:
-            system, walk = self.layout.system(vector)[0], walk_covariance(self.layout, vector)
+            system = self.layout.system(vector)[0]
+            walk = None if self.of_panel else walk_covariance(self.layout, vector)
             steps = timeline.steps(system)[0]
             walks = np.zeros((n, 0, 0)) if walk is None else walked[:, None, None] * walk
             errors = np.broadcast_to(system.errors, (n, p, p))

@@ -73,10 +73,13 @@ def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: 
     alike = covariance_root(_ALIKE * unit.T @ unit + (1 - _ALIKE) * np.eye(p))
     slow = _slow_axes(series, deviations) if options.pooled else alike
     has_steps = any(is_slow(each, series) for each in series.exposures)
-    if options.trend or rows >= _ROWS_FOR_A_TREND:
+    if options.trend or len(series.times) >= _ROWS_FOR_A_TREND:
         blocks.append(course.Trend(slow, bool(options.trend)))
     fine = min(rows // _ROWS_FOR_A_FINE_BEND, _MOST_POOLED_BENDS if options.pooled else _MOST_BENDS)
-    if bends := max(min(rows // _ROWS_FOR_A_BEND, _MOST_BENDS), fine * (options.pooled or has_steps)):
+    bends = max(min(rows // _ROWS_FOR_A_BEND, _MOST_BENDS), fine * (options.pooled or has_steps))
+    if is_panel(series, options):
+        bends = _bends_of_a_panel(series)
+    if bends > 0:
         blocks.append(course.Wandering(bends, slow))
     for block in blocks:
         if has_steps and isinstance(block, course.SlowChange):
@@ -88,6 +91,19 @@ def bayes_layout(series: Series, options: FitOptions, clock: Clock, deviations: 
         reported = np.array([each.kind != "phase" and not each.assigned for each in series.exposures])
         blocks += [*[course.Passing(inputs, reported)] * bool(reported.any()), inputs]
     return Layout(blocks, p)
+
+
+def is_panel(series: Series, options: FitOptions) -> bool:
+    """Whether persons share one model, and have so few rows each that a slow change shows only in all together."""
+    counts = np.bincount(series.person)
+    return bool(len(counts) > 1 and not options.pooled and np.median(counts) < _ROWS_FOR_A_TREND)
+
+
+def _bends_of_a_panel(series: Series) -> int:
+    """With the level and the trend, they let each wave have a mean of its own, if there are persons enough."""
+    counts = np.bincount(series.person)
+    waves = int(np.quantile(counts[series.person], 0.9))
+    return min(waves - 2, len(series.times) // _ROWS_FOR_A_BEND, _MOST_POOLED_BENDS)
 
 
 def _slow_axes(series: Series, deviations: Array) -> Array:

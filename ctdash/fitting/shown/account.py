@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctdash.analysis.bands import Estimated
+from ctdash.analysis.inputs import makes_a_difference
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.shown.findings import Findings
 from ctdash.fitting.shown.verdict import named
@@ -18,8 +19,13 @@ _UNCLEAR = "none clear"
 
 def with_account(model: Model, found: Findings) -> Model:
     """The words stay with the model, so that its report can tell them without the data."""
-    unit, columns = model.time_unit, _columns(found, model.time_unit)
-    sentences = _course(found), _lingering(found, unit), _rhythm(found), _together(found) * (model.size > 1)
+    unit = model.time_unit
+    is_moved = any(makes_a_difference(model, each) for each in model.inputs if each.kind != "event")
+    changed = ~found.change.holds_zero & (found.changes or is_moved)
+    columns = _columns(found, changed, unit)
+    sentences = [_course(found, changed, is_moved), _lingering(found, unit), _rhythm(found)]
+    if model.size > 1:
+        sentences.append(_together(found))
     profiles = tuple(
         replace(profile, findings=tuple((head, cells[k]) for head, cells in columns.items()))
         for k, profile in enumerate(model.profiles)
@@ -27,9 +33,9 @@ def with_account(model: Model, found: Findings) -> Model:
     return replace(model, findings=tuple(filter(None, sentences)), profiles=profiles)
 
 
-def _columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
+def _columns(found: Findings, changed: np.ndarray, unit: str | None) -> dict[str, list[str]]:
     """A cell for each variable under each head."""
-    changed, swings = _changed(found), has_rhythm(found)
+    swings = has_rhythm(found)
 
     def each(estimated: Estimated, say: Callable[[float], str], flags: np.ndarray | bool = True) -> list[str]:
         ends = zip(
@@ -40,11 +46,13 @@ def _columns(found: Findings, unit: str | None) -> dict[str, list[str]]:
         ]
 
     columns = {
-        "Latest level": each(found.level, _score),
+        "Latest level": each(found.level, score_text),
         "Change": each(found.change, lambda change: format_number(change, 2, signed=True), changed),
         "Lingers": each(found.half_life, lambda time: format_duration(time, unit, 2)),
         "Momentary": each(found.momentary, lambda share: f"{share:.0%}"),
     }
+    if found.changes is None and not changed.any():
+        del columns["Change"]
     if _is_exact(found):
         del columns["Momentary"]
     if found.day:
@@ -76,24 +84,25 @@ def clock_time(phase: float) -> str:
     return f"{round(24 * phase) % 24:02}:00"
 
 
-def _changed(found: Findings) -> np.ndarray:
-    return ~found.change.holds_zero & (found.chance_of_change >= CLEAR_SHARE)
-
-
-def _score(value: float) -> str:
+def score_text(value: float) -> str:
     return format_number(value, 3) if abs(value) < 1000 else f"{value:,.0f}".replace("-", "−")
 
 
-def _course(found: Findings) -> str:
+def _course(found: Findings, changed: np.ndarray, is_moved: bool) -> str:
+    """`is_moved`: whether a phase or a condition clearly goes with other levels."""
     moves = [
         f"{names} {verb}"
         for verb, sign in (("fell", -1), ("rose", 1))
-        if (names := named(found.variables, _changed(found) & (np.sign(found.change.value) == sign)))
+        if (names := named(found.variables, changed & (np.sign(found.change.value) == sign)))
     ]
     if moves:
         return f"From the first report to the last, {'; '.join(moves)}."
     if names := named(found.variables, found.course.lower.max(axis=0) > found.course.upper.min(axis=0)):
         return f"The level of {names} moved up and down, but no level clearly ended elsewhere than it began."
+    if found.changes is None:
+        return "There are too few reports to look for a change of level."
+    if is_moved:
+        return "No level clearly ended elsewhere than it began."
     return "No level clearly changed."
 
 

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ctdash.analysis.bands import Estimated, percentiles
+from ctdash.analysis.bands import CLEAR_P, Estimated, overall_p, percentiles
 from ctdash.analysis.dynamics import own_half_lives
 from ctdash.analysis.stationary import partial_correlations
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
+from ctdash.analysis.transition import lagged
+from ctdash.fitting.engine.blocks.course import Trend
 from ctdash.fitting.engine.clock import RowTimes
-from ctdash.fitting.engine.exposures import settings_around
+from ctdash.fitting.engine.exposures import is_slow, settings_around
 from ctdash.fitting.engine.layout import Parts
 from ctdash.fitting.engine.posterior.mixture import Drawn
 from ctdash.fitting.engine.problem import Problem, course_terms
@@ -37,6 +39,7 @@ class Findings:
             there are reports. They count from midnight if `has_clock`.
         day: its length; None if no rhythm could be looked for.
         lingers: whether the data rule out that nearly all variation is momentary.
+        changes: whether it is clear that some level changed; None if there are too few reports to look for that.
     """
 
     variables: tuple[str, ...]
@@ -55,6 +58,7 @@ class Findings:
     chance_of_change: float
     chance_of_rhythm: float
     lingers: bool
+    changes: bool | None
 
     def to_frame(self) -> DataFrame:
         columns: dict[str, Array] = {}
@@ -72,8 +76,13 @@ def findings_of(problem: Problem, posterior: Drawn) -> Findings:
     over_diary = course_terms(layout, RowTimes(progress, progress, np.nan * progress, settings))
     over_day = course_terms(layout, RowTimes(phases, np.nan * phases, phases))
 
+    elapsed = progress * np.median([spans[id] for id in problem.series.persons])
+
     def measures(parts: Parts) -> dict[str, Array]:
         levels = parts["levels"][..., None, :, 0] + over_diary @ parts["course"]
+        if problem.options.start == "free":  # The persons start elsewhere, and that fades.
+            away = (parts["initial"] - parts["levels"])[..., None, :, :1]
+            levels += (lagged(parts["drift"], elapsed / units.time_scale) @ away)[..., 0]
         course = problem.scores(levels)
         rhythm, total = scales * (over_day @ parts["course"]), parts["settled"] + parts["errors"]
         return {
@@ -100,19 +109,33 @@ def findings_of(problem: Problem, posterior: Drawn) -> Findings:
 
     return Findings(
         variables=problem.series.variables,
-        elapsed=progress * np.median([spans[id] for id in problem.series.persons]),
+        elapsed=elapsed,
         phases=phases,
         day=problem.clock.day,
         has_clock=problem.series.dates is not None,
         chance_of_change=1.0
         if any(each.kind != "event" for each in problem.series.exposures)
         else posterior.chance_of_change,
+        changes=_changes(problem, posterior, drawn["change"]),
         chance_of_rhythm=posterior.chance_of_rhythm,
         lingers=bool(
             bands["momentary"].upper.min() < _NEARLY_ALL or posterior.chance_of_links >= CLEAR_SHARE
         ),
         **{name: estimated(name) for name in bands},
     )
+
+
+def _changes(problem: Problem, posterior: Drawn, drawn: Array) -> bool | None:
+    """The chance of a slow change decides, but not for what is always in the model: that takes an overall test."""
+    series = problem.series
+    if Trend not in problem.layout.places:
+        return None
+    has_steps = any(is_slow(each, series) for each in series.exposures)
+    if not has_steps and posterior.chance_of_change >= CLEAR_SHARE:
+        return True
+    if problem.options.start == "free" or any(each.kind != "event" for each in series.exposures):
+        return (overall_p(drawn) or 1.0) < CLEAR_P
+    return False
 
 
 def _waking_phases(phases: Array) -> Array:

@@ -150,6 +150,7 @@ _INPUT = _Record(
     dict.fromkeys(("name", "kind", "column", "target", "note", "reference"), _TEXT)
     | {"numeric": _FLAG, "assigned": _FLAG, "amount": _NUMBER, "latest": _NUMBER}
     | {"effect": _numbers(1), "se": _numbers(1), "dynamics_p": _or_null(_NUMBER)}
+    | {"means": _or_null(_list_of(_or_null(_numbers(1)))), "means_p": _or_null(_NUMBER)}
     | {"draws": _or_null(_numbers(2)), "extremes": _or_null(_numbers(1))},
     required=("name", "kind", "column", "effect", "se"),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
@@ -51,6 +52,8 @@ def _courses(found: Findings, series: Series) -> Component:
         for k, name in enumerate(found.variables)
     ]
     caption = "Dots are the reports. The line is the level around which they move, with its 95% band."
+    if np.ptp(np.bincount(series.person)):
+        caption += " It allows for who is missing at each time, so it can differ from the mean of those who answered."
     return card("Level over time", caption, box("courses", *courses, className="courses"))
 
 

@@ -12,6 +12,7 @@ from ctdash.analysis.bands import CLEAR_P
 from ctdash.analysis.comparing.contrasts import Contrast
 from ctdash.analysis.comparing.differences import Difference
 from ctdash.exports.spreadsheets import table_csv
+from ctdash.fitting.phases import phase_title
 from ctdash.fitting.result import Fit
 from ctdash.fitting.several import Fits
 from ctdash.model import InputError, Model
@@ -34,6 +35,7 @@ from ctdash.web.pages.fit.view import FitView
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.comparison import contrast_sentences, persons_sentences
+from ctdash.wording.inputs import phase_table
 
 _MOST_UNFOLDED, _MOST_CAVEATS = 5, 3
 
@@ -78,10 +80,18 @@ def cards(found: Fit | Fits) -> list[Component]:
 
 def phase_details(fit: Fit) -> list[Any]:
     """The numbers behind the answer on the phases. Those of several are folded."""
-    parts = [_tables(k, each, _tools(k, each)) for k, each in enumerate(fit.contrasts)]
+    positions = {each.title: k for k, each in enumerate(fit.contrasts)}
+    parts = {}
+    for n, phase in enumerate(each for each in fit.model.inputs if each.kind == "phase"):
+        title, columns = phase_title(phase), phase_table(phase)
+        names = [named(name, k) for k, name in enumerate(fit.model.variables)]
+        rows = list(zip(names, *columns.values(), strict=True))
+        parts[title] = [table(["", *columns], rows, id=f"phase-{n}-levels", className="words compact")]
+        if (k := positions.get(title)) is not None:  # A phase that cannot be fitted alone has no dynamics.
+            parts[title].append(_single_effects(k, fit.contrasts[k], _tools(k, fit.contrasts[k])))
     if len(parts) == 1:
-        return parts[0]
-    return [folded(each.title, *parts[k], id=f"contrast-{k}") for k, each in enumerate(fit.contrasts)]
+        return next(iter(parts.values()))
+    return [folded(title, *parts[title], id=f"phase-{n}") for n, title in enumerate(parts)]
 
 
 def _asked(tab: Tab, position: int) -> _Question:
@@ -126,27 +136,38 @@ def _card(position: int, question: _Question, caveats: list[str]) -> Component:
             className="sentences",
         ),
         html.Div(paragraphs(persons_sentences(found), "caption"), id=f"contrast-{position}-persons"),
-        *_tables(position, found, []),
+        _levels(position, found),
+        _single_effects(position, found, []),
         tools=_tools(position, found),
     )
 
 
-def _tables(position: int, found: Contrast, tools: list[Component]) -> list[Any]:
-    id = f"contrast-{position}"
+def _head(found: Contrast) -> list[str]:
     sides = [f"Change in {label}" if found.of_changes else label for label in (found.first, found.second)]
-    names, head = found.variables, [*sides, "Difference", "95% interval"]
-    levels = None
-    if found.levels is not None:
-        rows = _rows([named(name, k) for k, name in enumerate(names)], found.levels, np.arange(len(names)))
-        levels = table(
-            ["Level, in points", *head], rows, id=f"{id}-levels", className="compact with-bars sides"
-        )
+    return [*sides, "Difference", "95% interval"]
+
+
+def _levels(position: int, found: Contrast) -> Component | None:
+    if found.levels is None:
+        return None
+    names = [named(name, k) for k, name in enumerate(found.variables)]
+    rows = _rows(names, found.levels, np.arange(len(names)))
+    return table(
+        ["Level, in points", *_head(found)],
+        rows,
+        id=f"contrast-{position}-levels",
+        className="compact with-bars sides",
+    )
+
+
+def _single_effects(position: int, found: Contrast, tools: list[Component]) -> Component:
+    id, names = f"contrast-{position}", found.variables
     causes, outcomes = np.divmod(np.arange(len(names) ** 2), len(names))
     arrows = [
         f"{names[a]} → {'itself' if a == b else names[b]}" for a, b in zip(causes, outcomes, strict=True)
     ]
     effects = table(
-        [f"Direct effect, per {unit_name(found.time_unit)[:-1]}", *head],
+        [f"Direct effect, per {unit_name(found.time_unit)[:-1]}", *_head(found)],
         _rows(arrows, found.drift[outcomes, causes], causes),
         id=f"{id}-effects",
         className="compact with-bars sides scrolling",
@@ -154,7 +175,7 @@ def _tables(position: int, found: Contrast, tools: list[Component]) -> list[Any]
     uncorrected = "These intervals are not corrected for their number, so trust the overall answer first."
     more = [effects, *paragraphs([uncorrected, *found.notes], "caption")]
     more += [html.Div(tools, className="tools")] * bool(tools)
-    return [levels, folded("The single effects", *more, id=f"{id}-more")]
+    return folded("The single effects", *more, id=f"{id}-more")
 
 
 def _tools(position: int, found: Contrast) -> list[Component]:

@@ -18,7 +18,7 @@ from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import card, chart, folded, legend, paragraphs
 from ctdash.web.pages.fit.group.contrasts import phase_details
 from ctdash.wording import levers as lever_words
-from ctdash.wording.inputs import input_answers, input_notes, input_sentences, response_caption
+from ctdash.wording.inputs import input_answers, input_notes, input_sentences, means_caption, response_caption
 
 _MOST_UNFOLDED, _CURVE_STEPS = 4, 60
 
@@ -86,7 +86,7 @@ def _phases(fit: Fit, answers: list[str], whose: str, tools: Sequence[Component]
         None,
         html.Div(paragraphs(answers, "lead"), id="phases-answer", className="stack"),
         *phase_details(fit),
-        html.P(" ".join(notes), className="caption"),
+        html.P(" ".join([means_caption(fit.model), *notes]), className="caption"),
         tools=tools,
     )
 
