@@ -244,5 +244,8 @@ def test_the_built_in_model_is_the_fit_of_the_papers_diary():
 @needs_data
 def test_a_panel_of_few_waves_agrees_with_maximum_likelihood():
     panel = pd.read_csv(DATA / "anomauth_long.csv")
-    default, ml = (ctdash.fit(panel, "time", ["Y1", "Y2"], "id", method=method) for method in ("bayes", "ml"))
+    default = ctdash.fit(panel, "time", ["Y1", "Y2"], "id")
+    # Maximum likelihood gives the waves no means of their own, so those are taken out first.
+    panel[["Y1", "Y2"]] -= panel.groupby("time")[["Y1", "Y2"]].transform("mean")
+    ml = ctdash.fit(panel, "time", ["Y1", "Y2"], "id", method="ml")
     assert (np.abs(default.model.drift - ml.model.drift) < 2 * ml.model.drift_se).all()
