@@ -1,5 +1,5 @@
 // Where a tab keeps its parts, which are too large for sessionStorage: in an IndexedDB database of its own.
-// A database outlives its tab, so the parts are encrypted with a secret that only the tab holds.
+// A database outlives its tab, so the parts are encrypted with the tab's secret.
 {
   const PREFIX = "ctdash.shelf.";
   const WAIT_FOR_RELOAD = 2000;
@@ -15,12 +15,10 @@
     localStorage.removeItem(name);
   };
 
-  async function open({ id, secret }) {
+  async function open({ id }, secret) {
     const name = PREFIX + id;
-    const key = await crypto.subtle.importKey("raw", new TextEncoder().encode(secret), "AES-GCM", false, [
-      "encrypt",
-      "decrypt",
-    ]);
+    const raw = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(secret));
+    const key = await crypto.subtle.importKey("raw", raw, "AES-GCM", false, ["encrypt", "decrypt"]);
     localStorage.setItem(name, Date.now());
     const request = indexedDB.open(name);
     request.onupgradeneeded = () => request.result.createObjectStore("parts");

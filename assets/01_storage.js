@@ -1,15 +1,22 @@
 // What a tab remembers over a reload. sessionStorage is private to the tab, but holds only about 5 MB.
+// Chromium keeps a log of all that was ever written there, so the user's work is encrypted, and its key is elsewhere.
 {
   const { shelves } = ctdash;
   const PAUSE_BEFORE_SAVING = 1000;
   const SWEEP_EVERY = 5 * 60_000;
-  const NAMES = ["visitor", "shelf", "left", "state", "history", "parts"];
+  const KEY_KEPT_WHILE_OPEN = 30 * 24 * 60 * 60_000;
+  const SEALED = ["state", "history", "parts"];
+  const NAMES = ["visitor", "cookie", "shelf", "left", ...SEALED];
 
-  const read = (name) => JSON.parse(sessionStorage.getItem(`ctdash.${name}`));
+  function read(name) {
+    const text = sessionStorage.getItem(`ctdash.${name}`);
+    return JSON.parse(text && SEALED.includes(name) ? cipher.open(text) : text);
+  }
   const remove = (...names) => names.forEach((name) => void sessionStorage.removeItem(`ctdash.${name}`));
   const write = (name, value) => {
+    const text = JSON.stringify(value);
     try {
-      sessionStorage.setItem(`ctdash.${name}`, JSON.stringify(value));
+      sessionStorage.setItem(`ctdash.${name}`, SEALED.includes(name) ? cipher.seal(text) : text);
       return true;
     } catch {
       return false;
@@ -20,13 +27,31 @@
       .map((byte) => byte.toString(16).padStart(2, "0"))
       .join("");
 
+  // The key is in a cookie, since a browser really deletes those, and does so on time.
+  const secretIn = (name) => document.cookie.match(`(?:^|; )${name}=([0-9a-f]{64})`)?.[1];
+  function keepKey(milliseconds) {
+    const secure = location.protocol === "https:" ? "; Secure" : "";
+    // biome-ignore lint/suspicious/noDocumentCookie: a page that is closing cannot wait for cookieStore.
+    document.cookie = `${cookie}=${secret}; Max-Age=${milliseconds / 1000}; SameSite=Strict${secure}`;
+  }
+
   // Browsers bring a closed tab's sessionStorage back, also for the next person at the computer.
-  if (Date.now() - (read("left") ?? Date.now()) > ctdash.KEPT_AFTER_CLOSING) {
+  const isOverdue = Date.now() - (read("left") ?? Date.now()) > ctdash.KEPT_AFTER_CLOSING;
+  const earlierSecret = isOverdue ? undefined : secretIn(read("cookie"));
+  if (!earlierSecret) {
+    const why = isOverdue ? "This tab was closed for over an hour" : "The browser has removed this tab’s key";
+    if (sessionStorage.getItem("ctdash.state"))
+      ctdash.errors.set([
+        { at: "page", text: `${why}, so its model and files were removed.`, lasting: true },
+      ]);
     remove(...NAMES);
-    const text = "This tab was closed for over an hour, so its model and files were removed.";
-    ctdash.errors.set([{ at: "page", text, lasting: true }]);
   }
   remove("left");
+  const cookie = read("cookie") ?? `ctdash-${randomId().slice(0, 12)}`;
+  const secret = earlierSecret ?? randomId() + randomId();
+  const cipher = ctdash.cipher(secret);
+  write("cookie", cookie);
+  keepKey(KEY_KEPT_WHILE_OPEN);
 
   const parts = new Map(Object.entries(read("parts") ?? {}));
   const shelved = new Set();
@@ -34,6 +59,7 @@
   let chores = Promise.resolve();
   let snapshot = () => null;
   let timer;
+  let hasLeft = false;
 
   // One after another. A browser may refuse the shelf, or be full; the parts then stay off it.
   function onShelf(chore) {
@@ -47,13 +73,13 @@
     const earlier = read("shelf");
     const isOwn = earlier && (await shelves.claim(earlier));
     if (!isOwn) {
-      const fresh = { id: randomId(), secret: randomId() };
+      const fresh = { id: randomId() };
       await shelves.claim(fresh);
-      shelf = await shelves.open(fresh);
+      shelf = await shelves.open(fresh, secret);
       write("shelf", fresh);
     }
     if (!earlier) return;
-    const source = await shelves.open(earlier);
+    const source = await shelves.open(earlier, secret);
     if (isOwn) shelf = source;
     for (const key of await source.keys()) {
       parts.set(key, await source.get(key));
@@ -90,7 +116,8 @@
   function save() {
     const now = snapshot();
     if (!now) return;
-    remove("state", "history", "parts");
+    keepKey(hasLeft ? ctdash.KEPT_AFTER_CLOSING : KEY_KEPT_WHILE_OPEN);
+    remove(...SEALED);
     write("state", now.state);
     const { undo, redo } = now.history;
     let steps = Math.max(undo.length, redo.length);
@@ -137,14 +164,20 @@
       await onShelf(() => shelf?.destroy());
       shelf = null;
       remove(...NAMES);
+      keepKey(0);
     },
   };
   write("visitor", ctdash.storage.visitor);
 
   document.addEventListener("visibilitychange", save);
-  addEventListener("pageshow", () => remove("left"));
+  addEventListener("pageshow", () => {
+    hasLeft = false;
+    remove("left");
+    if (snapshot()) keepKey(KEY_KEPT_WHILE_OPEN);
+  });
   addEventListener("pagehide", () => {
     if (!snapshot()) return;
+    hasLeft = true;
     write("left", Date.now());
     shelf?.stamp();
     save();

@@ -86,6 +86,7 @@
           id,
           value: text,
           wrap: "off",
+          autoComplete: "off",
           style: { tabSize },
           spellCheck: false,
           "aria-invalid": Boolean(fault),
@@ -112,6 +113,7 @@
       {
         id,
         "aria-label": label,
+        autoComplete: "off", // Else the browser writes the choice to its session file.
         title: options.find(([key]) => String(key) === String(value))?.[1],
         className: value === null ? "commands" : undefined,
         value: String(value ?? ""),
@@ -168,6 +170,7 @@
       many &&
         h("input", {
           type: "search",
+          autoComplete: "off",
           placeholder: "Search",
           "aria-label": `Search: ${label}`,
           value: search,

@@ -89,6 +89,7 @@
         h("input", {
           id: `${id}-search`,
           type: "search",
+          autoComplete: "off",
           list: `${id}-names`,
           placeholder: "Find a variable",
           "aria-label": "Find a variable",

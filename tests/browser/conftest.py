@@ -7,16 +7,21 @@ from tests.browser.driver import QUIET, Person, find_browser, served
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        path = find_browser(playwright)
-        if path is None:
-            advice = (
-                "No browser found. Install Chromium or Chrome, run `python -m playwright install chromium`, "
-                "or set CTDASH_BROWSER to a browser's path."
-            )
-            (pytest.fail if os.environ.get("CTDASH_REQUIRE_BROWSER") else pytest.skip)(advice)
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    path = find_browser(playwright)
+    if path is None:
+        advice = (
+            "No browser found. Install Chromium or Chrome, run `python -m playwright install chromium`, "
+            "or set CTDASH_BROWSER to a browser's path."
+        )
+        (pytest.fail if os.environ.get("CTDASH_REQUIRE_BROWSER") else pytest.skip)(advice)
+    return playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="session")
