@@ -119,6 +119,12 @@ def test_a_link_of_version_3_opens_for_good(new_person):
     assert (saved["level_draws"], saved["pairing"]) == ([[1, 2, 3, 4], [2, 3, 4, 5]], "one fit")
 
 
+def test_a_link_of_version_4_opens_for_good(new_person):
+    student = new_person().visit("#" + (Path(__file__).parent / "link-version-4.txt").read_text().strip())
+    assert student.dt() == 0.25
+    assert_every_view_shows(student, STRESS)
+
+
 def test_a_model_too_large_for_a_link_offers_the_file(user):
     user.upload(UPLOADS / "ctsem_pop_DRIFT.csv").click("#accept").click("#save").click("#share")
     assert user.has("#link-too-long")

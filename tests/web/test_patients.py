@@ -1,6 +1,9 @@
 """One patient's work never reaches another's model."""
 
+import base64
 import json
+import re
+import zlib
 from dataclasses import replace
 
 import pandas as pd
@@ -48,7 +51,7 @@ def test_another_patients_file_starts_afresh(new_client, ann):
     page = opened(tab, OTHER)
     assert ("same-diary" in page, "refit-offer" in page) == (True, False)
     assert fitted(tab) == ("next", 0, None)
-    assert tab.state["view"]["fit"]["better"] == []
+    assert (tab.state["view"]["fit"]["exercises"], tab.state["view"]["fit"]["better"]) == ([], [])
 
 
 def test_her_own_longer_file_continues_also_with_other_items(new_client, ann):
@@ -77,3 +80,39 @@ def test_choosing_another_persons_rows_ends_the_follow_up(new_client):
     tab.send("tick_data_choice", name="keep", item="b", value=True)
     tab.send("tick_data_choice", name="keep", item="a", value=False)
     assert fitted(tab) == ("next", 0, None)
+
+
+def link_of(tab):
+    tab.painted = {}
+    dialog = json.dumps(tab.send("show_dialog", value="link")["panels"]["dialog"])
+    fragment = re.search(r'"(model=[\w-]+)"', dialog)[1]
+    return fragment, zlib.decompress(base64.urlsafe_b64decode(fragment[6:] + "==")).decode()
+
+
+def test_the_page_shares_her_names_only_once_she_agrees(new_client, ann):
+    def shared():
+        files = [tab.send(action)["download"] for action in ("save_script", "save_shared_model")]
+        return [
+            link_of(tab)[1],
+            *(each["filename"] + base64.b64decode(each["content"]).decode() for each in files),
+        ]
+
+    tab = new_client(replace(ann, levels_at="on 10 January 2024"))
+    opened(tab, DIARY)
+    tab.send("copy_reference")
+    assert not any(re.search("Ann|Walks|January|next.csv|recipe", text) for text in shared())
+    assert "Ann" in json.dumps(tab.send("show_dialog", value="save")["panels"]["dialog"])
+    tab.send("set_keep_names", value=True)
+    assert all("Ann" in text and "Walks" in text and "January" not in text for text in shared())
+    assert "fingerprint" in base64.b64decode(tab.send("save_model")["download"]["content"]).decode()
+    assert not tab.send("open_example", value="chain")["state"]["view"]["keep_names"]
+
+
+def test_a_link_to_a_lesson_holds_the_lesson_alone_and_leaves_the_readers_model(new_client, ann):
+    teacher, student = new_client(ann), new_client(ctdash.example("chain"))
+    teacher.send("show_lesson", value="aspirin")
+    fragment, text = link_of(teacher)
+    assert json.loads(text) == {"view": {"learn": {"lesson": "aspirin", "values": {}, "own_model": False}}}
+    state = student.send("open_link", fragment=fragment)["state"]
+    assert (state["view"]["page"], state["view"]["learn"]["lesson"]) == ("learn", "aspirin")
+    assert state["model"]["name"] == ctdash.example("chain").name

@@ -28,8 +28,7 @@ from ctdash.web.protocol.tab import Tab, whole_model
 COMPARISON = "comparison"
 _ON_THE_BUNDLE = (
     "It uses the time interval, the arrows and the goal that you chose on the pages.",
-    "It holds no rows of data, and none of the ids, dates or file names that ctdash recorded. "
-    "Your own names of variables, influences and scenarios are kept: check them before you publish.",
+    "It holds no rows of data. Check the names in it before you publish.",
 )
 
 
@@ -99,7 +98,7 @@ def _file(tab: Tab, kind: str) -> _File:
         if arrows == "clear" and tab.uncertainty is None and tab.model.drift_se is None:
             arrows = "strongest"  # As the page shows.
         # Its name leaves out the model's, which may be that of a patient's file.
-        asked = (model, question(tab), tab.view.dt or None, arrows)
+        asked = (model, question(tab), tab.view.dt or None, arrows, tab.view.keep_names)
         return _File("For a paper", "ctdash-paper.zip", bundle, asked, _ON_THE_BUNDLE)
     if kind == "report":
         return _File("The report", file_name(tab, "-report.html"), report_on, (model, report_question(tab)))

@@ -1,4 +1,4 @@
-"""The Save dialog: the model, its tables, a script, and a bundle for a paper."""
+"""The Save dialog: files for the user's own records, and those to share."""
 
 from dash import html
 from dash.development.base_component import Component
@@ -9,6 +9,7 @@ from ctdash.exports.script import python_script
 from ctdash.exports.tables import table_titles
 from ctdash.web.components.dialog import dialog_box, option, show_dialog
 from ctdash.web.components.widgets import Widget, button, menu
+from ctdash.web.dialogs import sharing
 from ctdash.web.dialogs.making import COMPARISON, save_results
 from ctdash.web.pages.intervene.mediation import question
 from ctdash.web.protocol.actions import Download, action
@@ -27,30 +28,20 @@ def save_matrix(tab: Tab) -> Download:
 
 @action(errors_at="dialog")
 def save_script(tab: Tab) -> Download:
-    return Download.of(
-        tab, ".py", python_script(tab.whole_model(), question(tab), tab.whole_reference()).encode()
-    )
+    script = python_script(tab.whole_model(), question(tab), tab.whole_reference(), tab.view.keep_names)
+    return Download("ctdash-script.py", script.encode())
 
 
 def dialog(tab: Tab) -> Component:
     return dialog_box(
         "Save or share",
-        html.H3("The model"),
+        html.H3("For your own records"),
         option(
             button("Model file", save_model(), "primary", id="save-model"),
-            "Everything, with its uncertainty, scenarios and layout. ctdash opens it again.",
+            "Everything, with its name, dates and scenarios. ctdash opens and refits it.",
         ),
         option(
             button("Drift matrix (CSV)", save_matrix(), id="save-matrix"), "Only the matrix and its names."
-        ),
-        option(
-            button("Link…", show_dialog(value="link"), id="share"),
-            "Opens this model and this view, for teaching.",
-        ),
-        html.H3("The results"),
-        option(
-            button("For a paper (zip)", save_results(value="bundle"), id="save-bundle"),
-            "Figures, tables for Word and LaTeX, a methods paragraph and a script.",
         ),
         option(
             button("All tables (Excel)", save_results(value="workbook"), id="save-workbook"),
@@ -60,10 +51,24 @@ def dialog(tab: Tab) -> Component:
             menu("One table (CSV)", _titles(tab), None, save_results(), id="save-table"),
             "Tidy: one row for each value.",
         ),
+        html.P("To save a chart or a network, point at it and choose SVG, PDF or PNG.", className="caption"),
+        html.H3("To share"),
+        option(
+            button("Model to share", sharing.save_shared_model(), id="save-shared"),
+            "The same numbers, as a model file for a colleague or an archive.",
+        ),
+        option(
+            button("Link…", show_dialog(value="link"), id="share"),
+            "Opens this model and this view. On Learn, it opens the lesson.",
+        ),
+        option(
+            button("For a paper (zip)", save_results(value="bundle"), id="save-bundle"),
+            "Figures, tables for Word and LaTeX, a methods paragraph and a script.",
+        ),
         option(
             button("Python script", save_script(), id="save-script"), "Reproduces the numbers that you see."
         ),
-        html.P("To save a chart or a network, point at it and choose SVG, PDF or PNG.", className="caption"),
+        *sharing.what_is_shared(tab),
         html.H3("Your data"),
         option(
             Widget("Forget"),
@@ -77,4 +82,4 @@ def _titles(tab: Tab) -> dict[str, str]:
     return titles if tab.reference is None else {**titles, COMPARISON: "Comparison"}
 
 
-ACTIONS = (save_model, save_matrix, save_script)
+ACTIONS = (save_model, save_matrix, save_script, *sharing.ACTIONS)

@@ -69,6 +69,7 @@ class Tab:
     def opening(self, model: Model) -> Self:
         """Another model, with a fresh view of it on the same page."""
         fresh = self.open(model, type(self.view)).viewing(**self.view.lasting())
+        fresh = fresh.viewing(**{own.page: own.for_another_model() for own in fresh.view.pages()})
         kept = replace(fresh, reference=self.reference, reference_uncertainty=self.reference_uncertainty)
         return kept.saying(replaced_sentence(self.model, model))
 

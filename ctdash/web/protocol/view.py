@@ -41,6 +41,7 @@ class PageView(ViewPart):
 
     page: ClassVar[Page]
     lasting: ClassVar[bool] = False  # Whether they stay when another model is opened.
+    of_one_model: ClassVar[tuple[str, ...]] = ()  # Lasting settings that still go with their model.
     not_shared: ClassVar[frozenset[str] | Literal[True]] = frozenset()  # What links leave out; True for all.
     durations: ClassVar[tuple[str, ...]] = ()  # The settings that are in the model's time unit.
     not_undone: ClassVar[frozenset[str] | Literal[True]] = True  # Those whose change is no step for Undo.
@@ -50,6 +51,10 @@ class PageView(ViewPart):
         if self.not_undone is True:
             return ""
         return digest(self.model_dump_json(exclude=set(self.not_undone)).encode())
+
+    def for_another_model(self) -> Self:
+        blank = type(self)()
+        return self.model_copy(update={name: getattr(blank, name) for name in self.of_one_model})
 
     def forgetting_variables(self) -> Self:
         """Without the settings that name a variable by its position."""
@@ -73,6 +78,7 @@ class View(ViewPart):
     preview: Preview | None = None
     dialog: Dialog | None = None
     making: Annotated[str, Field(pattern="^[a-z-]{1,40}$")] = "bundle"  # The file that that dialog makes.
+    keep_names: bool = False  # Whether the user agreed to share the names of the model, scenarios and phases.
     pasted: str = ""  # The text in the box of Open…
     covariance_order: Literal["rows", "columns"] | None = None
 

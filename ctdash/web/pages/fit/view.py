@@ -1,6 +1,6 @@
 """The Fit page's part of the view."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from pydantic import NonNegativeInt
 
@@ -40,7 +40,7 @@ class FitView(PageView, FitSettings):
     page = "fit"
     lasting = True
     not_shared = True
-    of_one_model: ClassVar[tuple[str, ...]] = ("exercises", "first_day", "planned")
+    of_one_model = ("exercises", "first_day", "planned")
     not_undone = frozenset(
         {"section", "answers", "picking", "lingering", "followed", "expected", "correlated"}
         | {"pair", "person", "effect", "new_goal", "planned", "last_finished"}
