@@ -3,7 +3,6 @@
 As separate answers the copies would show a state that lingers all day, and links to whatever else does.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +45,7 @@ def once_a_day(
 
     The rows are in order, and `person` has one entry for each.
     """
-    clock, day_lengths = _clock(times)
+    clock, day_lengths = clock_of(times)
     values = variables.values[rows]
     stated = variables.daily
     daily = dict(stated)
@@ -82,12 +81,12 @@ def _note(name: str, row: DailyRow, is_stated: bool, n_answers: int) -> str:
     return note
 
 
-def _clock(times: Times) -> tuple[Array, Sequence[float]]:
+def clock_of(times: Times) -> tuple[Array, list[float]]:
     """Each row's time, and how long a day may be in it."""
     if times.has_dates:
         return times.shown, [DAY]
     if times.unit is None:
-        return times.values, _DAYS_WITHOUT_UNIT
+        return times.values, list(_DAYS_WITHOUT_UNIT)
     return times.values, [DAY / SECONDS_IN[times.unit]]
 
 

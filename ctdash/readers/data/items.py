@@ -13,6 +13,7 @@ from ctdash.readers.data.cells import is_numeric, labels, numbers
 from ctdash.readers.data.scales import ordinary_scores
 from ctdash.readers.data.shaping.answers import are_graded, worded_answers
 from ctdash.readers.data.times.columns import Kind
+from ctdash.readers.data.unasked import unasked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,6 +64,8 @@ def find_items(
             found[name] = Item(
                 len(values), is_graded, is_rating, name in worded or bool(usual and usual.are_whole)
             )
+    for name in unasked(frame, found, time, person):
+        del found[name]
     # A column that was computed from the times is filled for skipped prompts too, and sets no standard.
     rated = sorted(item.filled for item in found.values() if item.is_rating)
     most = rated[-2] if len(rated) > 2 else max((item.filled for item in found.values()), default=0)

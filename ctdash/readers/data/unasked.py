@@ -1,0 +1,122 @@
+"""Columns that an app fills in by itself, and that look like ratings until they are set against the time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ctdash.model import Array, InputError
+from ctdash.readers.data.cells import labels, numbers
+from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.daily import clock_of
+from ctdash.readers.data.roles import words
+from ctdash.readers.data.times.columns import read_times, row_steps
+from ctdash.readers.data.times.odd import Positions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SAMPLED_ROWS, _FEWEST_ROWS = 3000, 20
+# No rating is this well foretold by the schedule, not even sleepiness.
+_MOST_EXPLAINED = 0.9
+# Kolmogorov's and the normal distribution's, at 1% and 0.3%.
+_UNEVEN, _CORRELATED = 1.63, 3.0
+_START_WORDS = {"start", "starting", "initial", "init", "default"}
+
+
+def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], id: str | None) -> set[str]:
+    """Those of `names` that follow the schedule, or that are where another one's slider started."""
+    if len(frame) < _FEWEST_ROWS or not names:
+        return set()
+    frame = frame.iloc[:_SAMPLED_ROWS]
+    person = np.zeros(len(frame), np.intp) if id is None else labels(frame[id]).codes + 1
+    clock, day_lengths = _clock(frame, time, person)
+    rows = np.flatnonzero(~np.isnan(clock))
+    rows = rows[np.lexsort((clock[rows], person[rows]))]
+    values = {name: numbers(frame[name]).values[rows] for name in names}
+    values = {name: column for name, column in values.items() if (~np.isnan(column)).sum() >= _FEWEST_ROWS}
+    if not values:
+        return set()
+    clock, person = clock[rows], person[rows]
+    centred = {name: _within_persons(column, person) for name, column in values.items()}
+    # Among equals the order is random, or else any slow item would look tidy.
+    shuffled = np.random.default_rng(0).permutation(len(rows))
+    orders = [np.lexsort((shuffled, key)) for key in _schedule(clock, day_lengths, person)]
+    found = {name for name, column in centred.items() if any(_is_tidy(column[order]) for order in orders)}
+    rest = [name for name in values if name not in found]
+    for name in rest:
+        # Some persons' real answers look drawn at random too, so values alone cannot tell.
+        if partners := _partners(name, rest):
+            is_echo = any(_echoes(values[name], values[other]) for other in partners)
+            if is_echo or _is_drawn_at_random(values[name], centred[name]):
+                found.add(name)
+    return found
+
+
+def _partners(name: str, names: list[str]) -> list[str]:
+    """The columns that this one is named after, or all others if it is named as a start."""
+    own = set(words(name).split())
+    others = [other for other in names if other != name]
+    return others if own & _START_WORDS else [other for other in others if set(words(other).split()) < own]
+
+
+def _clock(frame: pd.DataFrame, time: tuple[str, ...], person: Positions) -> tuple[Array, list[float]]:
+    """The rows' order stands in for times that cannot be read yet. No spacing of beeps is known, and none matters."""
+    for choices in (
+        DataChoices(time, beep_hours=0.1),
+        DataChoices(time, beep_hours=0.1, dates="day-first"),
+    ):
+        try:
+            return clock_of(read_times(frame, choices, [], person))
+        except InputError:
+            continue
+    return clock_of(row_steps(frame, person, DataChoices(), []))
+
+
+def _schedule(clock: Array, day_lengths: list[float], person: Positions) -> Iterator[Array]:
+    """What the schedule says of each row: its place in the day and the week, the wave, and the intervals around it."""
+    is_first = np.diff(person, prepend=-1) != 0
+    before = np.where(is_first, 0, np.diff(clock, prepend=0))
+    yield before
+    yield np.roll(before, -1)
+    if 3 * len(np.unique(clock)) < len(clock):
+        yield clock
+    span = np.bincount(person, before).max()
+    cycles = day_lengths if len(day_lengths) > 1 else [day_lengths[0], 7 * day_lengths[0]]
+    for cycle in cycles:
+        if span > 2 * cycle:
+            yield clock % cycle
+
+
+def _within_persons(values: Array, person: Positions) -> Array:
+    is_known = ~np.isnan(values)
+    means = np.bincount(person, np.where(is_known, values, 0)) / np.maximum(np.bincount(person, is_known), 1)
+    return values - means[person]
+
+
+def _autocorrelation(values: Array) -> float:
+    """From von Neumann's ratio, which is right for a few steps too."""
+    known = values[~np.isnan(values)]
+    return float(1 - np.mean(np.diff(known) ** 2) / (2 * known.var())) if known.var() > 0 else 0.0
+
+
+def _is_tidy(values: Array) -> bool:
+    return _autocorrelation(values) > _MOST_EXPLAINED
+
+
+def _is_drawn_at_random(values: Array, centred: Array) -> bool:
+    """Spread evenly over its range, and with no memory."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    step, root_n = np.diff(distinct).min(initial=1), np.sqrt(counts.sum())
+    even = (distinct - distinct[0] + step) / (np.ptp(distinct) + step)
+    unevenness = np.abs(np.cumsum(counts) / counts.sum() - even).max()
+    return bool(unevenness * root_n < _UNEVEN and _autocorrelation(centred) * root_n < _CORRELATED)
+
+
+def _echoes(values: Array, other: Array) -> bool:
+    """Whether it repeats the other's last answer, as a slider does that starts where it was left."""
+    is_telling = ~np.isnan(values[1:] + other[:-1] + other[1:]) & (other[1:] != other[:-1])
+    is_same = (values[1:] == other[:-1])[is_telling]
+    return len(is_same) >= _FEWEST_ROWS and bool(is_same.mean() > _MOST_EXPLAINED)
