@@ -78,7 +78,8 @@ def _is_answered(steps: Array, n_persons: int) -> bool:
     """Traits, doses and phases hardly ever change. Counters and elapsed times go one way, until they start again."""
     moves = steps[steps != 0]
     is_counter = len(steps) > 5 and (steps == 1).mean() > 0.9
-    goes_one_way = len(moves) > max(30, 10 * n_persons) and abs(np.sign(moves).mean()) > 0.9
+    balance = abs(np.sign(moves).mean()) if len(moves) > 10 * n_persons else 0
+    goes_one_way = balance == 1 or (balance > 0.9 and len(moves) > 30)
     return len(moves) > 0.1 * len(steps) and not is_counter and not goes_one_way
 
 

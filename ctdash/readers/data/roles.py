@@ -22,12 +22,13 @@ _TIME = re.compile(
     r"\b(?:time\w*|\w*stamp|date\w*|epoch|unix\w*|t|ts|hours?|minutes?|seconds?|days?|weeks?|months?"
     r"|years?|wave|age|occasion|visit|tijd|zeit)\b"
 )
+# What values cannot tell from an answer, or only in a long table.
 _BOOKKEEPING = re.compile(
-    r"^x$|^unnamed|^(?:(?:study|treatment|exp\w*) )?(?:phase|condition|group|sex|gender|survey)$|\bno$"
-    r"|\b(?:id|index|row|nr|number|status|progress|finished|recaptcha|dur|dauer|duur"
+    r"^(?:(?:study|treatment|exp\w*) )?(?:phase|condition|group|sex|gender|survey)$|\bno$"
+    r"|\b(?:id|index|row|nr|number(?! of)|status|progress|finished|recaptcha|dur|dauer|duur"
     r"|duration|latency|abort\w*|complete\w*|session|version|latitude|longitude|lat|lon|weekday|trial|obs"
-    r"|rts?|(?:reaction|response|completion) ?times?|time (?:spent|taken|since|to \w+)|elapsed|delta\w*|offset|utc"
-    r"|(?:t|time) ?diff?|dt|lag|interval|delay|cumsum\w*|cumulative|counter|timezone|^battery|ms|msec"
+    r"|rts?|(?:reaction|response|completion) ?times?|time (?:spent|taken|since|to \w+)|delta\w*|offset|utc"
+    r"|(?:t|time) ?diff?|dt|lag|interval|delay|^battery|ms|msec"
     r"|page submit|(?:first|last) click|click count)\b"
 )
 _QUESTION = re.compile(

@@ -102,7 +102,9 @@ def other_items(frame: pd.DataFrame, taken: Collection[object]) -> list[Scores]:
     names = [name for name in frame.columns if name not in taken and not is_bookkeeping_name(str(name))]
     sampled = frame.iloc[:: -(-len(frame) // _SAMPLED_ROWS)]
     columns = filter(has_number_type, (sampled[name] for name in names[:_SAMPLED_COLUMNS]))
-    found = (ordinary_scores(numbers(column).values) for column in columns)
+    found = (
+        ordinary_scores(numbers(column).values) for column in columns if not column.is_monotonic_increasing
+    )
     return [item for item in found if item and item.scale and item.low < item.high]
 
 

@@ -40,17 +40,21 @@ def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], 
     if not values:
         return set()
     clock, person = clock[rows], person[rows]
-    centred = {name: _within_persons(column, person) for name, column in values.items()}
-    # Among equals the order is random, or else any slow item would look tidy.
+    variances = {name: _variance_within(column, person) for name, column in values.items()}
+    # Among equals the order is random, or else any slow item would look smooth.
     shuffled = np.random.default_rng(0).permutation(len(rows))
     orders = [np.lexsort((shuffled, key)) for key in _schedule(clock, day_lengths, person)]
-    found = {name for name, column in centred.items() if any(_is_tidy(column[order]) for order in orders)}
+    found = {
+        name
+        for name, column in values.items()
+        if any(_smoothness(column[order], variances[name]) > _MOST_EXPLAINED for order in orders)
+    }
     rest = [name for name in values if name not in found]
     for name in rest:
         # Some persons' real answers look drawn at random too, so values alone cannot tell.
         if partners := _partners(name, rest):
             is_echo = any(_echoes(values[name], values[other]) for other in partners)
-            if is_echo or _is_drawn_at_random(values[name], centred[name]):
+            if is_echo or _is_drawn_at_random(values[name], variances[name]):
                 found.add(name)
     return found
 
@@ -90,29 +94,25 @@ def _schedule(clock: Array, day_lengths: list[float], person: Positions) -> Iter
             yield clock % cycle
 
 
-def _within_persons(values: Array, person: Positions) -> Array:
+def _variance_within(values: Array, person: Positions) -> float:
     is_known = ~np.isnan(values)
     means = np.bincount(person, np.where(is_known, values, 0)) / np.maximum(np.bincount(person, is_known), 1)
-    return values - means[person]
+    return float(np.nanvar(values - means[person]))
 
 
-def _autocorrelation(values: Array) -> float:
-    """From von Neumann's ratio, which is right for a few steps too."""
-    known = values[~np.isnan(values)]
-    return float(1 - np.mean(np.diff(known) ** 2) / (2 * known.var())) if known.var() > 0 else 0.0
+def _smoothness(values: Array, variance: float) -> float:
+    """One minus half von Neumann's ratio: 0 for values in random order, and 1 if neighbours are alike."""
+    steps = np.diff(values[~np.isnan(values)])
+    return float(1 - np.mean(steps**2) / (2 * variance)) if variance > 0 else 0.0
 
 
-def _is_tidy(values: Array) -> bool:
-    return _autocorrelation(values) > _MOST_EXPLAINED
-
-
-def _is_drawn_at_random(values: Array, centred: Array) -> bool:
+def _is_drawn_at_random(values: Array, variance: float) -> bool:
     """Spread evenly over its range, and with no memory."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     step, root_n = np.diff(distinct).min(initial=1), np.sqrt(counts.sum())
     even = (distinct - distinct[0] + step) / (np.ptp(distinct) + step)
     unevenness = np.abs(np.cumsum(counts) / counts.sum() - even).max()
-    return bool(unevenness * root_n < _UNEVEN and _autocorrelation(centred) * root_n < _CORRELATED)
+    return bool(unevenness * root_n < _UNEVEN and _smoothness(values, variance) * root_n < _CORRELATED)
 
 
 def _echoes(values: Array, other: Array) -> bool:

@@ -75,14 +75,16 @@ def test_nor_is_the_weekday_the_interval_or_the_wave():
     frame = diary(1)
     frame = frame.assign(dow=frame.day % 7 + 1, waited=frame.hours.diff().round())
     assert propose(frame[["stamp", "worry", "sleepy", "dow", "waited"]]).variables == ("worry", "sleepy")
-    panel = diary(20).query("day == 0").rename(columns={"beep": "wave"})
+    panel = diary(40).query("day == 0").rename(columns={"beep": "wave"})
     assert propose(panel[["id", "wave", "worry"]].assign(arm=panel.wave % 2)).variables == ("worry",)
 
 
 def test_nor_is_where_a_slider_started():
     frame = read_data(DIARIES / "diary_slider_start.csv")
     assert propose(frame).variables == ("worry", "tension")
-    frame = frame.assign(worry_slider_initial=frame.worry.shift(), tension_slider_initial=frame.tension_slider_initial % 7)
+    frame = frame.assign(
+        worry_slider_initial=frame.worry.shift(), tension_slider_initial=frame.tension_slider_initial % 7
+    )
     assert propose(frame).variables == ("worry", "tension")
     frame = frame.assign(worry_about_work=frame.tension[::-1].to_numpy() ** 3 // 10000)
     assert propose(frame).variables == ("worry", "tension", "worry_about_work")
@@ -90,5 +92,7 @@ def test_nor_is_where_a_slider_started():
 
 def test_a_name_alone_does_not_rule_out_a_count():
     frame = diary(1)
-    frame = frame[["stamp", "worry"]].assign(**{"number of drinks": frame.sleepy % 5, "row number": range(len(frame))})
+    frame = frame[["stamp", "worry"]].assign(
+        **{"number of drinks": frame.sleepy % 5, "row number": range(len(frame))}
+    )
     assert propose(frame).variables == ("worry", "number of drinks")
