@@ -24,6 +24,7 @@ _DAY_STARTS = np.arange(48) / 48
 # An answer may be corrected later in the day.
 _CHANGES_FOR_EACH_CORRECTION = 10
 _MOST_BY_CHANCE = 0.001
+_ROWS_FOR_A_LOOK = 500
 _EVENING_WORDS = {"evening", "eve", "evn", "today", "avond", "vandaag", "abend", "heute"}
 
 
@@ -53,9 +54,7 @@ def once_a_day(
         if stated.get(name) == "all":
             continue
         filled = np.flatnonzero(~np.isnan(column))
-        moments = clock[rows[filled]]
-        readings = (_days(column[filled], moments / length, person[filled]) for length in day_lengths)
-        days = min(filter(None, readings), key=lambda days: days.chance, default=None)
+        days = _tidiest_days(column[filled], clock[rows[filled]], person[filled], day_lengths)
         if days is None or (name not in stated and days.chance > _MOST_BY_CHANCE):
             if name in stated:
                 notes.append(f"{quoted(name)} has no copies within a day, so all its answers were used.")
@@ -77,7 +76,7 @@ def _note(name: str, row: DailyRow, is_stated: bool, n_answers: int) -> str:
         f"given at the day’s {row} report."
     )
     if not is_stated:
-        note += " If it is asked at another, say so (--daily; in Python, daily=)."
+        note += " If it is asked at another, change the choice for daily items."
     return note
 
 
@@ -90,16 +89,28 @@ def clock_of(times: Times) -> tuple[Array, list[float]]:
     return times.values, [DAY / SECONDS_IN[times.unit]]
 
 
+def _tidiest_days(answers: Array, clock: Array, person: Positions, day_lengths: list[float]) -> _Days | None:
+    shortest = np.diff(clock)[np.diff(person) == 0].min(initial=np.inf)
+    top = slice(_ROWS_FOR_A_LOOK)
+    found = []
+    for length in day_lengths:
+        if length <= shortest or _days(answers[top], clock[top] / length, person[top]) is None:
+            continue
+        days = _days(answers, clock / length, person)
+        if days and days.is_copy.any():
+            found.append(days)
+    return min(found, key=lambda days: days.chance, default=None)
+
+
 def _days(answers: Array, days: Array, person: Positions) -> _Days | None:
     """None if the answers change within a day, at whatever hour a day is taken to start."""
     is_pair = np.diff(person) == 0
     is_change = is_pair & (np.diff(answers) != 0)
     changes = np.flatnonzero(is_change)
     corrections = len(changes) // _CHANGES_FOR_EACH_CORRECTION
-    # Two quick looks spare most items the search: no day has two answers, or many have three different ones.
-    is_close = is_pair & (np.diff(days) < 1 - 1e-6)
+    # Three different answers within 24 hours spare most items the search.
     is_twice = (np.diff(person[changes]) == 0) & (days[changes[1:] + 1] - days[changes[:-1]] < 1)
-    if not is_close.any() or is_twice.sum() > 2 * corrections:
+    if is_twice.sum() > 2 * corrections:
         return None
     is_same_day = is_pair & (np.diff(_day(days, _day_starts(days, person, changes)[person])) == 0)
     n_within = int((is_change & is_same_day).sum())
@@ -128,6 +139,8 @@ def _day_starts(days: Array, person: Positions, changes: Positions) -> Array:
 
 def _chance(n_within: int, n_changes: int, n_same_day: int, n_pairs: int) -> float:
     """That so few of the changes fall within a day, if any two successive answers could differ: Fisher's test."""
+    if not n_changes or not n_same_day:
+        return 1.0
     from scipy.stats import hypergeom  # Imported late: it is slow.
 
-    return float(hypergeom.cdf(n_within, n_pairs, n_same_day, n_changes)) if n_changes else 1.0
+    return float(hypergeom.cdf(n_within, n_pairs, n_same_day, n_changes))

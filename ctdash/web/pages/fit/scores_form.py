@@ -109,9 +109,7 @@ def _daily_section(tab: Tab) -> list[Component]:
         for name, row in daily.items()
     ]
     hint = paragraphs(["These stay the same all day. At which of a day’s reports are they asked?"], "caption")
-    return [
-        folded("Items asked once a day", *hint, html.Div(entries, className="scales"), id="daily-choices")
-    ]
+    return [folded("Daily items", *hint, html.Div(entries, className="scales"), id="daily-choices")]
 
 
 def _merge_editor(tab: Tab, found: list[Column], choices: DataChoices) -> list[Component]:
