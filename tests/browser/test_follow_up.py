@@ -137,7 +137,7 @@ def test_a_saved_model_is_refitted_in_one_click(clinician, new_person):
     assert "294 in all" in user.click("#refit").text("#refit-reports")
 
 
-@pytest.mark.parametrize(("button", "first_row"), [("#refit", 0), ("#fit", 168)])
+@pytest.mark.parametrize(("button", "first_row"), [("#refit", 0), ("#fit", 0), ("#same-diary", 168)])
 def test_an_experiment_keeps_its_schedule_and_the_goals_by_either_button(new_person, button, first_row):
     model = with_profile(ctdash.fit(DIARY[:168], **COLUMNS).model, 0, valence="better")
     file = model_json(with_profile(model, 1, valence="worse")).encode()

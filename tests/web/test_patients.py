@@ -99,7 +99,7 @@ def test_the_page_shares_her_names_only_once_she_agrees(new_client, ann):
 
     tab = new_client(replace(ann, levels_at="on 10 January 2024"))
     opened(tab, DIARY)
-    tab.send("copy_reference")
+    assert tab.send("compare_with_copy")["state"]["reference"]
     assert not any(re.search("Ann|Walks|January|next.csv|recipe", text) for text in shared())
     assert "Ann" in json.dumps(tab.send("show_dialog", value="save")["panels"]["dialog"])
     tab.send("set_keep_names", value=True)
