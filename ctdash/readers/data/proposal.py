@@ -69,15 +69,20 @@ def propose(frame: pd.DataFrame) -> DataChoices:
         return DataChoices()
     person, time, is_sure = find_keys(frame)
     kinds = column_kinds(frame, person)
-    unit = None
-    if len(time) == 1 and kinds[time[0]] == "number":
-        words = roles.words(time[0]).split()
-        unit = next((unit for unit in SECONDS_IN if unit in words or unit[:-1] in words), None)
-        if roles.is_day_name(time[0]) and not roles.is_date_name(time[0]):
-            unit = "days"
+    unit = named_unit(time) if time and kinds[time[0]] == "number" else None
     return DataChoices(
         time, first_few(find_items(frame, kinds, time, person)), person if is_sure else None, time_unit=unit
     )
+
+
+def named_unit(time: tuple[str, ...]) -> str | None:
+    """That of a single column of plain numbers, such as "hours" or "dayno"."""
+    if len(time) != 1:
+        return None
+    if roles.is_day_name(time[0]) and not roles.is_date_name(time[0]):
+        return "days"
+    words = roles.words(time[0]).split()
+    return next((unit for unit in SECONDS_IN if unit in words or unit[:-1] in words), None)
 
 
 def likeness_to_a_diary(frame: pd.DataFrame) -> tuple[bool, ...]:

@@ -85,6 +85,11 @@ def test_the_order_of_the_rows_does_not_make_persons_one():
         fit(nameless(study()[["who", *ITEMS]]), variables=["V2", "V3"], row_order=True)
 
 
+def test_one_id_throughout_does_not_hide_the_persons():
+    with pytest.raises(SeveralPersonsError, match="“session” may tell 8 persons apart"):
+        proposed(case("study_token_id").assign(user="clinic"))
+
+
 def test_the_user_can_say_that_it_is_one_person():
     frame = case("study_token_id")
     assert proposed(frame, id=None, one_person=True).persons == ("",)

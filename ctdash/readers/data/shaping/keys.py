@@ -6,6 +6,7 @@ its series are irregular. A part of the day gives regular ones, but they keep th
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,13 +14,13 @@ import numpy as np
 
 from ctdash.model import Array, InputError
 from ctdash.readers.data import roles
-from ctdash.readers.data.cells import has_number_type, labels
+from ctdash.readers.data.cells import labels, numbers
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.times.columns import Kind, Times, read_times
 from ctdash.readers.data.times.dates import DAY
 from ctdash.readers.data.times.finding import column_kinds, time_columns
 from ctdash.readers.data.times.odd import Positions
-from ctdash.readers.data.times.within_day import MOST_A_DAY, names_day_parts
+from ctdash.readers.data.times.within_day import MOST_A_DAY
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,13 +62,10 @@ def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | 
     for name in named:
         if len(labels(frame[name]).texts) > 1:
             return Keys(name, time_given(name))
-    if named:
-        return Keys(None, time_given(named[0]))
-    time = time_given(None)
+    time = time_given(named[0] if named else None)
     read = {time: times or rough_times(frame, time)}
     found = {}
-    for name in (name for name in kinds if _could_be_person(frame[name], kinds[name])):
-        codes = labels(frame[name]).codes
+    for name, codes in _candidates(frame, kinds):
         # Numbers show that they are times only within each person's rows.
         own = time
         if _stand_together(codes) or name == frame.columns[0]:
@@ -77,7 +75,10 @@ def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | 
         if name not in own and (evidence := _evidence(name, codes, read[own])):
             is_sure = evidence.is_sure and not _could_be_day(frame, name, own, kinds)
             found[Keys(name, own, is_sure)] = evidence._replace(is_sure=is_sure)
-    return max(found, key=found.__getitem__, default=Keys(None, time))
+    best = max(found, key=found.__getitem__, default=Keys(None, time))
+    if named:  # The file has one id throughout, so only clear evidence is worth a question.
+        return Keys(best.person, time, is_sure=False) if best.person and best.is_sure else Keys(None, time)
+    return best
 
 
 def rough_times(frame: pd.DataFrame, time: tuple[str, ...]) -> Times | None:
@@ -91,15 +92,19 @@ def rough_times(frame: pd.DataFrame, time: tuple[str, ...]) -> Times | None:
     return Times(ranks, None, ranks)
 
 
-def _could_be_person(column: pd.Series, kind: Kind) -> bool:
-    name = str(column.name)
-    if kind not in ("number", "epoch", "other") or 2 * column.count() < len(column):
-        return False
-    if has_number_type(column) and (column.dtype.kind == "b" or (column % 1 > 0).any()):
-        return False
-    if roles.is_period_name(name) or roles.is_day_name(name) or roles.is_beep_name(name):
-        return False
-    return 1 < len(labels(column).texts) < column.count() / 1.5 and not names_day_parts(column)
+def _candidates(frame: pd.DataFrame, kinds: dict[str, Kind]) -> Iterator[tuple[str, Positions]]:
+    """The columns of labels or whole numbers that recur, each with its codes."""
+    for name, kind in kinds.items():
+        column = frame[name]
+        is_time = roles.is_period_name(name) or roles.is_day_name(name) or roles.is_beep_name(name)
+        if is_time or kind not in ("number", "epoch", "other") or column.dtype.kind == "b":
+            continue
+        if column.dtype.kind == "f" and (np.modf(numbers(column).values)[0] > 0).any():
+            continue
+        codes, texts = labels(column)
+        n_filled = np.count_nonzero(codes >= 0)
+        if 2 * n_filled >= len(codes) and 1 < len(texts) < n_filled / 1.5 and not roles.are_day_parts(texts):
+            yield name, codes
 
 
 def _could_be_day(frame: pd.DataFrame, name: str, time: tuple[str, ...], kinds: dict[str, Kind]) -> bool:

@@ -76,7 +76,8 @@ def _unnamed_pair(frame: pd.DataFrame, answering: list[str]) -> tuple[str, str] 
     for name in reversed([name for name in top if name not in numeric and name != answer]):
         codes = labels(top[name]).codes
         takes_turns = 2 * codes.max() < len(top) < 2 * np.count_nonzero(np.diff(codes))
-        if not takes_turns or roles.is_person_name(name) or names_day_parts(top[name]):
+        is_key = roles.is_person_name(name) or roles.may_be_person_name(name) or names_day_parts(top[name])
+        if is_key or not takes_turns:
             continue
         if not answering and not top.drop(columns=[name, answer]).astype(str).duplicated().mean() > 1 / 3:
             continue

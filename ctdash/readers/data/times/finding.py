@@ -35,38 +35,42 @@ def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: Positions 
     """Dates come before numbers. `person` has each row's, if that is known."""
     whose = np.zeros(len(frame), dtype=np.intp) if person is None else person
     stamp = _likeliest(frame, [name for name in kinds if kinds[name] in ("timestamp", "epoch")], whose)
-    date = _likeliest(frame, [name for name in kinds if kinds[name] == "date"], whose)
+    dates = [name for name in kinds if kinds[name] == "date"]
+    date = _likeliest(frame, dates, whose)
     clock = _likeliest(frame, [name for name in kinds if _is_clock(frame[name], kinds[name])], whose)
-    if stamp and date:
-        # A timestamp of the plan or the upload yields to a date and a time of the answer, and a bedtime to a date.
-        rank = roles.time_name_rank
-        if rank(stamp) > max(rank(date), rank(clock or date), 2 if clock else 4):
-            stamp = None
-    if stamp and not (date and clock and _share_distinct(frame[stamp], whose) < 0.5):
+    if stamp and not (date and _yields(frame[stamp], date, clock, whose)):
         return (stamp,)
     plain = {name: numbers(frame[name]).values for name in kinds if kinds[name] == "number"}
-    steady = sorted(
-        (name for name in plain if _is_elapsed(frame[name], plain[name], whose)),
-        key=lambda name: (not are_serial_dates(frame[name], plain[name]), roles.plain_time_rank(name)),
-    )
+    serial = [name for name in plain if are_serial_dates(frame[name], plain[name])]
+    rising = [name for name in plain if _is_elapsed(frame[name], plain[name], whose, name in serial)]
+    rising.sort(key=lambda name: (name not in serial, roles.plain_time_rank(name)))
     day = date or next(filter(roles.is_day_name, plain), None)
-    if day is None and not steady:
+    if day is None and not rising:
         day = next((name for name in plain if _counts_days(plain[name], whose)), None)
-    if clock and (day := day or next((name for name in kinds if kinds[name] == "date"), None)):
-        return day, clock
-    if day and _share_distinct(frame[day], whose) > _NEARLY_ALL and (date or day in steady):
+    if clock and (day or dates):  # A study may last one day.
+        return day or dates[0], clock
+    if day and day in (date, *rising) and _share_distinct(frame[day], whose) > _NEARLY_ALL:
         return (day,)
     # A counter would make a night one step, so it yields to the day and the beep.
-    exact = [name for name in steady if not _is_counter(plain[name], whose)]
-    exact = [name for name in exact if roles.is_time_name(name) or are_serial_dates(frame[name], plain[name])]
+    timed = [name for name in rising if name in serial or roles.is_time_name(name)]
+    exact = [name for name in timed if not _is_counter(plain[name], whose)]
     if exact and not date:
         return (exact[0],)
-    if day and (within := _within_day(frame, kinds, day, whose, is_person_known=person is not None)):
-        return day, *within
-    # The rows may be in no order.
+    if day and (moment := _within_day(frame, kinds, day, whose, is_person_known=person is not None)):
+        return day, *moment
+    # Where the rows are in no order, nothing rises, and only names are left.
     named = sorted((name for name in plain if roles.plain_time_rank(name) < 2), key=roles.plain_time_rank)
-    ranked = [date, *exact, *steady, *named, *filter(roles.is_beep_name, plain)]
+    ranked = [date, *exact, *rising, *named, *filter(roles.is_beep_name, plain)]
     return next(((name,) for name in ranked if name), ())
+
+
+def _yields(stamp: pd.Series, date: str, clock: str | None, person: Positions) -> bool:
+    """A bedtime yields to a date. A timestamp of the plan, the upload or the week yields to a date and a time."""
+    rank = roles.time_name_rank(str(stamp.name))
+    if clock is None:
+        return rank == roles.NOT_THE_REPORTS
+    is_less_apt = rank > max(roles.time_name_rank(date), roles.time_name_rank(clock), 2)
+    return is_less_apt or _share_distinct(stamp, person) < 0.5
 
 
 def within(groups: Positions, *columns: pd.Series | Positions) -> Positions:
@@ -123,15 +127,15 @@ def _is_counter(values: Array, groups: Positions) -> bool:
     return bool(not (values % 1 > 0).any() and np.median(_steps(values, groups)) == 1)
 
 
-def _is_elapsed(column: pd.Series, values: Array, person: Positions) -> bool:
+def _is_elapsed(column: pd.Series, values: Array, person: Positions, is_date: bool) -> bool:
     """It rises in each person's rows, and does not just number the file's."""
     if 2 * np.isnan(values).sum() > len(values) or not _rises(values, person):
         return False
-    if roles.is_time_name(str(column.name)) or are_serial_dates(column, values):
+    if is_date or roles.is_time_name(str(column.name)):
         return True
     everyone = np.zeros_like(person)
-    is_serial = _is_counter(values, everyone) or roles.is_bookkeeping_name(str(column.name))
-    return not (is_serial and (_steps(values, everyone) > 0).all())
+    numbers_rows = _is_counter(values, everyone) or roles.is_bookkeeping_name(str(column.name))
+    return not (numbers_rows and (_steps(values, everyone) > 0).all())
 
 
 def _counts_days(values: Array, person: Positions) -> bool:
@@ -154,15 +158,15 @@ def _within_day(
             after = [other for other in others[others.index(name) + 1 :][:1] if are_minutes(frame[other])]
             return name, *after
     for name in others:
-        if frame[name].nunique() > 1 and (roles.is_beep_name(name) or names_day_parts(frame[name])):
+        if (roles.is_beep_name(name) or names_day_parts(frame[name])) and len(labels(frame[name]).texts) > 1:
             return (name,)
     if not is_person_known:  # What tells a day's rows apart could be the person.
         return ()
     for name in others:
-        is_few = 1 < frame[name].nunique() <= 2 * np.bincount(days).max()
+        is_few = 1 < len(labels(frame[name]).texts) <= 2 * np.bincount(days).max()
         if kinds[name] == "number" and is_few and _rises(numbers(frame[name]).values, days):
             return (name,)
-        if kinds[name] == "other" and is_few and _share_distinct(frame[name], days) > _NEARLY_ALL:
+        if kinds[name] == "other" and is_few and within(days, frame[name]).max() >= _NEARLY_ALL * len(days):
             return (name,)
     return ()
 

@@ -14,7 +14,8 @@ from ctdash.model import InputError
 from ctdash.model.numbers import listed
 from ctdash.model.time_units import SECONDS_IN, parse_duration
 from ctdash.readers.data import Column, DataChoices, propose
-from ctdash.readers.data.proposal import all_items
+from ctdash.readers.data.proposal import all_items, named_unit
+from ctdash.readers.data.times.within_day import time_of_day
 from ctdash.web.backend.cache import digest, keep_part
 from ctdash.web.components.widgets import (
     Widget,
@@ -78,10 +79,10 @@ def set_data_sheet(tab: Tab, value: str) -> Tab:
 @action(errors_at="data")
 def set_time_column(tab: Tab, position: Literal[0, 1, 2], value: str) -> Tab:
     if value == _ROW_ORDER:
-        return choosing_data(tab, time=(), row_order=True)
+        return _with_time(tab, (), row_order=True)
     time = [*tab.view.of(FitView).choices.time, "", "", ""][:3]
     time[position] = value
-    return choosing_data(tab, time=tuple(dict.fromkeys(filter(None, time))), row_order=False)
+    return _with_time(tab, tuple(dict.fromkeys(filter(None, time))))
 
 
 @action(errors_at="data")
@@ -93,7 +94,7 @@ def set_data_choice(tab: Tab, name: TextChoice, value: str) -> Tab:
 
 @action(errors_at="data")
 def set_time_columns(tab: Tab, names: list[str]) -> Tab:
-    return choosing_data(tab, time=tuple(names), time_unit=None)
+    return _with_time(tab, tuple(names))
 
 
 @action(errors_at="data")
@@ -103,6 +104,8 @@ def set_one_person(tab: Tab) -> Tab:
 
 @action(errors_at="data")
 def set_day_part(tab: Tab, part: str, value: str) -> Tab:
+    if value.strip():
+        time_of_day(value.strip(), part)  # A slip is named at once, and the question stays.
     hours = dict(tab.view.of(FitView).choices.day_parts) | {part: value.strip()}
     return choosing_data(tab, day_parts={name: hour for name, hour in hours.items() if hour})
 
@@ -225,6 +228,13 @@ def codes_field(choices: DataChoices, id: str) -> Component:
         "Missing codes", ", ".join(choices.missing), set_missing_codes(), id=id, placeholder="such as 0, -1"
     )
     return labelled("Missing codes", codes)
+
+
+def _with_time(tab: Tab, time: tuple[str, ...], row_order: bool = False) -> Tab:
+    """A unit that came from the name of the last time column goes with it."""
+    choices = tab.view.of(FitView).choices
+    unit = None if choices.time_unit == named_unit(choices.time) else choices.time_unit
+    return choosing_data(tab, time=time, time_unit=unit, row_order=row_order)
 
 
 def _column_choices(found: list[Column], choices: DataChoices) -> list[Component | None]:
