@@ -181,6 +181,8 @@ def _model(problem: Problem, fields: Parts, how: str, uncertainty: dict[str, Any
         means = means + fields["trend"] * (series.times.max() - trend_origin(series, problem.options))
     n_persons = len(series.persons)
     scores = problem.scores((means - problem.units.centre) / problem.units.scales)
+    if problem.options.method == "bayes":  # A trend that ends at a floor would carry the level past it.
+        scores = scores.clip(*np.transpose([ends or (-np.inf, np.inf) for ends in series.scale_ends]))
     return Model(
         drift,
         series.variables,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ctdash.model.numbers import counted, listed
 from ctdash.model.series import Odd, Series
 from ctdash.model.time_units import format_duration
 
@@ -14,6 +15,14 @@ def rows_sentence(series: Series) -> str:
     whose = f", from {persons:,} persons" if persons > 1 else ""
     reasons = "; ".join(f"{reason} ({count:,})" for reason, count in series.left_out)
     return f"{used:,} of {total:,} rows are used{whose}." + (f" Left out: {reasons}." if reasons else "")
+
+
+def parts_sentence(parts: Sequence[Series]) -> str:
+    """How many persons the parts of a split use."""
+    if len({part.persons for part in parts}) == 1:
+        return f"The split compares the {counted(len(parts[0].persons), 'person')} with usable reports in every part."
+    counts = [f"{counted(len(part.persons), 'person')} in {part.name}" for part in parts]
+    return f"The split compares {listed(counts, 6)}."
 
 
 def odd_sentence(found: Sequence[Odd]) -> str:

@@ -250,7 +250,9 @@ def test_bringmanns_trial_goes_from_the_raw_file_to_an_answer(analyst):
         analyst.upload(DATA / "raw" / "bringmann.txt", id="open-data"), ["opgewkt_", "pieker", "somber__"]
     )
     analyst.enter("#ask-beep-hours", "1.5").click("#ask-split")
+    assert "the 119 persons" in analyst.text("#who-is-compared")
     analyst.choose("#add-predictor", "informat04").choose("#add-predictor", "neur").click("#fit")
+    assert re.findall(r"(\d+) (?:persons )?in", analyst.text("#contrast-0-persons")) == ["62", "57"]
     assert (
         analyst.text("#results h2")
         == "The change from st_period = 0 to st_period = 1: informat04 = 1 against informat04 = 0"

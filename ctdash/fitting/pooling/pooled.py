@@ -22,7 +22,6 @@ from ctdash.fitting.pooling.rounds import KINDS, solve_group
 from ctdash.fitting.prediction import with_latest
 from ctdash.fitting.requirements import check_data, check_size
 from ctdash.fitting.result import Fit
-from ctdash.fitting.scales import person_moments
 from ctdash.fitting.shown.group import Group
 from ctdash.fitting.unscaling import bayes_model
 from ctdash.model import Array, Model
@@ -156,13 +155,11 @@ class _Pool:
         # Someone who uses more of one item's scale than of another's has other effects in points, but not in SDs.
         relative = _sds(near) / _sds(near)[0]
         moved = units.drift(near) * relative[:, None] / relative[..., None]
-        terms = person_moments(problem.terms, series.person).means
-        levels = problem.scores(parts["levels"][..., 0] + (terms[:, None] @ parts["course"])[:, 0])
         return Group(
             variables=series.variables,
             persons=series.persons,
             rows=np.bincount(series.person),
-            levels=np.where(problem.moments.counts > 0, levels, np.nan),
+            levels=np.where(problem.moments.counts > 0, problem.scores(problem.moments.means), np.nan),
             steady=problem.steady,
             sds=units.scales * _sds(parts),
             spreads=units.scales * np.sqrt(parts["settled"].diagonal(axis1=1, axis2=2)),

@@ -39,7 +39,7 @@ class Group:
 
     Attributes:
         rows: [person], how many each has.
-        levels, sds: [person, variable], each one's average score, and the SD of their reports around it.
+        levels, sds: [person, variable], the mean of each one's answers, and the model's SD of their reports around it.
             The level is NaN for an item that the person never answered.
         steady: [person, variable], where the answers never or hardly varied. Those items have no links.
         spreads: [person, variable], the stationary SDs, which leave out the momentary part.

@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.series import interval_histogram, series_figure
+from ctdash.fitting.several import usable_parts
 from ctdash.model import InputError
 from ctdash.model.series import Series
 from ctdash.readers.data import AmbiguousDatesError
@@ -31,9 +32,9 @@ from ctdash.web.pages.fit.data_form import (
 from ctdash.web.pages.fit.influences.form import is_picking, toggle_phase_start
 from ctdash.web.pages.fit.model_form import set_split_column
 from ctdash.web.pages.fit.view import FitView
-from ctdash.web.pages.fit.work import parts_of, without_inputs
+from ctdash.web.pages.fit.work import groups_of, options_of, parts_of, without_inputs
 from ctdash.web.protocol.tab import Tab
-from ctdash.wording.series import intervals_sentence, rows_sentence
+from ctdash.wording.series import intervals_sentence, parts_sentence, rows_sentence
 
 _WELCOME = (
     "Open the export of a diary app, or panel data: one row for each report, with its time and its scores.",
@@ -116,6 +117,7 @@ def cards(tab: Tab) -> list[Component]:
             paragraphs([f"{part.name}: " * (len(parts) > 1) + rows_sentence(part) for part in parts]),
             id="rows-used",
         ),
+        html.Div(paragraphs(_who_is_compared(tab)), id="who-is-compared"),
         *paragraphs(list(dict.fromkeys(note for part in parts for note in part.other_notes)), "caption"),
         html.Div(_split_button(series.period, ""))
         if series.period and not tab.view.of(FitView).has_several_fits
@@ -135,6 +137,18 @@ def needs_the_user(tab: Tab) -> bool:
 
 def _understood(series: Series, is_part: bool) -> str:
     return f"{series.name}: {series.summary}." if is_part else f"{series.summary}."
+
+
+def _who_is_compared(tab: Tab) -> list[str]:
+    """A split can use fewer persons than the file holds."""
+    work = tab.view.of(FitView)
+    if work.mode != "split" or not work.choices.id:
+        return []
+    try:
+        parts = usable_parts(groups_of(tab), options_of(tab))
+    except InputError:
+        return []  # The form or the result says why.
+    return [parts_sentence(list(parts.values()))]
 
 
 def _question(text: str, *answers: Component) -> Component:

@@ -94,7 +94,7 @@ def card_of(tab: Tab, fit: Fit, group: Group) -> Component:
         "Choose here, or click a curve. Each has a model of their own, which borrows from the group.",
         html.Div(choice, className="tools"),
         table(
-            ["Usual level", "This person", "Everyone"],
+            ["Average answer", "This person", "Everyone"],
             rows,
             id="person-levels",
             className="compact scrolling",

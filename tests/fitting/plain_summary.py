@@ -1,0 +1,53 @@
+"""One check: what a fit says about the data agrees with what a user would compute by hand."""
+
+import numpy as np
+
+# In SDs within a person. A fit weighs the reports by their spacing, and follows a trend to the very last one.
+CLOSE = 0.6
+# From the first quarter of the reports to the last. Slow ups and downs reach two SDs by chance.
+UNMISSABLE_CHANGE = 2.5
+
+
+def assert_person_agrees(model, reports, usual_sds):
+    """`reports` are one person's, in order of time. `usual_sds` stand in where theirs are smaller."""
+    for k, name in enumerate(model.variables):
+        answers, where = reports[name].dropna().to_numpy(), f"{name} of {model.name}"
+        said = dict(model.profiles[k].findings)
+        if not len(answers):
+            assert said["Latest level"] == "not answered", where
+            continue
+        sd = max(answers.std(), usual_sds[name])
+        assert abs(model.level_draws[:, k].mean() - answers.mean()) <= CLOSE * sd, where
+
+        recent = [answers[-max(len(answers) // part, 1) :].mean() for part in (1, 4, 20)]
+        profile = model.profiles[k]
+        assert min(recent) - CLOSE * sd <= profile.mean <= max(recent) + CLOSE * sd, where
+        if profile.minimum is not None:
+            assert profile.minimum <= profile.mean <= profile.maximum, where
+
+        quarter = max(len(answers) // 4, 1)
+        change = answers[-quarter:].mean() - answers[:quarter].mean()
+        direction = {"+": 1, "−": -1}.get(said["Change"][0])
+        if direction:
+            assert direction * change > 0, where
+        else:
+            assert abs(change) <= UNMISSABLE_CHANGE * sd, where
+
+
+def assert_study_agrees(fit, reports, id):
+    """The count of persons, the group's level and, where they are pooled, every person's own model."""
+    names = list(fit.model.variables)
+    by_person = reports.groupby(reports[id].astype(str))
+    assert fit.n_persons + len(fit.unusable) == by_person.ngroups
+    used = list(fit.persons)
+    means, usual_sds = by_person[names].mean().loc[used], by_person[names].std().loc[used].mean()
+    # Where answers are skewed, the typical person lies between the median person and the mean.
+    middles, typical = means.agg(["median", "mean"]), fit.model.level_draws.mean(axis=0)
+    assert (middles.min() - CLOSE / 2 * usual_sds <= typical).all()
+    assert (typical <= middles.max() + CLOSE / 2 * usual_sds).all()
+    if fit.group is None:
+        return
+    # A few repeated rows are left out.
+    np.testing.assert_allclose(fit.group.levels, means, atol=0.05 * usual_sds.max())
+    for person in used:
+        assert_person_agrees(fit.persons[person], by_person.get_group(person), usual_sds)
