@@ -76,6 +76,7 @@ def shareable(model: Model, keep_names: bool = False) -> Model:
         no_advice=_cleaned(model.no_advice, model),
         levels_at=model.levels_at and "at the end of the data",
         pairing=_hashed(model.pairing),
+        samples=[_hashed(each) for each in model.samples or ()],
         profiles=[replace(profile, findings=None) for profile in model.profiles],
         inputs=inputs,
         scenarios=scenarios,

@@ -88,7 +88,11 @@ def fit_groups(
     # Their draws weigh each person alike, wherever that person is, and share the errors that the parts share.
     if all(fit.method == "bayes" and fit.n_persons > 1 for fit in fits.fits.values()):
         pairing = pairing_of(*(fit.parameters.estimates for fit in fits.fits.values()))
-        fits = replace(fits, fits={name: _paired(fit, pairing) for name, fit in fits.fits.items()})
+        ids = [id for name in fits.fits for id in groups[name].persons]
+        are_separate = len(set(ids)) == len(ids)
+        fits = replace(
+            fits, fits={name: _paired(fit, pairing, are_separate) for name, fit in fits.fits.items()}
+        )
     return replace(fits, contrasts=tuple(_contrasts(list(fits.fits.values()))))
 
 
@@ -102,15 +106,19 @@ def usable_parts(groups: Mapping[str, Series], options: FitOptions) -> Mapping[s
     return with_the_same_persons(parts)
 
 
-def _paired(fit: Fit, pairing: str) -> Fit:
+def _paired(fit: Fit, pairing: str, is_separate: bool) -> Fit:
+    """`is_separate`: whether no person is in two parts, as in the arms of a trial."""
+    marks: dict[str, Any] = {"pairing": pairing}
+    if is_separate:
+        marks["samples"] = [pairing_of(fit.parameters.estimates)]
     group = fit.group and replace(
         fit.group,
         contrasts=tuple(
-            replace(each, models=tuple(replace(model, pairing=pairing) for model in each.models))
+            replace(each, models=tuple(replace(model, **marks) for model in each.models))
             for each in fit.group.contrasts
         ),
     )
-    return replace(fit, model=replace(fit.model, pairing=pairing), group=group)
+    return replace(fit, model=replace(fit.model, **marks), group=group)
 
 
 def _contrasts(fits: list[Fit]) -> Iterator[Contrast]:

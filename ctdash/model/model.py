@@ -37,6 +37,8 @@ class Model:
             in the data's own scores, whatever the model's units, and row k belongs with row k of `draws`.
         pairing: models with the same one, unless it is empty, were drawn together, as two persons of one fit
             are. Their k-th draws belong together.
+        samples: marks of the separate samples behind it, for a pooled model or one arm of a split. Two models that
+            share one cannot be pooled.
         covariance: of the p² drift estimates, taken row by row.
         drift_se: the standard errors of the drift.
         lagged_interval: if the drift was converted from a lagged matrix, that matrix's interval.
@@ -65,6 +67,7 @@ class Model:
     draws: Array | None
     level_draws: Array | None
     pairing: str
+    samples: tuple[str, ...] | None
     covariance: Array | None
     drift_se: Array | None
     lagged_interval: float | None
@@ -96,6 +99,7 @@ class Model:
         *,
         level_draws: Any = None,
         pairing: str = "",
+        samples: Iterable[str] | None = None,
         covariance: Any = None,
         drift_se: Any = None,
         lagged_interval: float | None = None,
@@ -136,6 +140,7 @@ class Model:
             draws=draws,
             level_draws=None if level_draws is None else _as_level_draws(level_draws, draws),
             pairing=_one_line(pairing or ""),
+            samples=_sentences(samples or ()) or None,
             covariance=(
                 None
                 if covariance is None

@@ -7,6 +7,7 @@ import numpy as np
 
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.analysis.targets.shares import TargetShares
+from ctdash.fitting.pooling.studies import PooledModels
 from ctdash.fitting.shown.group import Group, Variation
 from ctdash.model.numbers import chance, counted, listed, percent
 
@@ -43,6 +44,18 @@ def variation_sentences(variation: Variation, members: str = "persons") -> list[
             "That does not show that they are the same."
         )
     return lines
+
+
+def studies_answers(pooled: PooledModels) -> dict[str, str]:
+    """By their questions. Studies can each have links, and yet agree on none."""
+    differ = " ".join(variation_sentences(pooled.variation, "studies"))
+    if pooled.model.size == 1:
+        return {"Do they agree?": differ}
+    anywhere, shared = chance(pooled.model.chance_of_links or 0), chance(pooled.chance_of_shared_links)
+    return {
+        "Does any study show links?": f"The chance that a variable acts on another in at least one study is {anywhere}.",
+        "Do they agree?": f"The chance that they have links in common is {shared}. {differ}",
+    }
 
 
 def own_share_sentence(own_share: Mapping[str, float]) -> str:

@@ -113,6 +113,7 @@ def test_every_field_is_written_with_one_row_on_a_line():
     model = Model(**MEANING_3, inputs=[WALK], latest=[0.5, -1], recipe=recipe)
     assert from_file_document(json.loads(VERSION_4)).recipe == recipe
     assert model_json(model) == VERSION_4
+    model = replace(model, samples=["one arm"])
     assert set(to_file_document(model)) == {"format", "version", *(field.name for field in fields(Model))}
     assert from_file_document(to_file_document(model)).profiles == model.profiles
 

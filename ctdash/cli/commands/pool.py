@@ -14,6 +14,7 @@ from ctdash.cli.output import check_output, print_json, say_written, table, wrap
 from ctdash.exports.model_file import model_json
 from ctdash.fitting import api
 from ctdash.model.time_units import unit_name
+from ctdash.wording.group import studies_answers
 
 if TYPE_CHECKING:
     from ctdash.fitting.pooling.studies import PooledModels
@@ -55,6 +56,8 @@ def _document(pooled: PooledModels, files: list[str]) -> dict[str, Any]:
     band = percentiles(model.draws)
     return {
         **{name: getattr(model, name) for name in ("name", "variables", "time_unit", "chance_of_links")},
+        "chance_of_shared_links": pooled.chance_of_shared_links,
+        "caveats": model.caveats,
         "drift": model.drift.tolist(),
         "band": {"lower": band.lower.tolist(), "upper": band.upper.tolist()},
         "variation": variation_document(pooled.variation, "studies"),
@@ -71,8 +74,10 @@ def _text(pooled: PooledModels) -> str:
     rows = pooled.to_frame()[["from", "to", "drift", "drift_lower", "drift_upper"]].to_numpy().tolist()
     parts = [
         wrapped(pooled.model.origin),
+        *(f"{question}\n{wrapped(answer, '  ')}" for question, answer in studies_answers(pooled).items()),
+        *map(wrapped, pooled.model.caveats),
         table(title, ["From", "To", "Drift", "2.5%", "97.5%"], rows),
-        *variation_texts(pooled.variation, "studies"),
+        variation_texts(pooled.variation, "studies")[-1],
         "\n".join(map(wrapped, pooled.notes)),
     ]
     return "\n\n".join(parts)

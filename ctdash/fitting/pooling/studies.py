@@ -9,6 +9,8 @@ import numpy as np
 from ctdash.analysis.comparing.alignment import align
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.stationary import stationary_covariance
+from ctdash.analysis.targets.rankings import CLEAR_SHARE
+from ctdash.fitting.engine.blocks.process import Links
 from ctdash.fitting.pooling.draws import LINKS, RATES, GroupDraws, chance_from, pairing_of
 from ctdash.fitting.pooling.hierarchy import Evidence, Prior, Solution
 from ctdash.fitting.shown.group import Variation
@@ -24,6 +26,10 @@ _STRENGTHS = ((0.1, 1), (0.3, 1), (1, 1))
 _WIDE, _USUAL = 10.0, {RATES: 0.25, LINKS: 0.12}
 # A covariance from few draws or persons is nearly singular, so it moves this far towards its diagonal.
 _TO_DIAGONAL, _LEAST_VARIANCE = 0.05, 1e-6
+_SURE = 1 - 1e-12
+_NOT_SHARED = (
+    "These studies show links, but not that they have any in common, so the typical one points to no target."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +37,17 @@ class PooledModels:
     """In the order, time unit and scales of the first model.
 
     Attributes:
-        model: of the typical study.
+        model: of the typical study. Its `chance_of_links` is that of links in any of the studies.
         studies: each one's own, drawn towards that.
         notes: what was converted and assumed.
+        chance_of_shared_links: that the typical study has links, which it lacks if those of the studies cancel.
     """
 
     model: Model
     studies: tuple[Model, ...]
     variation: Variation
     notes: tuple[str, ...]
+    chance_of_shared_links: float
 
     def to_frame(self) -> DataFrame:
         assert self.model.draws is not None
@@ -51,7 +59,8 @@ class PooledModels:
 
 def pool_models(models: Iterable[Model], seed: int = 0) -> PooledModels:
     """Models of the same variables from separate samples, each with draws or a covariance of its estimates."""
-    models, notes = _matched(list(models))
+    given = list(models)
+    models, notes = _matched(given)
     first, n, p = models[0], len(models), models[0].size
     units = _units(models).ravel()
     means, covariances = map(np.array, zip(*map(_moments, models), strict=True))
@@ -74,35 +83,71 @@ def pool_models(models: Iterable[Model], seed: int = 0) -> PooledModels:
             draws=drawn,
             drift_se=drawn.std(axis=0, ddof=1),
             pairing=pairing,
+            samples=[mark for each in given for mark in _samples(each)],
             name=name,
             time_unit=first.time_unit,
             origin=origin,
             level="group",
             interval_range=None if None in ranges else (np.min(ranges), np.max(ranges)),  # type: ignore[arg-type]
-            profiles=[Profile(sd=each.sd, valence=each.valence) for each in first.profiles],
+            profiles=[Profile(sd=each.sd, valence=each.valence) for each in given[0].profiles],
         )
 
     origin = f"Pooled from {n} models: {', '.join(each.name for each in models)}."
     typical = made(solution.coefficients[0], draws.coefficients[:, 0], f"{n} models pooled", origin)
     if all(each.diffusion is not None for each in models):
         typical = replace(typical, diffusion=np.mean([each.diffusion for each in models], axis=0))  # type: ignore[arg-type]
-    doubted = [f"“{each.name}”" for each in models if each.no_advice]
+    shared = chance_from(draws.log_odds(np.ones(1), LINKS, _STRENGTHS))
+    links = kinds == LINKS
+    own = map(_log_bayes_factor, models, (means / units)[:, links], covariances[:, links][:, :, links])
+    anywhere = max(_chance_in_any(np.array(list(own))), shared) if p > 1 else shared
     typical = replace(
         typical,
-        chance_of_links=chance_from(draws.log_odds(np.ones(1), LINKS, _STRENGTHS)),
-        caveats=(f"This rests in part on {listed(doubted, 4)}, which alone would carry no advice.",)
-        * bool(doubted),
+        chance_of_links=anywhere,
+        no_advice=_NOT_SHARED if shared < CLEAR_SHARE <= anywhere else "",
+        caveats=_caveats(models),
     )
     studies = tuple(
         replace(
             made(solution.members[k], draws.of_member(k), each.name, f"Drawn towards {n - 1} other models."),
             diffusion=each.diffusion,
+            caveats=each.caveats,
         )
         for k, each in enumerate(models)
     )
-    return PooledModels(
-        typical, studies, draws.variation(first.variables, np.diag(units).reshape(-1, p, p)), notes
-    )
+    variation = draws.variation(first.variables, np.diag(units).reshape(-1, p, p))
+    return PooledModels(typical, studies, variation, notes, shared)
+
+
+def _log_bayes_factor(model: Model, links: Array, covariance: Array) -> float:
+    """For links in one study. A fit's draws take links for granted, so its own chance goes before them."""
+    if model.chance_of_links is not None:
+        chance, none = np.clip(model.chance_of_links, 1 - _SURE, _SURE), Links.STRENGTHS[0][1]
+        return float(np.log(chance / (1 - chance) * none / (1 - none)))
+    variances, axes = np.linalg.eigh(covariance + _LEAST_VARIANCE * np.eye(len(links)))
+    widths = 1 + np.array([sd for sd, _ in _STRENGTHS])[:, None] ** 2 / variances
+    logs = ((links @ axes) ** 2 / variances * (1 - 1 / widths) - np.log(widths)).sum(axis=1) / 2
+    return float(np.logaddexp.reduce(logs) - np.log(len(logs)))
+
+
+def _chance_in_any(log_factors: Array) -> float:
+    """From even odds that none has links. Otherwise each study has them with a chance of a half."""
+    return chance_from(float(np.sum(np.logaddexp(log_factors, 0) - np.log(2))))
+
+
+def _caveats(models: list[Model]) -> list[str]:
+    """Each of the studies' own once, after the names of those who have it."""
+    names: dict[str, list[str]] = {}
+    for model in models:
+        for caveat in model.caveats:
+            names.setdefault(caveat, []).append(f"“{model.name}”")
+    lines = [f"Of {listed(these, 4)}: {caveat}" for caveat, these in names.items()]
+    if doubted := [f"“{each.name}”" for each in models if each.no_advice]:
+        return [f"This rests in part on {listed(doubted, 4)}, which alone would carry no advice.", *lines]
+    return lines
+
+
+def _samples(model: Model) -> tuple[str, ...]:
+    return model.samples or (model.pairing or pairing_of(model.drift),)
 
 
 def _matched(models: list[Model]) -> tuple[list[Model], tuple[str, ...]]:
@@ -112,18 +157,15 @@ def _matched(models: list[Model]) -> tuple[list[Model], tuple[str, ...]]:
         raise InputError(
             f"Pooled models can have at most {MAX_FIT_VARIABLES} variables, not {models[0].size}."
         )
-    matched, notes, seen = [], ["The models are taken to come from separate samples."], set()
+    _check_samples(models)
+    models, notes = _on_one_scale(models)
+    matched, notes = [], ["The models are taken to come from separate samples.", *notes]
     for model in models:
         if model.draws is None and model.covariance is None:
             raise InputError(
                 f"“{model.name}” has no draws or covariance of its estimates, so its weight is not known. "
                 "Add either, or leave it out."
             )
-        if (key := model.pairing or model.drift.tobytes()) in seen:
-            raise InputError(
-                f"“{model.name}” comes from the same fit as another of the models. Pool separate samples only."
-            )
-        seen.add(key)
         match = align(model, models[0])
         if odd := match.only_first + match.only_second:
             raise InputError(
@@ -137,6 +179,45 @@ def _matched(models: list[Model]) -> tuple[list[Model], tuple[str, ...]]:
                 for note in match.notes
             ]
     return matched, tuple(notes)
+
+
+def _check_samples(models: list[Model]) -> None:
+    seen: dict[str, Model] = {}
+    for model in models:
+        for mark in _samples(model):
+            if mark in seen:
+                raise InputError(
+                    f"“{model.name}” rests on some of the same data as “{seen[mark].name}”. Pool separate samples only."
+                )
+        seen |= dict.fromkeys(_samples(model), model)
+
+
+def _on_one_scale(models: list[Model]) -> tuple[list[Model], list[str]]:
+    """With the SDs by which `align` converts them. A point of one study need not be a point of another."""
+    if all(profile.sd for model in models for profile in model.profiles):
+        alike = [replace(each, profiles=[replace(one, sd=1.0) for one in each.profiles]) for each in models]
+        return alike, ["All models are standardised, so each counts in its own SDs."]
+    widths = dict(zip(map(str.casefold, models[0].variables), map(_width, models[0].profiles), strict=True))
+    stretched, notes = [], []
+    for model in models:
+        profiles, others = list(model.profiles), []
+        for k, name in enumerate(model.variables):
+            wanted, own = widths.get(name.casefold()), _width(profiles[k])
+            if not (wanted and own):
+                continue
+            profiles[k] = replace(profiles[k], sd=(profiles[k].sd or 1.0) * wanted / own)
+            if wanted != own:
+                others.append(name)
+        stretched.append(replace(model, profiles=profiles))
+        if others:
+            notes.append(
+                f"In “{model.name}”, the scale of {listed(others)} has other ends, and was stretched to those of “{models[0].name}”."
+            )
+    return stretched, notes
+
+
+def _width(profile: Profile) -> float | None:
+    return None if profile.minimum is None or profile.maximum is None else profile.maximum - profile.minimum
 
 
 def _in_order(model: Model, variables: tuple[str, ...]) -> Model:

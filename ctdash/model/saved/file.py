@@ -192,6 +192,7 @@ _MODEL = _Record(
         "inputs": _list_of(_INPUT),
         "covariance": _or_null(_numbers(2)),
         "pairing": _TEXT,
+        "samples": _or_null(_list_of(_TEXT)),
         "level_draws": _or_null(_numbers(2)),
         "draws": _or_null(_numbers(3)),
     },

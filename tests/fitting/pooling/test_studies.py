@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import ctdash
+from benchmarks import truths
 from ctdash.analysis.bands import percentiles
+from ctdash.exports.sharing import shareable
 
 TRUTH = np.array([[-0.5, 0.0], [0.3, -0.4]])
 
@@ -56,13 +58,72 @@ def test_a_doubted_model_is_named():
     assert "“Pilot”" in found.model.caveats[0]
 
 
+@pytest.mark.parametrize("chance", [None, 0.999])
+def test_studies_with_opposite_links_show_links_and_do_not_agree(chance):
+    first = replace(study(np.random.default_rng(0), 0.02), chance_of_links=chance)
+    found = ctdash.pool([first, replace(first, drift=first.drift * [[1, -1], [-1, 1]])])
+    assert found.model.chance_of_links > 0.99
+    assert found.chance_of_shared_links < 0.5
+    assert "points to no target" in found.model.no_advice
+
+
+@pytest.mark.parametrize("chance", [None, 0.45])
+def test_many_studies_without_links_show_none(chance):
+    rng = np.random.default_rng(0)
+    drifts = -0.5 * np.eye(2) + rng.normal(0, 0.05, (18, 2, 2))
+    models = [ctdash.Model(each, covariance=0.05**2 * np.eye(4), chance_of_links=chance) for each in drifts]
+    assert ctdash.pool(models).model.chance_of_links < 0.5
+
+
+def test_the_studies_cautions_stay_with_the_pooled_model():
+    rng = np.random.default_rng(0)
+    models = [replace(study(rng, 0.1, name=name), caveats=["There is a floor."]) for name in "XY"]
+    assert ctdash.pool(models).model.caveats == ("Of “X” and “Y”: There is a floor.",)
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+def test_an_item_on_another_scale_gives_the_same_result(standardize):
+    def fitted(seed, low, high):
+        made = truths.patient(seed, 40, "strong", p=2)
+        diary = made.diary.assign(**{"Item 1": low + (high - low) * (0.5 + made.diary["Item 1"] / 12)})
+        scales = {"Item 1": (low, high)}
+        return ctdash.fit(diary, "hours", made.variables, standardize=standardize, scales=scales).model
+
+    first = fitted(0, 1, 5)
+    same, other = (ctdash.pool([first, fitted(1, *ends)]).model for ends in ((1, 5), (0, 100)))
+    np.testing.assert_allclose(other.drift, same.drift, rtol=0.02)
+
+
+def test_a_pooled_model_is_not_pooled_with_its_own_studies(tmp_path):
+    rng = np.random.default_rng(0)
+    first, second, third = (study(rng, 0.1) for _ in range(3))
+    ctdash.save_model(ctdash.pool([first, second]).model, tmp_path / "pooled.json")
+    pooled = ctdash.read_model(tmp_path / "pooled.json")
+    for overlapping in ([pooled, second], [first, shareable(ctdash.pool([third, pooled]).model)]):
+        with pytest.raises(ctdash.InputError, match="some of the same data"):
+            ctdash.pool(overlapping)
+
+
+def test_separate_arms_are_pooled_and_two_periods_of_the_same_persons_are_not():
+    made = truths.study(0, 6, 8, p=2)
+    diaries = made.diaries.assign(half=made.diaries.id % 2, late=made.diaries.hours > 48)
+
+    def parts(by):
+        found = ctdash.fit_split(diaries, "hours", made.variables, "id", by=by, shared=True)
+        return [fit.model for fit in found.fits.values()]
+
+    assert len(ctdash.pool(parts("half")).studies) == 2
+    with pytest.raises(ctdash.InputError, match="some of the same data"):
+        ctdash.pool(parts("late"))
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"covariance": None}, "has no draws or covariance"),
         ({"variables": ["A", "C"]}, "pool only models of the same ones"),
         ({"time_unit": None}, "time unit"),
-        ({"pairing": "one"}, "comes from the same fit"),
+        ({"pairing": "one"}, "some of the same data"),
     ],
 )
 def test_refusals(changes, message):

@@ -41,8 +41,7 @@ from ctdash.web.protocol.actions import Download, action, uploaded_part
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import DataFile
 from ctdash.wording.effects import strongest_effect_sentence
-from ctdash.wording.group import variation_sentences
-from ctdash.wording.uncertainty import links_sentence
+from ctdash.wording.group import studies_answers
 
 _WELCOME = (
     "Add the models of two or more separate samples with the same variables. Each needs draws or a covariance, "
@@ -127,15 +126,13 @@ def _results(tab: Tab) -> list[Component]:
     if isinstance(found, Running):
         return [card("Pooling…", None)]
     model, intervals = found.model, drift_intervals(found.model)
-    typical = f"{links_sentence(model)} {strongest_effect_sentence(model, intervals)}"
-    differ = " ".join(variation_sentences(found.variation, "studies"))
-    caveats = [f"{each.name}: {caveat}" for each in _models(tab) for caveat in each.caveats]
+    answers = studies_answers(found) | {"The typical study.": strongest_effect_sentence(model, intervals)}
+    lines = [html.P([html.B(f"{head} "), text], className="lead") for head, text in answers.items()]
     answer = card(
         f"What these {len(found.studies)} studies show",
         None,
-        html.P([html.B("The typical study. "), typical], id="pooled-answer", className="lead"),
-        html.P([html.B("Do they differ? "), differ], id="differ", className="lead"),
-        *paragraphs(caveats, "caveat"),
+        html.Div(lines, id="pooled-answer", className="stack"),
+        *paragraphs(model.caveats, "caveat"),
         folded("What was assumed and converted", *paragraphs(found.notes, "caption"), id="pooled-notes"),
         tools=[
             button("Explore it", open_pooled(), "primary", id="open-pooled"),
