@@ -71,7 +71,7 @@ class Levers:
         overall: every event and condition, by its benefit to all variables. Its winner is clear only if
             the data also show that it does anything at all.
         others: the assigned exercises that have a target, each by its benefit to the other variables.
-            None if there is no such exercise.
+            None if there is no such exercise, or if the goal counts only the target of one.
         no_advice: the model's, unless its only reason is a lack of links.
         edited: the model's.
     """
@@ -122,12 +122,14 @@ def levers(
         overall = replace(overall, clear=False)
     aimed = [k for k, each in enumerate(inputs) if each.assigned and each.target in model.variables]
     beside = np.array([[name != inputs[k].target for name in model.variables] for k in aimed])
+    # An exercise that aims at all that counts would score 0, and hand the win to another.
+    has_others = bool(aimed) and bool((beside * goal.weights).any(axis=1).all())
     return Levers(
         horizon=goal.horizon,
         time_unit=model.time_unit,
         outcome=None if outcome is None else model.variables[model.index(outcome)],
         overall=overall,
-        others=ranking(aimed, beside) if aimed and model.size > 1 else None,
+        others=ranking(aimed, beside) if has_others else None,
         no_advice=_no_advice(model),
         edited=model.edited,
     )

@@ -101,6 +101,7 @@ def carried_over(earlier: Model, model: Model) -> tuple[Model, list[str]]:
     sources = dict(zip(recipe_of(earlier).sources, range(earlier.size), strict=True))
     pairs = {k: sources[name] for k, name in enumerate(model.variables) if name in sources}
     model = _renamed(model, {k: earlier.variables[old] for k, old in pairs.items()})
+    model = _with_earlier_targets(model, earlier)
     ratios, units = np.ones(earlier.size), points_per_unit(model)
     for k, old in pairs.items():
         ratios[old] = units[k] / points_per_unit(earlier)[old]
@@ -134,6 +135,16 @@ def carried_over(earlier: Model, model: Model) -> tuple[Model, list[str]]:
         if absent := sorted(used - names.keys()):
             lost.append(f"The scenario “{scenario.name}” lost {listed(absent)}, which the new fit lacks.")
     return replace(model, name=earlier.name, profiles=tuple(profiles), scenarios=tuple(kept)), lost
+
+
+def _with_earlier_targets(model: Model, earlier: Model) -> Model:
+    """A schedule still names its targets as they were called when it was made."""
+    inputs = []
+    for each in model.inputs:
+        old = earlier.input_named(each.name)
+        is_lost = each.target and each.target not in model.variables
+        inputs.append(replace(each, target=old.target) if old and is_lost else each)
+    return replace(model, inputs=inputs)
 
 
 def _as_typed(scenario: Scenario, moves: dict[str, float]) -> Scenario:

@@ -7,6 +7,7 @@ import ctdash
 from ctdash.analysis.targets.levers import lever_scenario, lever_step
 from ctdash.analysis.targets.rankings import NO_LINKS, spreads_of
 from ctdash.model.edits import with_drift
+from ctdash.wording.levers import experiment_answer, headline
 from ctdash.wording.scenarios import lever_warnings
 from tests.analysis.influenced import SDS, influenced, made_input
 
@@ -85,6 +86,18 @@ def test_helping_the_others_is_another_question_and_needs_no_links():
     assert found.others.probability[1] > 0.99
     assert len(found.to_frame()) == 5
     assert ctdash.levers(replace(model, no_advice="A poor fit."), 0.5).others.advised is None
+
+
+def test_with_its_own_target_as_the_goal_an_exercise_gets_one_answer():
+    model = influenced(
+        made_input("Breathe", "event", [-10, 0, 0], assigned=True, target="Worry"),
+        made_input("Stretch", "event", [1, -10, 0], assigned=True, target="Tension"),
+    )
+    found = ctdash.levers(model, 4, "Worry")
+    assert found.others is None
+    assert headline(found) == experiment_answer(found)
+    assert "“Breathe” helps Worry most" in headline(found)
+    assert ctdash.levers(model, 4, "Energy").others is not None
 
 
 def test_equal_levers_have_no_clear_winner():

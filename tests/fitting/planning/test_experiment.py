@@ -20,6 +20,7 @@ from ctdash.fitting.planning.answers import chance_of_winning
 from ctdash.fitting.planning.experiment import benefits_to_others
 from ctdash.fitting.planning.pilots import pilots
 from ctdash.fitting.planning.truths import possible_truths
+from ctdash.model.edits import with_name
 from ctdash.wording.experiment import experiment_basis, experiment_headline, too_hopeful
 
 HUB = Model(
@@ -205,3 +206,15 @@ def test_the_calendar_has_each_exercise_and_keeps_text_as_text():
 def test_bad_input_names_its_cause(arguments, words):
     with pytest.raises(InputError, match=words):
         ctdash.plan_experiment(**{"model": HUB, "candidates": BOTH} | arguments)
+
+
+def test_an_exercise_keeps_its_target_through_renaming_and_refits():
+    design, both = Design(days=20), [Exercise("Worry", 20, "Breathe"), Exercise("Joy", 20, "Play")]
+    diary = ctdash.simulate(HUB, design, schedule=random_schedule(HUB, both, design, start=START))
+    earlier = with_name(ctdash.fit(diary[:60], "timestamp", HUB.variables).model, "Worry", "Fear")
+    schedule = random_schedule(earlier, [Exercise("Fear", 20, "Breathe"), both[1]], design, start=START)
+    later = ctdash.refit(earlier, diary, schedule=schedule.to_frame()).model
+    again = ctdash.refit(with_name(later, "Fear", "Dread"), diary).model
+    for model, name in ((later, "Fear"), (again, "Dread")):
+        assert {each.name: each.target for each in model.levers} == {"Breathe": name, "Play": "Joy"}
+        assert set(ctdash.levers(model, 8).others.names) == {"Breathe", "Play"}

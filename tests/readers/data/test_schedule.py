@@ -28,8 +28,8 @@ def test_each_exercise_is_an_assigned_event_with_its_target():
     assert schedule[0] == ("2024-03-30T09:00", "Walk", "worry", "")
     series = read(LOCAL, schedule)
     found = [(one.name, one.kind, one.assigned, one.target, one.times.tolist()) for one in series.exposures]
-    assert found == [("Walk", "event", True, "Worry", [1, 25]), ("call", "event", True, "", [4])]
-    assert series.notes == ("“call” aims at “mood”, which is not among the variables.",)
+    assert found == [("Walk", "event", True, "Worry", [1, 25]), ("call", "event", True, "mood", [4])]
+    assert series.notes[0].startswith("“call” aims at “mood”, which is not among the chosen columns.")
 
 
 @pytest.mark.parametrize(

@@ -137,9 +137,12 @@ def _exercises(
                 f"In the schedule, {quoted(name)} has the targets {listed(aims)}. "
                 "Give each exercise one target."
             )
-        target = variables.get(label_key(aims[0]), "") if aims else ""
-        if aims and not target:
-            notes.append(f"{quoted(name)} aims at {quoted(aims[0])}, which is not among the variables.")
+        target = variables.get(label_key(aims[0]), aims[0]) if aims else ""
+        if target and target not in fitted:
+            notes.append(
+                f"{quoted(name)} aims at {quoted(target)}, which is not among the chosen columns. "
+                "A refit finds it if you gave a variable that name."
+            )
         found.append(Influence(name=name, kind="event", column=name, assigned=True, target=target))
     position = {key: k for k, key in enumerate(names)}
     return found, np.array([position[label_key(entry[1])] for entry in entries], dtype=np.intp)
