@@ -10,6 +10,7 @@ from ctdash.analysis.bands import CLEAR_P
 from ctdash.analysis.inputs import input_band
 from ctdash.cli.difference_output import contrast_texts
 from ctdash.cli.output import table, wrapped
+from ctdash.fitting.phases import phase_title
 from ctdash.wording.inputs import input_sentences, means_caption, phase_table
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def input_texts(fit: Fit) -> list[str]:
     )
     return [
         *_section("Phases", model, phases),
-        *(_phase_text(model, each) for each in phases if each.means),
+        *_phase_tables(model),
         *contrast_texts(clear),
         *_section("Events and conditions", model, model.levers),
         table(title, ["input", "kind", "variable", "effect", "2.5%", "97.5%"], _rows(model)),
@@ -60,10 +61,13 @@ def _section(title: str, model: Model, inputs: tuple[Input, ...]) -> list[str]:
     return ["\n".join([title, *lines])]
 
 
-def _phase_text(model: Model, phase: Input) -> str:
-    columns = phase_table(phase)
-    rows = zip(model.variables, *columns.values(), strict=True)
-    return table(means_caption(model), ["", *columns], rows)
+def _phase_tables(model: Model) -> list[str]:
+    tables = []
+    for phase in (each for each in model.inputs if each.means):
+        columns = phase_table(phase)
+        rows = zip(model.variables, *columns.values(), strict=True)
+        tables.append(table(phase_title(phase), ["", *columns], rows))
+    return [*tables, wrapped(means_caption(model))] if tables else []
 
 
 def _rows(model: Model) -> Iterator[tuple[Any, ...]]:

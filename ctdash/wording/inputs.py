@@ -28,7 +28,6 @@ from ctdash.wording.comparison import (
     still_possible,
     surest_first,
 )
-from ctdash.wording.uncertainty import change_in_words
 
 _JUMP = "Jump at the start, net of trend"
 
@@ -187,8 +186,8 @@ def _later_sentences(model: Model, peaks: Sequence[Peak]) -> list[str]:
 
 def _unclear(model: Model, inputs: Sequence[Input]) -> list[str]:
     """One answer for categories of one column. It gives no p: multiplied up to 1, that reads as proof of no effect."""
-    if len(inputs) == 1 and inputs[0].means:
-        return _unclear_means(model, inputs[0])
+    if all(each.means for each in inputs):
+        return _unclear_means(model, inputs)
     names, bands = model.variables, [_difference(each)[1] for each in inputs]
     span = Band(
         np.min([each.lower for each in bands], axis=0), np.max([each.upper for each in bands], axis=0)
@@ -203,15 +202,22 @@ def _unclear(model: Model, inputs: Sequence[Input]) -> list[str]:
     return lines
 
 
-def _unclear_means(model: Model, phase: Input) -> list[str]:
+def _unclear_means(model: Model, phases: Sequence[Input]) -> list[str]:
     """It gives the difference that stands out most, since the chart shows that too."""
+    phase = min(phases, key=lambda each: each.means_p or 0)
     sizes, band = _difference(phase)
     k = surest_first(band)[0]
-    difference = change_in_words(sizes[k], "point", band[k])
-    return [
-        f"{_when([phase])}, the mean of {model.variables[k]} is {difference}{_than(phase)}, but that can be chance.",
-        "A lasting difference is neither shown nor ruled out.",
+    lines = [
+        f"{_when([phase])}, the mean of {model.variables[k]} is {shifted(sizes[k])}{_than(phase)}, but that can be chance."
     ]
+    if band.holds_zero[k]:
+        lines += still_possible("its level", band[k])
+    else:
+        lines.append(by_chance(model.variables[k]))
+    others = [each for each in phases if each is not phase]
+    if others:
+        lines.append(f"{_when(others)}, the means stand out less.")
+    return lines
 
 
 def _difference(input: Input) -> tuple[Array, Band]:
@@ -264,7 +270,7 @@ def input_notes(inputs: Sequence[Input]) -> list[str]:
     notes += dict.fromkeys(each.note for each in inputs if each.note)
     if any(each.means for each in inputs):
         notes.append(
-            "Those of the means allow for the lingering of the reports. The jump is what is left of a difference "
+            "They allow for the lingering of the reports. A jump is the sudden change at the start of a phase, "
             "once a slow change, such as a trend that was already there, is taken out."
         )
     if any(each.kind == "phase" and not each.assigned for each in inputs):

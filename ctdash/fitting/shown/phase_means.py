@@ -85,20 +85,28 @@ def _between_persons(first: Array, second: Array) -> _Compared:
 
 
 def _within_person(first: Array, second: Array) -> _Compared:
-    """Reports linger, so a mean varies as much as their slowest waves do: the equal-weighted cosine estimator.
+    """Each phase has its own variance. The factor by which lingering widens an error is taken from both."""
+    varying = [side for side in (first, second) if np.ptp(side)]
+    factor, freedom = _lingering_factor(varying) if varying else (0.0, 1)
+    error = np.sqrt(factor * sum(side.var(ddof=1) / len(side) for side in varying))
+    return _Compared(first.mean(), second.mean(), error, freedom)
 
-    Of n reports, it takes the usual 0.4·n^(2/3) cosines. One goes to a trend, which is a change and not chance.
+
+def _lingering_factor(sides: list[Array]) -> tuple[float, int]:
+    """The variance in the slowest waves, relative to that of the reports: the equal-weighted cosine estimator.
+
+    Of n reports, it takes the usual 0.4·n^(2/3) cosines. Its degrees of freedom are those, less one for a
+    trend, which is a change and not chance.
     """
     from scipy.fft import dct
 
-    per_report = 0.4 * (len(first) + len(second)) ** (-1 / 3)
-
-    def slowest(values: Array) -> Array:
-        return dct(values, norm="ortho")[1:][: max(round(per_report * len(values)), 1)]
-
-    waves = np.concatenate([slowest(first), slowest(second)])
-    trend = np.concatenate([slowest(np.arange(len(side), dtype=float)) for side in (first, second)])
+    per_report = 0.4 * sum(map(len, sides)) ** (-1 / 3)
+    parts = []
+    for side in sides:
+        count = max(round(per_report * len(side)), _FEWEST_IN_A_PHASE - 1)
+        cosines = dct([side, np.arange(len(side))], norm="ortho")[:, 1 : 1 + count]
+        parts.append(cosines / side.std(ddof=1))
+    waves, trend = np.hstack(parts)
     rest = waves - trend * (trend @ waves) / (trend @ trend)
     freedom = len(waves) - 1
-    error = np.sqrt(rest @ rest / freedom * (1 / len(first) + 1 / len(second)))
-    return _Compared(first.mean(), second.mean(), error, freedom)
+    return float(rest @ rest / freedom), freedom
