@@ -5,6 +5,7 @@
   const PAUSE_BEFORE_SAVING = 1000;
   const SWEEP_EVERY = 5 * 60_000;
   const KEY_KEPT_WHILE_OPEN = 30 * 24 * 60 * 60_000;
+  const ROOM = 5 * 2 ** 20;
   const SEALED = ["state", "history", "parts"];
   const NAMES = ["visitor", "cookie", "shelf", "left", ...SEALED];
 
@@ -15,6 +16,7 @@
   const remove = (...names) => names.forEach((name) => void sessionStorage.removeItem(`ctdash.${name}`));
   const write = (name, value) => {
     const text = JSON.stringify(value);
+    if (text.length > ROOM) return false;
     try {
       sessionStorage.setItem(`ctdash.${name}`, SEALED.includes(name) ? cipher.seal(text) : text);
       return true;

@@ -12,6 +12,7 @@ from ctdash.web.components.opening import open_file
 from ctdash.web.components.widgets import Widget, box, button, field, menu, switch, upload
 from ctdash.web.pages.discover.form import open_wide_data
 from ctdash.web.pages.fit.data_form import open_data
+from ctdash.web.pages.fit.follow_up.earlier import shows_another_diary
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.tab import Tab
 from ctdash.web.protocol.view import Page
@@ -48,7 +49,7 @@ def panel(tab: Tab) -> Component:
             id="pages",
             className="tabs",
         ),
-        field("Model name", tab.model.name, name_model(), "model-name"),
+        _name(tab),
         html.Div(
             [
                 menu("Examples", EXAMPLES, None, open_example(), id="examples"),
@@ -68,6 +69,13 @@ def panel(tab: Tab) -> Component:
         ),
         className="header",
     )
+
+
+def _name(tab: Tab) -> Component:
+    """One patient's name must not stand above another's diary."""
+    if shows_another_diary(tab):
+        return html.Span(className="model-name")
+    return field("Model name", tab.model.name, name_model(), "model-name")
 
 
 ACTIONS = (open_example, name_model, show_page)

@@ -49,7 +49,7 @@ def test_another_patients_file_starts_afresh(new_client, ann):
     tab.send("add_exercise")
     tab.send("set_higher_is", name="stress", value="better")
     page = opened(tab, OTHER)
-    assert ("same-diary" in page, "refit-offer" in page) == (True, False)
+    assert ("same-diary" in page, "refit-offer" in page, "Ann" in page) == (True, False, False)
     assert fitted(tab) == ("next", 0, None)
     assert (tab.state["view"]["fit"]["exercises"], tab.state["view"]["fit"]["better"]) == ([], [])
 

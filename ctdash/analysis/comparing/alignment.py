@@ -104,8 +104,8 @@ def _refit_notes(first: Model, second: Model) -> list[str]:
     ):
         return []
     return [
-        "If one model is a refit of the other, they share reports, and these tests and intervals do not hold. "
-        "Mark phases in the longer diary instead."
+        "If one model is a refit of the other to a longer diary, they share reports, and these tests and intervals do not hold. "
+        "Mark phases in that diary instead."
     ]
 
 

@@ -38,7 +38,7 @@ def dialog(tab: Tab) -> Component:
         html.H3("For your own records"),
         option(
             button("Model file", save_model(), "primary", id="save-model"),
-            "Everything, with its name, dates and scenarios. ctdash opens and refits it.",
+            f"All of “{tab.model.name}”, with its dates and scenarios. ctdash opens it again.",
         ),
         option(
             button("Drift matrix (CSV)", save_matrix(), id="save-matrix"), "Only the matrix and its names."

@@ -28,13 +28,14 @@ def what_is_shared(tab: Tab) -> list[Component]:
     models = [model for model in (tab.model, tab.reference) if model]
     words = [kept_words(model) for model in models]
     names = _quoted([name for own, _ in words for name in own])
-    lead = f"No file name, id or date goes along, unless you choose so. These names do: {names}."
+    lead = f"File names, ids and dates are left out, unless you add them. These names go along: {names}."
     shown: list[Component] = [html.P(lead, id="shared-names", className="caption")]
     if texts := list(dict.fromkeys(text for _, own in words for text in own)):
         shown.append(folded("The notes that go along", *paragraphs(texts, "caption"), id="shared-notes"))
     if own := [name for model in models for name in own_names(model)]:
         label = f"Also share {_quoted(own)}"
-        shown.append(check(label, tab.view.keep_names, set_keep_names(), showLabel=True, id="keep-names"))
+        choice = check(label, tab.view.keep_names, set_keep_names(), showLabel=True, id="keep-names")
+        shown.append(html.Div(choice))
     return shown
 
 

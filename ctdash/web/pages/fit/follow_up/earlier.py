@@ -106,6 +106,15 @@ def offered_file(tab: Tab) -> str | None:
     return file.part if is_offered else None
 
 
+def shows_another_diary(tab: Tab) -> bool:
+    """Whether the page shows a file that may be of another patient than the open model."""
+    work = tab.view.of(FitView)
+    if (tab.view.page, work.section) != ("fit", "data") or work.file is None or tab.model.recipe is None:
+        return False
+    found = cached(_finding, tab.model, work.file, None)
+    return (isinstance(found, InputError) or bool(doubt(tab.model, found.continuity))) and not earlier_of(tab)
+
+
 def afresh_button() -> Component:
     return button("Start afresh instead", stop_following(), id="stop-following")
 
