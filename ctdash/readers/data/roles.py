@@ -66,6 +66,10 @@ def are_day_parts(texts: Sequence[str]) -> bool:
     return len(texts) <= 8 and sum(bool(_DAY_PART.search(words(text))) for text in texts) > 1
 
 
+def is_minute_name(name: str) -> bool:
+    return bool(re.fullmatch(r"min(?:u+t\w{0,2})?", words(name)))
+
+
 def is_date_name(name: str) -> bool:
     return bool(re.search(r"\bdate|stamp\b", words(name)))
 

@@ -152,6 +152,7 @@ def test_hours_and_minutes_give_the_clock():
     }
     table = pd.DataFrame({"wer": frame.who, **clock, **frame[list(ITEMS)]})
     assert_array_equal(proposed(table).dates, frame.when)
+    assert_array_equal(proposed(table.rename(columns={"M": "Minuten"}).iloc[:, ::-1]).dates, frame.when)
     assert_array_equal(proposed(table.drop(columns="M")).dates, frame.when.dt.floor("h"))
     with pytest.raises(InputError, match="is not a minute from 0 to 59"):
         proposed(table, time=("Datum", "Std", "worry"), variables="tension")

@@ -155,8 +155,9 @@ def _within_day(
     for name in others:
         values = numbers(frame[name]).values
         if kinds[name] == "number" and are_hours(values, days) and _follows_the_day(name, values, days):
-            after = [other for other in others[others.index(name) + 1 :][:1] if are_minutes(frame[other])]
-            return name, *after
+            neighbour = others[others.index(name) + 1 :][:1]
+            minutes = [*filter(roles.is_minute_name, others), *neighbour]
+            return name, *[other for other in minutes if are_minutes(frame[other])][:1]
     for name in others:
         if (roles.is_beep_name(name) or names_day_parts(frame[name])) and len(labels(frame[name]).texts) > 1:
             return (name,)

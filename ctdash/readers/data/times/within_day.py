@@ -12,7 +12,7 @@ from ctdash.model.numbers import format_number, typed_number
 from ctdash.readers.data.cells import fault, has_number_type, label_key, labels, numbers, require_numbers
 from ctdash.readers.data.choices import DataChoices, DayPartsError
 from ctdash.readers.data.frames import listed, quoted
-from ctdash.readers.data.roles import are_day_parts, is_beep_name, words
+from ctdash.readers.data.roles import are_day_parts, is_beep_name, is_minute_name
 from ctdash.readers.data.times.date_text import read_stamps
 from ctdash.readers.data.times.odd import Positions
 
@@ -38,7 +38,7 @@ def are_minutes(column: pd.Series) -> bool:
     if not len(values) or not np.isin(values, range(60)).all():
         return False
     is_even = np.bincount(values.astype(int) // 15, minlength=4).min() > len(values) / 8
-    return bool(is_even) or words(str(column.name)).startswith("minu") or words(str(column.name)) == "min"
+    return bool(is_even) or is_minute_name(str(column.name))
 
 
 def names_day_parts(column: pd.Series) -> bool:
