@@ -270,7 +270,7 @@ def input_notes(inputs: Sequence[Input]) -> list[str]:
     notes += dict.fromkeys(each.note for each in inputs if each.note)
     if any(each.means for each in inputs):
         notes.append(
-            "They allow for the lingering of the reports. A jump is the sudden change at the start of a phase, "
+            "A phase’s intervals allow for the lingering of the reports. Its jump is the sudden change at its start, "
             "once a slow change, such as a trend that was already there, is taken out."
         )
     if any(each.kind == "phase" and not each.assigned for each in inputs):
@@ -303,7 +303,7 @@ def response_caption(input: Input) -> str:
     course = {
         "event": "the jump in each variable, and how it spreads and fades",
         "condition": "how each variable moves to its new level",
-        "phase": f"how far each level is higher or lower{_than(input)}, net of any trend",
+        "phase": "how far each level jumps at its start, net of any trend",
     }
     return f"{_when([input])}: {course[input.kind]}."
 

@@ -86,7 +86,9 @@ def _steadiness(series: Series, surprises: Array) -> Check:
     errors = np.sqrt(sum(0.57 / np.maximum(each.count(axis=0), 1) for each in sizes))
     flagged = ratios > np.maximum(np.log(_NOTABLE_RATIO), _critical(len(ratios)) * errors)
     if not (names := named(series.variables, flagged)):
-        return Check(title, "good", "The ups and downs are about as large at the end as at the start.")
+        return Check(
+            title, "good", "The ups and downs do not clearly differ in size between the start and the end."
+        )
     text = (
         f"The ups and downs of {names} are up to {np.exp(ratios[flagged].max()):.1f} times as large at one end "
         "of the data as at the other. The model takes them to be steady, so try a shorter period."

@@ -105,9 +105,10 @@ def _inputs(earlier: Model, model: Model) -> Iterator[str]:
 def _input(earlier: Model, model: Model, old: Input, now: Input) -> str:
     """By the variable on which its effect stands out most, if any does."""
     shared = np.isin(model.variables, earlier.variables)
+    effect = "jump" if now.kind == "phase" else "effect"
     if input_p(model, now) >= CLEAR_P:
         again = "no longer has a" if input_p(earlier, old) < CLEAR_P else "still has no"
-        return f"“{now.name}” {again} clear effect."
+        return f"“{now.name}” {again} clear {effect}."
     band, k = input_band(now), int(np.argmax(shared * np.abs(now.effect) / np.maximum(now.se, 1e-300)))
     name = model.variables[k]
 
@@ -115,7 +116,7 @@ def _input(earlier: Model, model: Model, old: Input, now: Input) -> str:
         return format_number(now.amount * float(value), 2, signed=True)
 
     size = f"{points(now.effect[k])} points ({points(band.lower[k])} to {points(band.upper[k])})"
-    return f"The effect of “{now.name}” on {name} was {points(old.effect[earlier.index(name)])}, and is now {size}."
+    return f"The {effect} of “{now.name}” {'in' if now.kind == 'phase' else 'on'} {name} was {points(old.effect[earlier.index(name)])}, and is now {size}."
 
 
 def _reached(earlier: Model, model: Model) -> Iterator[str]:
