@@ -77,7 +77,7 @@ def lone_values(values: Array, is_item: bool = True) -> list[Code]:
     """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     may_be_code = np.isin(distinct, _CUSTOMARY)
-    if len(rest := np.flatnonzero(~may_be_code)) > 4:
+    if is_item and len(rest := np.flatnonzero(~may_be_code)) > 4:
         for k in rest[[0, -1]]:
             # Real answers heap too: at round numbers, and at the ends of short scales.
             may_be_code[k] = (
@@ -87,7 +87,7 @@ def lone_values(values: Array, is_item: bool = True) -> list[Code]:
     if not len(scores) or not may_be_code.any():
         return []
     low, high = float(scores[0]), float(scores[-1])
-    step = max(float(np.median(np.diff(scores))), 1) if is_item and len(scores) > 2 else np.inf
+    step = max(float(np.diff(scores).max()), 1) if is_item and len(scores) > 2 else np.inf
     found = []
     for k in sorted(np.flatnonzero(may_be_code), key=lambda k: abs(distinct[k] - (low + high) / 2)):
         code = Code(float(distinct[k]), int(counts[k]), low, high)
@@ -99,16 +99,18 @@ def lone_values(values: Array, is_item: bool = True) -> list[Code]:
 
 
 def _is_lone(code: Code, step: float) -> bool:
-    """`step` is the usual one between the other values."""
+    """`step` is the widest between the other values."""
     if -3 <= code.value < code.low <= 0 and code.high <= 3:
         return False  # The low end of a scale from −3 to 3.
+    if (code.value, code.low, code.high) == (-1, 0, 5) and code.count < FREQUENT:
+        return False  # The tail of one from −5 to 5.
     # Scores thin out towards the end of their range, so they would not all skip the steps in between.
     if code.count >= FREQUENT and min(step / code.gap, 1) ** code.count < _MOST_BY_CHANCE:
         return True
-    if code.value not in _CUSTOMARY:
-        return False
     if code.value < 0 <= code.low:
         return code.value != -1 or code.high > code.low
+    if code.value not in _CUSTOMARY:
+        return False
     if code.value == 9 and code.low >= 1 and code.high == 7:
         return True
     # Oxygen saturation of 99 is no code, even if all else is 95 or 96.
@@ -135,7 +137,8 @@ def codes_of_items(items: Mapping[str, Array]) -> dict[str, list[Code]]:
         skipped = _skipped_together(items, distinct, value)
         # No usual scale runs from 0 to 7.
         is_beside_seven_points = value == 0 and max((code.high for code in skipped.values()), default=0) == 7
-        if len(lone_in) >= 3 or (skipped and lone_in) or is_beside_seven_points:
+        n_apart = sum(found[name][value].gap > 1 for name in lone_in)
+        if n_apart >= 3 or (skipped and lone_in) or is_beside_seven_points:
             skipped |= {name: found[name][value] for name in lone_in}
             skipped = {name: replace(code, is_plain=True) for name, code in skipped.items()}
         for name, code in skipped.items():

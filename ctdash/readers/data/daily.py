@@ -112,15 +112,16 @@ def _days(answers: Array, days: Array, person: Positions) -> _Days | None:
     is_twice = (np.diff(person[changes]) == 0) & (days[changes[1:] + 1] - days[changes[:-1]] < 1)
     if is_twice.sum() > 2 * corrections:
         return None
-    is_same_day = is_pair & (np.diff(_day(days, _day_starts(days, person, changes)[person])) == 0)
+    starts = _day_starts(days, person, changes)
+    is_same_day = is_pair & (np.diff(_day(days, starts[person])) == 0)
     n_within = int((is_change & is_same_day).sum())
     n_same_day, n_pairs = int(is_same_day.sum()), int(is_pair.sum())
     # As many as there would be, if answers changed by day as often as they do overnight.
     expected = n_same_day * (len(changes) - n_within) / max(n_pairs - n_same_day, 1)
     if n_within > min(corrections, expected / _CHANGES_FOR_EACH_CORRECTION):
         return None
-    # Each person's start of the day was chosen to suit a change, so that one is no evidence.
-    spent = len(np.unique(person[:-1][is_change & ~is_same_day]))
+    # A start other than midnight was chosen to suit a change, so that one is no evidence.
+    spent = int(np.count_nonzero(starts[np.unique(person[:-1][is_change & ~is_same_day])]))
     chance = _chance(n_within, len(changes) - spent, n_same_day, n_pairs - spent)
     return _Days(np.append(False, is_same_day & ~is_change), chance)
 

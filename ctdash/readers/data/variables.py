@@ -288,11 +288,14 @@ class _Item:
         """99 is no code on a slider, nor a rare 9 where the other items reach 10, even if this one stays low."""
         if self.stated:
             return self.stated[0] <= code.value <= self.stated[1]
-        if self.is_stated or self.usual is None or (ends := proposed_ends(self.usual, self.others)) is None:
+        if self.is_stated or self.usual is None:
             return False
-        is_shared = any(other.scale == ends for other in self.others)
-        is_likely = code.count < FREQUENT or (code.value > 0 and ends[1] > LONGEST_LIKERT)
-        return is_shared and is_likely and ends[0] <= code.value <= ends[1]
+        shared = {other.scale for other in self.others} - {None}
+        ends = proposed_ends(self.usual, self.others)
+        if ends and ends in shared and ends[1] >= code.value > 0 and ends[1] > LONGEST_LIKERT:
+            return True
+        needed = Scores(np.sort([code.low, code.high, code.value])).scale
+        return code.count < FREQUENT and abs(code.value) <= LONGEST_LIKERT and needed in shared
 
     def _why(self) -> str:
         if self.stated or self.usual is None:

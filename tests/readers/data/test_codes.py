@@ -79,6 +79,15 @@ def test_any_frequent_lone_value_is_asked_about(ends, code):
     np.testing.assert_array_equal(read(frame, missing="NA").values, frame)
 
 
+def test_a_rarely_used_negative_side_is_no_code():
+    frame = ratings(0, 4, 3)
+    frame.loc[3, "a"] = frame.loc[9, "b"] = frame.loc[20, "c"] = -1
+    with pytest.raises(DoubtfulCodesError):
+        read(frame)
+    frame.loc[30, "c"] = -2
+    np.testing.assert_array_equal(read(frame).values, frame)
+
+
 def test_a_late_wave_is_no_code():
     waves = np.tile([0, 7, 14, 28, 77], 24)
     frame = ratings(1, 7).assign(day=waves, id=np.repeat(range(24), 5))
