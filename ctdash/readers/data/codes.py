@@ -111,8 +111,8 @@ def _is_lone(code: Code, step: float) -> bool:
         return code.value != -1 or code.high > code.low
     if code.value not in _CUSTOMARY:
         return False
-    if code.value == 9 and code.low >= 1 and code.high == 7:
-        return True
+    if code.value == 9 and code.low >= 1 and code.high in (6, 7):
+        return True  # Scales of seven points are far more common than those of nine.
     # Oxygen saturation of 99 is no code, even if all else is 95 or 96.
     is_other_size = code.gap > 0.4 * abs(code.value)
     return is_other_size and code.spans_away >= (3 if abs(code.value) in _RARER else 1)

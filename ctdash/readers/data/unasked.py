@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SAMPLED_ROWS, _FEWEST_ROWS = 3000, 20
 # No rating is this well foretold by the schedule, not even sleepiness.
 _MOST_EXPLAINED = 0.9
-# Kolmogorov's and the normal distribution's, at 1% and 0.3%.
+# Critical values of the Kolmogorov–Smirnov test, at 1%, and of an autocorrelation, in standard errors.
 _UNEVEN, _CORRELATED = 1.63, 3.0
 _START_WORDS = {"start", "starting", "initial", "init", "default"}
 
