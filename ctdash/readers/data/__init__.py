@@ -5,8 +5,8 @@ from ctdash.readers.data.inputs.schedule_file import read_schedule
 from ctdash.readers.data.proposal import Column, columns, propose
 from ctdash.readers.data.series import split_series, to_series
 from ctdash.readers.data.shaping.reports import as_reports
+from ctdash.readers.data.shaping.wide import as_long
 from ctdash.readers.data.tables.files import read_data
-from ctdash.readers.data.wide import as_long
 
 __all__ = [
     "AmbiguousDatesError",

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ctdash.readers.data.frames import with_names
 from ctdash.readers.data.shaping.questions import with_question_columns
 from ctdash.readers.data.shaping.short_names import with_short_names
+from ctdash.readers.data.shaping.wide import as_long
 from ctdash.readers.data.totals import without_totals
-from ctdash.readers.data.wide import as_long
 
 if TYPE_CHECKING:
     import pandas as pd
