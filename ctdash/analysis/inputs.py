@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.analysis.bands import CLEAR_P, Band, curve_bands, drift_draws, normal_band, overall_p, percentiles
-from ctdash.analysis.comparing.differences import Difference
 from ctdash.analysis.dynamics import curve_grid, natural_range
 from ctdash.analysis.scenarios.levered import effect_draws, points_per_unit, with_effects
 from ctdash.analysis.transition import lagged_in_parts, require_finite
@@ -92,13 +91,6 @@ def _siblings(model: Model, input: Input) -> int:
 def is_shown(model: Model, input: Input) -> bool:
     """Whether the overall answer is clear: that it goes with a difference in some variable."""
     return input_p(model, input) < CLEAR_P
-
-
-def mean_difference(phase: Input) -> Difference:
-    """Of the plain means of a phase that has them. All is 0 for a variable that has none."""
-    assert phase.means
-    first, second, lower, upper = np.array([each or np.zeros(4) for each in phase.means]).T
-    return Difference(first, second, second - first, Band(lower, upper))
 
 
 def makes_a_difference(model: Model, input: Input) -> bool:

@@ -84,19 +84,6 @@ def _check_variation(series: Series) -> None:
         )
 
 
-def check_not_copied(series: Series) -> None:
-    """An item that only follows the phases or the conditions leaves nothing to chance."""
-    amounts = amounts_of(series)[:, [each.kind != "event" for each in series.exposures]]
-    for name, column in zip(series.variables, series.values.T, strict=True):
-        seen = ~np.isnan(column)
-        item, causes = (centred(each[seen], series.person[seen]) for each in (column[:, None], amounts))
-        rest = item - causes @ np.linalg.lstsq(causes, item)[0]
-        if np.square(rest).sum() < _COLLINEAR * np.square(item).sum():
-            raise InputError(
-                f"“{name}” changes only with the phases or conditions, so it has no ups and downs to fit. Leave it out."
-            )
-
-
 def _constant(exposure: Exposure, amount: Array) -> str:
     name = f"“{exposure.name}”"
     if np.ptp(amount):

@@ -8,7 +8,8 @@ import numpy as np
 
 from ctdash.analysis.bands import Estimated, overall_p
 from ctdash.analysis.comparing.contrasts import Contrast, contrast
-from ctdash.analysis.inputs import input_band, mean_difference
+from ctdash.analysis.comparing.differences import mean_difference
+from ctdash.analysis.inputs import input_band
 from ctdash.fitting.result import Fit
 from ctdash.fitting.shown.phase_means import phase_rows
 from ctdash.model import InputError, Model

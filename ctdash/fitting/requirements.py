@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ctdash.fitting.engine.exposures import amounts_of
 from ctdash.fitting.engine.models import likelihood_layout
-from ctdash.fitting.influences import check_not_copied
 from ctdash.fitting.options import FitOptions
+from ctdash.fitting.scales import centred
 from ctdash.model import InputError
 from ctdash.model.arrays import as_finite
 from ctdash.model.limits import (
@@ -191,7 +192,7 @@ def check_data(series: Series, options: FitOptions) -> None:
             _check_variable(name, column, series)
     _check_collinearity(series, bool(options.traits))
     if series.exposures:
-        check_not_copied(series)
+        _check_not_copied(series)
 
 
 def _lack_of_rows(series: Series, options: FitOptions) -> str:
@@ -222,6 +223,19 @@ def _check_variable(name: str, column: np.ndarray, series: Series) -> None:
     rates = np.diff(values)[same_person] / np.diff(series.times[seen])[same_person]
     if len(rates) > 2 and np.ptp(rates) <= 1e-9 * np.abs(rates).max():
         raise InputError(f"“{name}” only counts the time: it changes at one fixed rate. Leave it out.")
+
+
+def _check_not_copied(series: Series) -> None:
+    """An item that only follows the phases or the conditions leaves nothing to chance."""
+    amounts = amounts_of(series)[:, [each.kind != "event" for each in series.exposures]]
+    for name, column in zip(series.variables, series.values.T, strict=True):
+        seen = ~np.isnan(column)
+        item, causes = (centred(each[seen], series.person[seen]) for each in (column[:, None], amounts))
+        rest = item - causes @ np.linalg.lstsq(causes, item)[0]
+        if np.square(rest).sum() < _COLLINEAR * np.square(item).sum():
+            raise InputError(
+                f"“{name}” changes only with the phases or conditions, so it has no ups and downs to fit. Leave it out."
+            )
 
 
 def _check_collinearity(series: Series, within_persons: bool) -> None:

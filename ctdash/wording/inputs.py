@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ctdash.analysis.bands import Band
+from ctdash.analysis.comparing.differences import mean_difference
 from ctdash.analysis.inputs import (
     Peak,
     input_band,
     is_shown,
     later_peaks,
     makes_a_difference,
-    mean_difference,
     overlaps,
 )
 from ctdash.fitting.shown.account import score_text

@@ -11,7 +11,8 @@ from scipy.stats import ttest_rel
 import ctdash
 from benchmarks.truths import patient, study
 from ctdash.analysis.bands import CLEAR_P
-from ctdash.analysis.inputs import makes_a_difference, mean_difference
+from ctdash.analysis.comparing.differences import mean_difference
+from ctdash.analysis.inputs import makes_a_difference
 from ctdash.exports.model_file import model_json
 from ctdash.exports.report import report
 from ctdash.fitting.shown.phase_means import with_phase_means

@@ -22,6 +22,7 @@ from ctdash.analysis.bands import (
 from ctdash.analysis.dynamics import own_half_lives
 from ctdash.analysis.transition import lagged, total
 from ctdash.model import Array, Model, TooLargeError
+from ctdash.model.inputs import Input
 from ctdash.model.limits import MAX_DRAW_CELLS
 
 # Of a stack of one model's drift matrices, and the positions of the shared variables in it.
@@ -56,6 +57,13 @@ class Difference:
     def by_cause(self) -> dict[str, Array]:
         """The columns of matrices, indexed [..., cause, outcome] as tables list them."""
         return {name: values.mT for name, values in self.columns().items()}
+
+
+def mean_difference(phase: Input) -> Difference:
+    """Of the plain means of a phase that has them. All is 0 for a variable that has none."""
+    assert phase.means
+    first, second, lower, upper = np.array([each or np.zeros(4) for each in phase.means]).T
+    return Difference(first, second, second - first, Band(lower, upper))
 
 
 @dataclass(frozen=True, eq=False)

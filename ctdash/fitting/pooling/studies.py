@@ -104,7 +104,7 @@ def pool_models(models: Iterable[Model], seed: int = 0) -> PooledModels:
         typical,
         chance_of_links=anywhere,
         no_advice=_NOT_SHARED if shared < CLEAR_SHARE <= anywhere else "",
-        caveats=_caveats(models),
+        caveats=tuple(_caveats(models)),
     )
     studies = tuple(
         replace(
@@ -195,7 +195,9 @@ def _check_samples(models: list[Model]) -> None:
 def _on_one_scale(models: list[Model]) -> tuple[list[Model], list[str]]:
     """With the SDs by which `align` converts them. A point of one study need not be a point of another."""
     if all(profile.sd for model in models for profile in model.profiles):
-        alike = [replace(each, profiles=[replace(one, sd=1.0) for one in each.profiles]) for each in models]
+        alike = [
+            replace(each, profiles=tuple(replace(one, sd=1.0) for one in each.profiles)) for each in models
+        ]
         return alike, ["All models are standardised, so each counts in its own SDs."]
     widths = dict(zip(map(str.casefold, models[0].variables), map(_width, models[0].profiles), strict=True))
     stretched, notes = [], []
@@ -205,10 +207,11 @@ def _on_one_scale(models: list[Model]) -> tuple[list[Model], list[str]]:
             wanted, own = widths.get(name.casefold()), _width(profiles[k])
             if not (wanted and own):
                 continue
-            profiles[k] = replace(profiles[k], sd=(profiles[k].sd or 1.0) * wanted / own)
+            sd = (profiles[k].sd or 1.0) * wanted / own
+            profiles[k] = replace(profiles[k], sd=sd, minimum=None, maximum=None)
             if wanted != own:
                 others.append(name)
-        stretched.append(replace(model, profiles=profiles))
+        stretched.append(replace(model, profiles=tuple(profiles)))
         if others:
             notes.append(
                 f"In “{model.name}”, the scale of {listed(others)} has other ends, and was stretched to those of “{models[0].name}”."

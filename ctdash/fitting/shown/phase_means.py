@@ -29,7 +29,7 @@ def phase_rows(series: Series, phases: list[Input]) -> dict[str, Mask]:
     """The rows of each phase by its name, starting with the one that the others count from."""
     inside = settings_of(series, [each.name for each in phases]).T > 0.5
     later = {each.name: rows for each, rows in zip(phases, inside, strict=True)}
-    return {phases[0].reference: ~inside.any(axis=0)} | later
+    return {phases[0].reference: np.sum(inside, axis=0) == 0} | later
 
 
 def with_phase_means(model: Model, series: Series) -> Model:
