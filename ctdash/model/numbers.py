@@ -110,10 +110,13 @@ def format_cells(rows: list[list[float]]) -> list[list[str]]:
     spare = 0 if len(rows) > 4 else _SPARE_DECIMALS
 
     def cell(value: float) -> str:
-        text = format_fixed(value, 0 if abs(value) >= 100 else decimals, spare)
-        return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+        return without_trailing_zeros(format_fixed(value, 0 if abs(value) >= 100 else decimals, spare))
 
     return [list(map(cell, row)) for row in rows]
+
+
+def without_trailing_zeros(number: str) -> str:
+    return number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number
 
 
 def round_down(value: float) -> float:

@@ -7,7 +7,15 @@ from ctdash.analysis.comparing.contrasts import UNNAMED, Contrast
 from ctdash.analysis.comparing.differences import Difference
 from ctdash.analysis.comparison import Comparison
 from ctdash.model import Array
-from ctdash.model.numbers import counted, format_number, listed
+from ctdash.model.numbers import (
+    counted,
+    format_interval,
+    format_number,
+    format_within,
+    listed,
+    with_unit,
+    without_trailing_zeros,
+)
 from ctdash.model.time_units import format_duration, unit_name
 
 _MOST_NAMED, MOST_LEVELS = 3, 6
@@ -114,21 +122,28 @@ def dynamics_answer(size: int, differ: str, p: float) -> str:
     return f"Overall, it is not clear whether {claim}. A difference is neither shown nor ruled out."
 
 
-def shifted(value: float) -> str:
-    return f"{_points(value)} {'lower' if value < 0 else 'higher'}"
+def size_within(value: float, band: Band | None = None) -> str:
+    """Without its sign, and with the digits of its interval if it has one."""
+    if band is None:
+        return format_number(abs(value), 2)
+    return without_trailing_zeros(format_within(abs(float(value)), float(band.lower), float(band.upper)))
+
+
+def shifted(value: float, band: Band | None = None) -> str:
+    return f"{with_unit(size_within(value, band), 'point')} {'lower' if value < 0 else 'higher'}"
 
 
 def size_range(band: Band) -> str:
     """Of the size of something that is surely not zero."""
-    return "{} to {}".format(*map(_size, sorted(abs(float(end)) for end in (band.lower, band.upper))))
+    return " to ".join(
+        size_within(end, band) for end in sorted([float(band.lower), float(band.upper)], key=abs)
+    )
 
 
 def _level_sentence(name: str, level: Difference, labels: Labels, of_changes: bool) -> str:
     if of_changes:
         return f"{name} {_two_changes(float(level.first), float(level.second), level, labels, 'point')}."
-    return (
-        f"{name} is {shifted(float(level.difference))} in {labels[1]} than in {labels[0]} ({_range(level)})."
-    )
+    return f"{name} is {shifted(float(level.difference), level.band)} in {labels[1]} than in {labels[0]} ({_range(level)})."
 
 
 def _dynamics_sentences(found: Comparison | Contrast, labels: Labels, of_changes: bool) -> list[str]:
@@ -166,7 +181,8 @@ def _drift_changes(found: Comparison | Contrast, outcome: int, cause: int, label
 
 def _two_changes(first: float, second: float, cell: Difference, labels: Labels, unit: str) -> str:
     def amount(value: float) -> str:
-        return _points(value) if unit == "point" else _size(value) + unit
+        size = size_within(value, cell.band)
+        return with_unit(size, unit) if unit == "point" else size + unit
 
     def moved(value: float) -> str:
         return f"{'rose' if value > 0 else 'fell'} by {amount(value)}" if value else "did not move"
@@ -246,14 +262,6 @@ def _per(found: Comparison | Contrast) -> str:
     return f" per {unit_name(found.time_unit)[:-1]}"
 
 
-def _size(value: float) -> str:
-    return format_number(abs(value), 2)
-
-
-def _points(value: float) -> str:
-    return f"{_size(value)} point{'s' * (_size(value) != '1')}"
-
-
 def _range(cell: Difference) -> str:
     assert cell.band
     return f"95%: {size_range(cell.band)}"
@@ -266,5 +274,5 @@ def _numbers(cell: Difference, per: str = "") -> str:
     text = f"from {first} to {second}{per}; change {change}"
     if cell.band is None:
         return text
-    lower, upper = (format_number(float(end), 2) for end in (cell.band.lower, cell.band.upper))
-    return f"{text}, 95%: {lower} to {upper}" + (", so it could be zero" if cell.band.holds_zero else "")
+    interval = format_interval(float(cell.band.lower), float(cell.band.upper))
+    return f"{text}, 95%: {interval}" + (", so it could be zero" if cell.band.holds_zero else "")

@@ -25,6 +25,7 @@ from ctdash.wording.comparison import (
     dynamics_answer,
     shifted,
     size_range,
+    size_within,
     still_possible,
     surest_first,
 )
@@ -129,7 +130,7 @@ def _findings(model: Model, input: Input) -> list[str]:
         return [f"{when}, the variables differ when taken together, but no single one stands out."]
     verb = "settles" if input.kind == "condition" else "is"
     claims = [
-        f"{names[k]} {verb} {shifted(sizes[k])}{_than(input) * (k == sure[0])} ({size_range(band[k])})"
+        f"{names[k]} {verb} {shifted(sizes[k], band[k])}{_than(input) * (k == sure[0])} ({size_range(band[k])})"
         for k in sure[:MOST_LEVELS]
     ]
     lines = [f"{when}, {listed(claims, MOST_LEVELS)}."]
@@ -153,7 +154,7 @@ def _jump_sentence(model: Model, phase: Input) -> str:
     band = input_band(phase)
     jumps = [
         f"{model.variables[k]} jumped {'down' if phase.effect[k] < 0 else 'up'} by "
-        f"{format_number(abs(phase.effect[k]), 2)} ({size_range(band[k])})"
+        f"{size_within(phase.effect[k], band[k])} ({size_range(band[k])})"
         for k in _sure(band)
     ]
     what = (
@@ -175,7 +176,7 @@ def _peaks(model: Model, input: Input) -> list[Peak]:
 
 def _later_sentences(model: Model, peaks: Sequence[Peak]) -> list[str]:
     claims = [
-        f"{model.variables[peak.variable]} is {shifted(peak.effect)} "
+        f"{model.variables[peak.variable]} is {shifted(peak.effect, peak.band)} "
         f"after {format_duration(peak.dt, model.time_unit, 2)} ({size_range(peak.band)})"
         for peak in peaks
     ]

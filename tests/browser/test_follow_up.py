@@ -65,8 +65,9 @@ def test_phases_are_picked_on_the_chart_and_lead_the_answer(clinician):
     model = ctdash.fit(DIARY, **COLUMNS, events="walk", phase_starts="2024-01-29", standardize=True).model
     walk, phase = model.inputs
     assert user.text("#results h2") == "Did it change?"
-    assert f"stress jumped down by {-phase.effect[0]:.0f}" in user.text("#phases-answer")
-    assert f"worry is {-walk.effect[1]:.0f} points lower" in user.text("#input-0-answer")
+    jump = re.search(r"stress jumped down by ([\d.]+)", user.text("#phases-answer"))[1]
+    fall = re.search(r"worry is ([\d.]+) points lower", user.text("#input-0-answer"))[1]
+    assert [float(jump), float(fall)] == pytest.approx([-phase.effect[0], -walk.effect[1]], abs=0.5)
     assert user.curves("input-0")["worry"]["y"][0] == pytest.approx(walk.effect[1])
     assert "may be a consequence" in user.text("#input-notes")
     user.click("#show-lingering")

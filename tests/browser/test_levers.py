@@ -35,7 +35,7 @@ def test_explore_draws_the_inputs_and_follows_the_chosen_one(user):
     assert "may be a consequence" in user.text("#detail")
     assert not user.tap("ct-network", "n0").has("#input")
     user.tap("ct-network", "i0").choose("#input", "phase = 2")
-    assert "Worry is 9 points lower than in phase = 1 (4.2 to 14)" in user.text("#detail")
+    assert "Worry is 9 points lower than in phase = 1 (4.2 to 13.8)" in user.text("#detail")
     assert user.page.eval_on_selector("#detail", "card => card.scrollHeight <= card.clientHeight")
     assert b"95% intervals" in user.download(lambda: user.press_button("SVG", "#input-curves"))
     assert b">walk<" in user.download(lambda: user.press_button("SVG", "#ct-network-save"))

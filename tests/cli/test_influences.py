@@ -69,6 +69,6 @@ def test_the_report_leads_with_the_phases(printed, file, tmp_path):
     printed("report", file, "--horizon", "6", "--output", tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     first = page[page.index("<section") : page.index("</section>")]
-    assert 'class="headline">In phase = 2, Worry is 9 points lower than in phase = 1 (4.2 to 14).<' in first
+    assert 'class="headline">In phase = 2, Worry is 9 points lower than in phase = 1 (4.2 to 13.8).<' in first
     assert (first.count("<svg"), "with = &lt;b&gt;" in first, "<b>" in first) == (4, True, False)
     assert 'id="overall"' in page

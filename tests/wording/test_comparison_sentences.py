@@ -85,7 +85,7 @@ def test_a_difference_of_changes():
     before = drawn([40, 50], seed=2), drawn([45, 50], seed=3)
     lines = said(drawn([41, 50], own=-0.9), drawn([25, 50], own=-2.5, seed=1), before=before)
     assert lines[0].startswith(
-        "Worry fell by 20 points in arm 2 and rose by 1 point in arm 1: the changes are 21 points apart (95%: 17 to 25)"
+        "Worry fell by 20 points in arm 2 and rose by 1 point in arm 1: the changes are 21 points apart (95%: 16.9 to 24.9)"
     )
     assert "changed differently in arm 1 and in arm 2" in lines[2]
     assert lines[3].startswith(

@@ -15,7 +15,7 @@ from tests.analysis.influenced import SDS, influenced, made_input
 
 def test_phases_come_first_then_the_dynamics_the_levers_and_the_notes():
     phase, dynamics, walk, dose, *notes = input_sentences(influenced())
-    assert phase.startswith("In phase = 2, Worry is 9 points lower than in phase = 1 (4.2 to 14).")
+    assert phase.startswith("In phase = 2, Worry is 9 points lower than in phase = 1 (4.2 to 13.8).")
     assert "trend that was already there. Overall, it is not clear whether the dynamics" in dynamics
     assert walk.startswith(
         "Right after “walk”, Worry is 6 points lower (4.2 to 8) and Energy is 2 points higher"

@@ -14,6 +14,7 @@ _KNITR_PREFIX = re.compile(r"^(?:##|#>) ", re.M)
 _MAX_TITLE_LINES = 10
 _MAX_WORDS_IN_NAME = 10
 _MAX_CONSOLE_LENGTH = 2_000_000
+_MAX_WRAPPED_LINES = 50_000
 
 # A header, and the rows below it.
 Block = list[Row]
@@ -40,6 +41,8 @@ def _without_prompts(table: Table) -> Table:
 
 def _unwrapped(table: Table) -> Table:
     lines = re.split(r"\r\n?|\n", table.text)
+    if len(lines) > _MAX_WRAPPED_LINES:
+        return table
     words = (_KNITR_PREFIX.sub("", line).split() for line in lines)
     rows = [Row(number, cells) for number, cells in enumerate(words) if cells]
     end = 0

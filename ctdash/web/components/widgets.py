@@ -129,9 +129,7 @@ def same_decimals(values: Array) -> Say:
     return lambda value: format_fixed(float(value), decimals)
 
 
-def interval_text(band: Band, say: Say | None = None) -> str:
-    if say:
-        return f"{say(float(band.lower))} to {say(float(band.upper))}"
+def interval_text(band: Band) -> str:
     return format_interval(float(band.lower), float(band.upper))
 
 

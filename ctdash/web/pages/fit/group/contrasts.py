@@ -218,7 +218,7 @@ def _rows(names: list[Any], found: Difference, colours: np.ndarray) -> list[list
             say(found.first[k]),
             say(found.second[k]),
             drawn[k],
-            interval_text(found.band[k], say) if found.band else "",
+            interval_text(found.band[k]) if found.band else "",
         ]
         for k, name in enumerate(names)
     ]
