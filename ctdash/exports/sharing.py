@@ -42,6 +42,7 @@ _QUOTED = "“[^”]*”"
 # Such a name or id cannot be told from the words and numbers of a sentence.
 _ORDINARY = re.compile(r"[a-z]+|\d\d?|Model|Data")
 _IN_CAVEATS = {
+    r"^Of “.*?”[^“”:]*(?=: )": "Of one or more of the pooled models",
     r"(?<=rests in part on ).*(?=, which alone)": "models",
     r"(?<=rests on )the odd rows? .*?(?=;|\.(?: |$))": "odd rows",  # A data frame's rows may be named by date or id.
 }
@@ -111,7 +112,8 @@ def _names(model: Model) -> Iterator[str]:
 
 def _numbered_inputs(model: Model) -> dict[str, str]:
     """New names for all phases, and for the categories of a column that has a date or an id among them."""
-    private, names = re.compile(_private(model)), {}
+    private = re.compile(_private(model))
+    names: dict[str, str] = {}
     for kind, column in dict.fromkeys((each.kind, each.column) for each in model.inputs):
         inputs = (each for each in model.inputs if (each.kind, each.column) == (kind, column))
         own = dict.fromkeys(name for each in inputs for name in (each.reference, each.name) if name)

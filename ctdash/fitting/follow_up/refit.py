@@ -144,7 +144,7 @@ def _with_earlier_targets(model: Model, earlier: Model) -> Model:
         old = earlier.input_named(each.name)
         is_lost = each.target and each.target not in model.variables
         inputs.append(replace(each, target=old.target) if old and is_lost else each)
-    return replace(model, inputs=inputs)
+    return replace(model, inputs=tuple(inputs))
 
 
 def _as_typed(scenario: Scenario, moves: dict[str, float]) -> Scenario:

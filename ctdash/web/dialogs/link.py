@@ -83,6 +83,7 @@ def dialog(tab: Tab) -> Component:
             *what_is_shared(tab),
             confirm=button("Save the model to share", save_shared_model(), "primary", id="save-model"),
         )
+    held: list[Component]
     if _is_lesson(tab):
         held = [
             html.P("The link holds this lesson and its settings, and no model of yours.", id="link-holds")
