@@ -180,7 +180,7 @@ def test_a_link_leaves_the_recipe_out(new_person):
     ("control", "column", "words"),
     [
         ("#add-conditions", "concentrat", "“concentrat” higher by 150"),
-        ("#phases", "by phase", "In phase = 2"),
+        ("#phases", "by phase", "In phase = 5, pat_worry is 0.45 points higher"),
     ],
 )
 def test_a_real_diary_goes_from_the_file_to_a_plain_answer_in_the_report(clinician, control, column, words):

@@ -81,7 +81,7 @@ def cards(found: Fit | Fits) -> list[Component]:
 def phase_details(fit: Fit) -> list[Any]:
     """The numbers behind the answer on the phases. Those of several are folded."""
     positions = {each.title: k for k, each in enumerate(fit.contrasts)}
-    parts = {}
+    parts: dict[str, list[Component]] = {}
     for n, phase in enumerate(each for each in fit.model.inputs if each.kind == "phase"):
         title, columns = phase_title(phase), phase_table(phase)
         names = [named(name, k) for k, name in enumerate(fit.model.variables)]
