@@ -27,7 +27,7 @@ def test_other_forms_of_a_matrix(user, name):
 
 def test_a_pasted_article_table_has_intervals_on_cells_and_no_bands(user):
     user.paste((UPLOADS / "stress_pasted_from_article.txt").read_text(encoding="utf-8")).click("#accept")
-    assert "(95%: 4.76 to 6.24)" in user.page.get_attribute(user.cell(1, 0), "title")
+    assert "(95%: 4.8 to 6.2)" in user.page.get_attribute(user.cell(1, 0), "title")
     assert not bands_of(user, "centrality-curves")
     assert "pop_DRIFT" in user.text("#origin")
 

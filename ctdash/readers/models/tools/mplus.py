@@ -123,7 +123,8 @@ def _random_effects(syntax: str, between: list[_Estimate]) -> list[tuple[list[st
 def _moderators(slopes: set[str], between: list[_Estimate]) -> list[str]:
     """What must be 0 for the slopes to equal their intercepts: their predictors, also by way of a factor."""
     with_mean = {each.name for each in between if each.kind in ("Means", "Intercepts") and each.value}
-    reached, factors = set(slopes), []
+    reached = set(slopes)
+    factors: list[str] = []
     while (
         new := {e.subject for e in between if e.kind == "BY" and e.name in reached} - reached - set(factors)
     ):
