@@ -37,7 +37,7 @@ def with_recipe(fit: Fit, series: Series, choices: DataChoices, options: FitOpti
     """Its model and its persons' remember. `options` are as asked for, so that longer data may resolve them anew."""
     written, series = series.written, fit.usable(series)
     assert written is not None
-    # The ends that reverse an item, the order of dates and the daily items must not be guessed again.
+    # The ends that reverse an item, the order of dates, the period and the daily items must not be guessed again.
     reversed_ = {
         item[1:].strip().casefold() for _, items in choices.merge for item in items if item[:1] in "-−"
     }
@@ -45,6 +45,7 @@ def with_recipe(fit: Fit, series: Series, choices: DataChoices, options: FitOpti
     ends = (*zip(series.variables, series.scale_ends, strict=True), *series.item_ends)
     scales = (*choices.scales, *(pair for pair in ends if pair[0].casefold() in reversed_))
     choices = replace(choices, scales=scales, dates=series.date_order or choices.dates, daily=series.daily)
+    choices = replace(choices, period=series.period or choices.period)
     cohort = {"cohort": options.cohort.to_document()} if options.cohort else {}
     firsts, lasts = series.times[series.is_first], series.times[np.roll(series.is_first, -1)]
     spans = dict(zip(series.persons, zip(firsts, lasts, strict=True), strict=True))

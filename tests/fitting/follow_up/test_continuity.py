@@ -70,6 +70,12 @@ def test_a_spreadsheet_may_drop_the_seconds():
     assert (found.continuity, found.new_rows) == ("same", len(DIARY) - OLD)
 
 
+def test_a_period_that_was_found_by_the_order_of_the_rows_is_remembered():
+    frame = DIARY.assign(time=DIARY.index % 60, period=DIARY.index // 60)
+    model = ctdash.fit(frame[:OLD], **QUICK).model
+    assert ctdash.refit(model, frame.sample(frac=1, random_state=0)).continuity == "same"
+
+
 def test_what_is_made_of_the_cells_may_change():
     frame = changed(changed(DIARY, 5, "stress", 555), 9, "worry", 7)
     model = ctdash.fit(frame[:OLD], **QUICK, keep_odd=True).model
