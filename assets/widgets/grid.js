@@ -105,7 +105,9 @@
             "td",
             cell,
             h("span", null, texts[column]),
-            interval && names.length <= MOST_WITH_INTERVALS && h("small", null, interval.replace(" to ", " to\n")),
+            interval &&
+              names.length <= MOST_WITH_INTERVALS &&
+              h("small", null, interval.replace(" to ", " to\n")),
             column === active && h(Editor, { row, column, value, label, size: names.length, grid }),
           );
         }),
