@@ -223,6 +223,8 @@ def _mixture(problem: Problem, normals: list[Normal], count: int, seed: int) -> 
         pools.append(pool[stable := _are_stable(layout, pool)])
         shares.append(stable.mean())
     kept = weights * shares
+    if not kept.any():
+        raise np.linalg.LinAlgError("No draw is stable.")
     counts = np.diff(np.rint(np.cumsum(kept) / kept.sum() * count), prepend=0).astype(int)
     draws = np.concatenate([np.resize(pool, (n, layout.size)) for pool, n in zip(pools, counts, strict=True)])
     cost = normals[0].cost - 2 * math.log(kept.sum())
