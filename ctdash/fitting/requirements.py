@@ -230,7 +230,8 @@ def _check_not_copied(series: Series) -> None:
     amounts = amounts_of(series)[:, [each.kind != "event" for each in series.exposures]]
     for name, column in zip(series.variables, series.values.T, strict=True):
         seen = ~np.isnan(column)
-        item, causes = (centred(each[seen], series.person[seen]) for each in (column[:, None], amounts))
+        item = centred(column[:, None], series.person)[seen]
+        causes = centred(np.where(seen[:, None], amounts, np.nan), series.person)[seen]
         rest = item - causes @ np.linalg.lstsq(causes, item)[0]
         if np.square(rest).sum() < _COLLINEAR * np.square(item).sum():
             raise InputError(

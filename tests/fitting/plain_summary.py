@@ -6,6 +6,7 @@ import numpy as np
 CLOSE = 0.6
 # From the first quarter of the reports to the last. Slow ups and downs reach two SDs by chance.
 UNMISSABLE_CHANGE = 2.5
+UNMISSABLE_T = 4.0
 
 
 def assert_person_agrees(model, reports, usual_sds):
@@ -45,9 +46,24 @@ def assert_study_agrees(fit, reports, id):
     middles, typical = means.agg(["median", "mean"]), fit.model.level_draws.mean(axis=0)
     assert (middles.min() - CLOSE / 2 * usual_sds <= typical).all()
     assert (typical <= middles.max() + CLOSE / 2 * usual_sds).all()
+    _assert_group_change_agrees(fit.model, by_person)
     if fit.group is None:
         return
     # A few repeated rows are left out.
     np.testing.assert_allclose(fit.group.levels, means, atol=0.05 * usual_sds.max())
     for person in used:
         assert_person_agrees(fit.persons[person], by_person.get_group(person), usual_sds)
+
+
+def _assert_group_change_agrees(model, by_person):
+    """A change that a paired t test leaves in no doubt must be reported, from each one's first quarter to their last."""
+    for profile, name in zip(model.profiles, model.variables, strict=True):
+        answers = (own[name].dropna().to_numpy() for _, own in by_person)
+        changes = [
+            each[-(len(each) // 4) :].mean() - each[: len(each) // 4].mean()
+            for each in answers
+            if len(each) > 3
+        ]
+        t = np.mean(changes) / np.std(changes, ddof=1) * np.sqrt(len(changes))
+        if abs(t) > UNMISSABLE_T:
+            assert dict(profile.findings)["Change"][0] == ("+" if t > 0 else "−"), name

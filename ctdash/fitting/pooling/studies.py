@@ -130,8 +130,11 @@ def _log_bayes_factor(model: Model, links: Array, covariance: Array) -> float:
 
 
 def _chance_in_any(log_factors: Array) -> float:
-    """From even odds that none has links. Otherwise each study has them with a chance of a half."""
-    return chance_from(float(np.sum(np.logaddexp(log_factors, 0) - np.log(2))))
+    """From even odds that none has links. Otherwise each set of one or more studies is as likely to have them."""
+    # The sum over all sets of their factors' product is ∏(1 + B), of which 1 is the empty set's.
+    log_all = float(np.logaddexp(log_factors, 0).sum())
+    log_sets = log_all + np.log(-np.expm1(-log_all))
+    return chance_from(log_sets - np.log(2.0 ** len(log_factors) - 1))
 
 
 def _caveats(models: list[Model]) -> list[str]:

@@ -133,7 +133,9 @@ def _changes(problem: Problem, posterior: Drawn, drawn: Array) -> bool | None:
     has_steps = any(is_slow(each, series) for each in series.exposures)
     if not has_steps and posterior.chance_of_change >= CLEAR_SHARE:
         return True
-    if problem.options.start == "free" or any(each.kind != "event" for each in series.exposures):
+    # A group's trend and bends are weighed apart, and each can stand in for the other.
+    is_group = bool(problem.options.pooled) and len(series.persons) > 1
+    if is_group or problem.options.start == "free" or any(each.kind != "event" for each in series.exposures):
         return (overall_p(drawn) or 1.0) < CLEAR_P
     return False
 

@@ -130,3 +130,12 @@ def test_refusals(changes, message):
     rng = np.random.default_rng(3)
     with pytest.raises(ctdash.InputError, match=message):
         ctdash.pool([replace(study(rng, 0.1), pairing="one"), replace(study(rng, 0.1), **changes)])
+
+
+def test_studies_that_speak_against_links_do_so_together():
+    models = [
+        ctdash.Model(-rate * np.eye(2), covariance=0.05**2 * np.eye(4), chance_of_links=chance)
+        for rate, chance in ((0.5, 0.02), (0.6, 0.07))
+    ]
+    found = ctdash.pool(models)
+    assert found.model.chance_of_links == pytest.approx(max(found.chance_of_shared_links, 0.013), abs=0.002)

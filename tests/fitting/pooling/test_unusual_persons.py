@@ -91,6 +91,14 @@ def test_a_cohort_needs_five_persons_by_weight_for_each_item(answers_of_the_othe
     assert (cohort is not None) == has_cohort
 
 
+def test_phases_take_persons_who_never_answered_an_item():
+    reports = OF_ONE[OF_ONE.id != "PAT102"].assign(id=lambda rows: rows.id.replace("PAT101", "PAT199"))
+    half = np.where(reports.groupby("id").cumcount() < 30, "before", "after")
+    fit = ctdash.fit(reports.assign(half=half), "time", ["worry", "tired"], "id", phase="half")
+    (phase,) = fit.model.inputs
+    assert phase.means[1].reference == pytest.approx(reports.tired[half == "before"].mean())
+
+
 def test_a_cohort_does_not_hold_the_name_of_the_data_file():
     cohort = ctdash.fit(
         STUDIES / "study_item_of_one_person.csv", "time", ["worry", "tension"], "id"
