@@ -243,6 +243,12 @@ def require_moderate(column: pd.Series, values: Array) -> None:
         raise InputError(f"{place(column, int(is_huge.argmax()))} is too large. Change the units.")
 
 
+def valid_numbers(column: pd.Series, missing: Sequence[str] = ()) -> Array:
+    values, faulty = numbers(column, missing)
+    require_numbers(column, faulty)
+    return values
+
+
 def require_numbers(column: pd.Series, faulty: Mask, further_fix: str = "") -> None:
     if not faulty.any():
         return

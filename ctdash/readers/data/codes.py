@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _USUAL = [*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _RARER = [nines - less for nines in _NINES for less in (1, 2, nines // 9, nines // 9 * 2, nines // 9 * 3)]
-_CUSTOMARY = np.array([9, -1, -7, -8, -9, *(sign * code for code in _USUAL + _RARER for sign in (1, -1))])
+_CUSTOMARY = np.unique([9, -1, -7, -8, -9, *(sign * code for code in _USUAL + _RARER for sign in (1, -1))])
 _LARGEST_RATING = 10
 FREQUENT = 5
 _MOST_BY_CHANCE = 0.01
@@ -66,8 +66,14 @@ class DoubtfulCodesError(InputError):
     codes: tuple[str, ...]
 
 
+def _is_customary(values: Array) -> Mask:
+    """A binary search, since `np.isin` would sort all the values."""
+    nearest = _CUSTOMARY.take(np.searchsorted(_CUSTOMARY, values), mode="clip")
+    return np.asarray(nearest == values)
+
+
 def is_large_code(values: Array) -> Mask:
-    return np.isin(values, _CUSTOMARY) & (np.abs(values) > _LARGEST_RATING)
+    return _is_customary(values) & (np.abs(values) > _LARGEST_RATING)
 
 
 def lone_values(values: Array, is_item: bool = True) -> list[Code]:
@@ -76,7 +82,7 @@ def lone_values(values: Array, is_item: bool = True) -> list[Code]:
     Times and amounts heap at any number, so only in an item does it count that a value is frequent.
     """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    may_be_code = np.isin(distinct, _CUSTOMARY)
+    may_be_code = _is_customary(distinct)
     if is_item and len(rest := np.flatnonzero(~may_be_code)) > 4:
         for k in rest[[0, -1]]:
             # Real answers heap too: at round numbers, and at the ends of short scales.
@@ -208,7 +214,7 @@ def require_no_doubts(doubts: Sequence[Doubt], real_elsewhere: Collection[float]
 
 def without_codes(column: pd.Series, values: Array, used: Mask, are_stated: bool, notes: list[str]) -> Array:
     """For a column that is no item."""
-    if not np.isin(values, _CUSTOMARY).any():
+    if not _is_customary(values).any():
         return values
     codes = lone_values(values, is_item=False)
     values, doubts = take_out(column, values, codes, used, are_stated, notes)

@@ -12,10 +12,10 @@ from ctdash.model.series import DailyRow
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data.cells import Mask
 from ctdash.readers.data.frames import quoted
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.roles import words
 from ctdash.readers.data.times.columns import Times
 from ctdash.readers.data.times.dates import DAY
-from ctdash.readers.data.times.odd import Positions
 from ctdash.readers.data.variables import Variables
 
 # Times without a unit may be seconds, minutes, hours, days, or a count of the prompts.

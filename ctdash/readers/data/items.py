@@ -10,9 +10,10 @@ import numpy as np
 from ctdash.model import Array
 from ctdash.readers.data import roles
 from ctdash.readers.data.cells import is_numeric, labels, numbers
+from ctdash.readers.data.groups import grouped_by, steps_within
 from ctdash.readers.data.scales import ordinary_scores
 from ctdash.readers.data.shaping.answers import are_graded, worded_answers
-from ctdash.readers.data.times.columns import Kind
+from ctdash.readers.data.times.columns import time_kind
 from ctdash.readers.data.unasked import unasked
 
 if TYPE_CHECKING:
@@ -39,24 +40,22 @@ class Item(NamedTuple):
     is_whole: bool
 
 
-def find_items(
-    frame: pd.DataFrame, kinds: dict[str, Kind], time: tuple[str, ...], person: str | None
-) -> dict[str, Item]:
+def find_items(frame: pd.DataFrame, time: tuple[str, ...], person: str | None) -> dict[str, Item]:
     """They vary, are often answered, and are ratings if at least half are."""
-    persons = np.zeros(len(frame)) if person is None else labels(frame[person]).codes
-    order, worded = np.argsort(persons, kind="stable"), worded_columns(frame)
+    persons, worded = grouped_by(frame, person), worded_columns(frame)
     found = {}
-    for name, kind in kinds.items():
-        is_scored = name in worded or (kind == "number" and is_numeric(frame[name]))
-        if name in time or roles.is_bookkeeping_name(name) or not is_scored:
+    for name in frame.columns:
+        column = frame[name]
+        is_scored = name in worded or (time_kind(column) == "number" and is_numeric(column))
+        if name in (person, *time) or roles.is_bookkeeping_name(name) or not is_scored:
             continue
-        values, faulty = numbers(frame[name])
+        values, faulty = numbers(column)
         usual = ordinary_scores(values)
         # An item with faulty cells is still proposed, so that its fault is named.
-        values = np.where(faulty, labels(frame[name]).codes, values)[order] if faulty.any() else values[order]
-        known = ~np.isnan(values)
-        values = values[known]
-        steps = np.diff(values)[np.diff(persons[order][known]) == 0]
+        if faulty.any():
+            values = np.where(faulty, labels(column).codes, values)
+        steps = steps_within(values, persons)
+        values = values[~np.isnan(values)]
         counts = np.unique(values, return_counts=True)[1]
         if _is_answered(steps, len(values) - len(steps)) and (name not in worded or len(counts) > 2):
             is_graded = len(counts) > 2 and counts.max() < 0.7 * len(values)
@@ -64,7 +63,7 @@ def find_items(
             found[name] = Item(
                 len(values), is_graded, is_rating, name in worded or bool(usual and usual.are_whole)
             )
-    for name in unasked(frame, found, time, person):
+    for name in unasked(frame, found, time, persons):
         del found[name]
     # A column that was computed from the times is filled for skipped prompts too, and sets no standard.
     rated = sorted(item.filled for item in found.values() if item.is_rating)

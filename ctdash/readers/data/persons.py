@@ -12,9 +12,10 @@ from ctdash.model import InputError
 from ctdash.readers.data.cells import Labels, Mask, first_spellings, labels
 from ctdash.readers.data.choices import DataChoices, SeveralPersonsError
 from ctdash.readers.data.frames import find_column, quoted, with_note
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.shaping.keys import find_keys
 from ctdash.readers.data.times.columns import Times
-from ctdash.readers.data.times.odd import Positions, has_many
+from ctdash.readers.data.times.odd import has_many
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ from ctdash.readers.data.frames import with_names
 from ctdash.readers.data.items import find_items, first_few, worded_columns
 from ctdash.readers.data.shaping.keys import find_keys
 from ctdash.readers.data.shaping.reports import as_reports
-from ctdash.readers.data.times.finding import column_kinds
+from ctdash.readers.data.times.columns import time_kind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,10 +68,9 @@ def propose(frame: pd.DataFrame) -> DataChoices:
     if frame.empty:
         return DataChoices()
     person, time, is_sure = find_keys(frame)
-    kinds = column_kinds(frame, person)
-    unit = named_unit(time) if time and kinds[time[0]] == "number" else None
+    unit = named_unit(time) if time and time_kind(frame[time[0]]) == "number" else None
     return DataChoices(
-        time, first_few(find_items(frame, kinds, time, person)), person if is_sure else None, time_unit=unit
+        time, first_few(find_items(frame, time, person)), person if is_sure else None, time_unit=unit
     )
 
 
@@ -89,14 +88,13 @@ def likeness_to_a_diary(frame: pd.DataFrame) -> tuple[bool, ...]:
     """To choose among a file's tables: it has times and items; they are as answered, not interpolated; it has dates."""
     frame = _long(frame)
     person, time, _ = find_keys(frame)
-    kinds = column_kinds(frame, person)
-    items = find_items(frame, kinds, time, person).values()
+    items = find_items(frame, time, person).values()
     is_raw = 2 * sum(item.is_whole for item in items) > len(items)
-    return bool(time and items), is_raw, any(kinds[name] != "number" for name in time)
+    return bool(time and items), is_raw, any(time_kind(frame[name]) != "number" for name in time)
 
 
 def all_items(frame: pd.DataFrame, choices: DataChoices) -> tuple[str, ...]:
     """The columns that look like the diary's items."""
     frame = _long(frame)
     person = choices.id if choices.id in frame.columns else None
-    return tuple(find_items(frame, column_kinds(frame, person), choices.time, person))
+    return tuple(find_items(frame, choices.time, person))

@@ -100,7 +100,7 @@ def is_bookkeeping_name(name: str) -> bool:
 def time_name_rank(name: str) -> int:
     """Lowest for the moment of answering, then for that of planning, and `NOT_THE_REPORTS` for what is neither."""
     text = words(name)
-    if re.search(r"birth|\bdob\b|export|enrol|consent|\bbed|sleep|\bwake|woke|duration|latency", text):
+    if re.search(r"\bbed|sleep|\bwake|woke|duration|latency", text):
         return NOT_THE_REPORTS
     if re.search(r"upload|sync|modified|updated|received", text):
         return 4

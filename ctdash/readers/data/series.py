@@ -17,6 +17,7 @@ from ctdash.readers.data.cells import FaultyRowsError, Labels, Mask, as_label, i
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.daily import once_a_day
 from ctdash.readers.data.frames import find_column, listed, quoted, row_name
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.inputs.columns import InputColumn
 from ctdash.readers.data.inputs.reading import ROLES, Source, read_inputs
 from ctdash.readers.data.inputs.schedule import Schedule
@@ -25,7 +26,7 @@ from ctdash.readers.data.persons import are_few, require_one_person, spoiled_per
 from ctdash.readers.data.predictors import PredictorColumn, read_predictors
 from ctdash.readers.data.shaping.reports import as_reports
 from ctdash.readers.data.times.columns import Times, in_range, read_times, row_steps
-from ctdash.readers.data.times.odd import Positions, are_rare, has_many, repeated_answers, stray_dates
+from ctdash.readers.data.times.odd import are_rare, has_many, repeated_answers, stray_dates
 from ctdash.readers.data.times.periods import in_periods
 from ctdash.readers.data.variables import Selection, Variables, read_variables, select
 from ctdash.readers.data.written import as_written

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.model import Array, InputError
-from ctdash.readers.data.cells import labels, numbers
+from ctdash.model import Array
+from ctdash.readers.data.cells import numbers
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.daily import clock_of
+from ctdash.readers.data.groups import Positions, means_within
 from ctdash.readers.data.roles import words
-from ctdash.readers.data.times.columns import read_times, row_steps
-from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.columns import row_steps
+from ctdash.readers.data.times.finding import rough_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,13 +27,17 @@ _UNEVEN, _CORRELATED = 1.63, 3.0
 _START_WORDS = {"start", "starting", "initial", "init", "default"}
 
 
-def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], id: str | None) -> set[str]:
+def unasked(
+    frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], person: Positions
+) -> set[str]:
     """Those of `names` that follow the schedule, or that are where another one's slider started."""
     if len(frame) < _FEWEST_ROWS or not names:
         return set()
     frame = frame.iloc[:_SAMPLED_ROWS]
-    person = np.zeros(len(frame), np.intp) if id is None else labels(frame[id]).codes + 1
-    clock, day_lengths = _clock(frame, time, person)
+    person = person[:_SAMPLED_ROWS]
+    # No spacing of beeps is known, and none matters. The rows' order stands in for times that cannot be read yet.
+    times = rough_times(frame, time, person, beep_hours=0.1) or row_steps(frame, person, DataChoices(), [])
+    clock, day_lengths = clock_of(times)
     rows = np.flatnonzero(~np.isnan(clock))
     rows = rows[np.lexsort((clock[rows], person[rows]))]
     values = {name: numbers(frame[name]).values[rows] for name in names}
@@ -40,7 +45,9 @@ def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], 
     if not values:
         return set()
     clock, person = clock[rows], person[rows]
-    variances = {name: _variance_within(column, person) for name, column in values.items()}
+    variances = {
+        name: float(np.nanvar(column - means_within(column, person))) for name, column in values.items()
+    }
     # Among equals the order is random, or else any slow item would look smooth.
     shuffled = np.random.default_rng(0).permutation(len(rows))
     orders = [np.lexsort((shuffled, key)) for key in _schedule(clock, day_lengths, person)]
@@ -49,7 +56,7 @@ def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], 
         for name, column in values.items()
         if any(_smoothness(column[order], variances[name]) > _MOST_EXPLAINED for order in orders)
     }
-    rest = [name for name in values if name not in found]
+    rest = {name: set(words(name).split()) for name in values if name not in found}
     for name in rest:
         # Some persons' real answers look drawn at random too, so values alone cannot tell.
         if partners := _partners(name, rest):
@@ -59,24 +66,11 @@ def unasked(frame: pd.DataFrame, names: Collection[str], time: tuple[str, ...], 
     return found
 
 
-def _partners(name: str, names: list[str]) -> list[str]:
+def _partners(name: str, words_of: dict[str, set[str]]) -> list[str]:
     """The columns that this one is named after, or all others if it is named as a start."""
-    own = set(words(name).split())
-    others = [other for other in names if other != name]
-    return others if own & _START_WORDS else [other for other in others if set(words(other).split()) < own]
-
-
-def _clock(frame: pd.DataFrame, time: tuple[str, ...], person: Positions) -> tuple[Array, list[float]]:
-    """The rows' order stands in for times that cannot be read yet. No spacing of beeps is known, and none matters."""
-    for choices in (
-        DataChoices(time, beep_hours=0.1),
-        DataChoices(time, beep_hours=0.1, dates="day-first"),
-    ):
-        try:
-            return clock_of(read_times(frame, choices, [], person))
-        except InputError:
-            continue
-    return clock_of(row_steps(frame, person, DataChoices(), []))
+    if words_of[name] & _START_WORDS:
+        return [other for other in words_of if other != name]
+    return [other for other in words_of if words_of[other] < words_of[name]]
 
 
 def _schedule(clock: Array, day_lengths: list[float], person: Positions) -> Iterator[Array]:
@@ -92,12 +86,6 @@ def _schedule(clock: Array, day_lengths: list[float], person: Positions) -> Iter
     for cycle in cycles:
         if span > 2 * cycle:
             yield clock % cycle
-
-
-def _variance_within(values: Array, person: Positions) -> float:
-    is_known = ~np.isnan(values)
-    means = np.bincount(person, np.where(is_known, values, 0)) / np.maximum(np.bincount(person, is_known), 1)
-    return float(np.nanvar(values - means[person]))
 
 
 def _smoothness(values: Array, variance: float) -> float:

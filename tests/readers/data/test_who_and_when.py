@@ -165,6 +165,36 @@ def test_serial_dates_are_dates_and_a_stopwatch_is_not():
     assert set(to_series(frame, DataChoices("time", "y", time_unit="seconds")).intervals) == {10}
 
 
+@pytest.mark.parametrize("persons", [1, 5])
+@pytest.mark.parametrize(("days", "beeps"), [(3, 4), (6, 1), (30, 1), (14, 4)])
+def test_a_serial_date_beside_a_clock(persons, days, beeps):
+    frame = study(persons, days, beeps)
+    serial = (frame.when - pd.Timestamp("1899-12-30")).dt.days
+    table = frame[["who", *ITEMS]].assign(Datum=serial, Uhrzeit=frame.when.dt.strftime("%H:%M"))
+    table = table.rename(columns={"who": "id"})
+    assert propose(table).time == ("Datum", "Uhrzeit")
+    assert_array_equal(proposed(table).dates, frame.when)
+
+
+@pytest.mark.parametrize("persons", [1, 5])
+def test_a_serial_date_beside_a_fraction_of_the_day_or_a_beep(persons):
+    frame = study(persons)
+    day, fraction = divmod((frame.when - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1), 1)
+    table = frame[["who", *ITEMS]].assign(Datum=day)
+    series = proposed(table.assign(Uhrzeit=fraction.round(6)))
+    assert len(series.persons) == persons
+    assert_array_equal(series.dates, frame.when)
+    assert propose(table.assign(beep=frame.beep)).time == ("Datum", "beep")
+
+
+def test_dates_of_birth_and_of_the_export_are_no_times():
+    frame = study(beeps=1)
+    born = pd.Timestamp("1980-01-01") + pd.to_timedelta(frame.who, unit="D")
+    table = pd.DataFrame({"who": frame.who, "born": born, "saved": pd.Timestamp("2025-09-01 10:30")})
+    table = table.assign(on=frame.when.dt.normalize(), **frame[list(ITEMS)])
+    assert (propose(table).id, propose(table).time) == ("who", ("on",))
+
+
 def test_the_hours_of_the_parts_of_the_day_are_asked_for():
     frame = case("diary_parts_of_day")
     with pytest.raises(DayPartsError, match="--day-parts am=HOUR,mid=HOUR,pm=HOUR"):

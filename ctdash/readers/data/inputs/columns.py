@@ -23,8 +23,8 @@ from ctdash.readers.data.cells import (
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.codes import without_codes
 from ctdash.readers.data.frames import quoted
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.inputs.timeline import Entries, Timeline
-from ctdash.readers.data.times.odd import Positions
 
 if TYPE_CHECKING:
     import pandas as pd

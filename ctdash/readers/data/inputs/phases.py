@@ -10,9 +10,9 @@ from ctdash.model.inputs import Exposure, Influence
 from ctdash.model.limits import MAX_CATEGORIES
 from ctdash.readers.data.cells import Mask
 from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.inputs.timeline import Entries, Timeline
 from ctdash.readers.data.times.columns import bounds
-from ctdash.readers.data.times.odd import Positions
 
 COLUMN = "phase"
 # Not strftime's, which follow the locale: a saved model is matched to later data by these names.

@@ -11,11 +11,11 @@ from ctdash.model.limits import MAX_CATEGORIES
 from ctdash.readers.data.cells import Mask, is_missing, label_key
 from ctdash.readers.data.choices import DataChoices, DateOrder, ScheduleEntry
 from ctdash.readers.data.frames import listed, quoted
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.inputs.columns import NOTHING
 from ctdash.readers.data.inputs.phases import moment_name
 from ctdash.readers.data.inputs.timeline import Entries, Timeline
 from ctdash.readers.data.times.columns import Times, read_times, time_kind
-from ctdash.readers.data.times.odd import Positions
 
 _EVERYONE = -1
 

@@ -8,8 +8,8 @@ import numpy as np
 from ctdash.model import Array
 from ctdash.model.inputs import Exposure, Influence
 from ctdash.readers.data.cells import Labels, Mask
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.times.columns import Times
-from ctdash.readers.data.times.odd import Positions
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,19 +7,17 @@ its series are irregular. A part of the day gives regular ones, but they keep th
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ctdash.model import Array, InputError
+from ctdash.model import Array
 from ctdash.readers.data import roles
 from ctdash.readers.data.cells import labels, numbers
-from ctdash.readers.data.choices import DataChoices
-from ctdash.readers.data.times.columns import Kind, Times, read_times
+from ctdash.readers.data.groups import Positions, means_within, steps_within
+from ctdash.readers.data.times.columns import Kind, Times, are_serial_dates, time_kind
 from ctdash.readers.data.times.dates import DAY
-from ctdash.readers.data.times.finding import column_kinds, time_columns
-from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.finding import rough_times, time_columns
 from ctdash.readers.data.times.within_day import MOST_A_DAY
 
 if TYPE_CHECKING:
@@ -49,13 +47,10 @@ class _Evidence(NamedTuple):
 
 def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | None = None) -> Keys:
     """With the `chosen` time columns and their `times`, only the person is looked for."""
-    kinds = column_kinds(frame, None)
+    kinds = {name: time_kind(frame[name]) for name in frame.columns}
 
     def time_given(person: str | None) -> tuple[str, ...]:
-        if chosen:
-            return chosen
-        others = {name: kind for name, kind in kinds.items() if name != person}
-        return time_columns(frame, others, None if person is None else labels(frame[person]).codes)
+        return chosen or time_columns(frame, kinds, person)
 
     # A column with a new value in every row numbers the answers, not the persons.
     named = [name for name in kinds if roles.is_person_name(name) and frame[name].dropna().duplicated().any()]
@@ -63,15 +58,17 @@ def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | 
         if len(labels(frame[name]).texts) > 1:
             return Keys(name, time_given(name))
     time = time_given(named[0] if named else None)
-    read = {time: times or rough_times(frame, time)}
+    read = {time: times or _times_or_ranks(frame, time)}
     found = {}
     for name, codes in _candidates(frame, kinds):
+        if len(time) > 1 and name == time[0] and are_serial_dates(frame[name], numbers(frame[name]).values):
+            continue
         # Numbers show that they are times only within each person's rows.
         own = time
         if _stand_together(codes) or name == frame.columns[0]:
             own = time_given(name) or time
         if own not in read:
-            read[own] = rough_times(frame, own)
+            read[own] = _times_or_ranks(frame, own)
         if name not in own and (evidence := _evidence(name, codes, read[own])):
             is_sure = evidence.is_sure and not _could_be_day(frame, name, own, kinds)
             found[Keys(name, own, is_sure)] = evidence._replace(is_sure=is_sure)
@@ -81,13 +78,11 @@ def find_keys(frame: pd.DataFrame, chosen: tuple[str, ...] = (), times: Times | 
     return best
 
 
-def rough_times(frame: pd.DataFrame, time: tuple[str, ...]) -> Times | None:
-    """Good enough to tell which rows are close. What is wrong with them is named when they are read for the fit."""
+def _times_or_ranks(frame: pd.DataFrame, time: tuple[str, ...]) -> Times | None:
     if not time:
         return None
-    for order in (None, "day-first"):
-        with suppress(InputError):
-            return read_times(frame, DataChoices(time=time, dates=order), [])
+    if times := rough_times(frame, time):
+        return times
     ranks = frame.groupby(list(time)).ngroup().to_numpy(dtype=float)
     return Times(ranks, None, ranks)
 
@@ -135,11 +130,8 @@ def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | N
     rows = np.flatnonzero((codes >= 0) & ~np.isnan(times.values))
     rows = rows[np.argsort(times.values[rows], kind="stable")]
     moments, codes = times.values[rows], codes[rows]
-    order = np.argsort(codes, kind="stable")
-    own_gaps = np.diff(moments[order])[np.diff(codes[order]) == 0]
+    own_gaps = steps_within(moments, codes)
     if not len(own_gaps) or _stand_together(codes):  # One after the other, as phases are.
-        return by_name
-    if times.has_dates and _keeps_its_place_in_the_day(codes, times.shown[rows]):
         return by_name
     gaps = np.diff(moments)
     crowding = _share_short(gaps)
@@ -156,7 +148,9 @@ def _evidence(name: str, codes: Positions, times: Times | None) -> _Evidence | N
         # A few values at the very same times may be beeps, and so may those in a fixed order.
         is_routine = codes.max() < MOST_A_DAY and (np.median(gaps) == 0 or _take_strict_turns(codes))
         is_sure = is_eased and (is_named or not is_routine)
-    return _Evidence(is_sure, is_named, in_blocks, -round(own_crowding, 2)) if is_likely else None
+    if not is_likely or (times.has_dates and _keeps_its_place_in_the_day(codes, times.shown[rows])):
+        return by_name
+    return _Evidence(is_sure, is_named, in_blocks, -round(own_crowding, 2))
 
 
 def _take_strict_turns(codes: Positions) -> bool:
@@ -178,9 +172,7 @@ def _is_far_below(count: float, expected: float) -> bool:
 
 def _keeps_its_place_in_the_day(codes: Positions, local: Array) -> bool:
     """For rows in order of time."""
-    import pandas as pd
-
     day, clock = np.divmod(local - _DAWN, DAY)
-    usual = pd.Series(clock).groupby(codes).transform("mean").to_numpy()
+    usual = means_within(clock, codes)
     moves = np.diff(usual)[(np.diff(day) == 0) & (np.diff(clock) > 0) & (np.diff(codes) != 0)]
     return len(moves) > 0 and (moves > 0).mean() > 0.95

@@ -11,10 +11,10 @@ from ctdash.model import Array
 from ctdash.readers.data import roles
 from ctdash.readers.data.cells import Labels, first_spellings, is_numeric, labels, numbers
 from ctdash.readers.data.frames import column_names, quoted, require_size, with_note
-from ctdash.readers.data.shaping.keys import find_keys, rough_times
+from ctdash.readers.data.groups import Positions, grouped_by, n_groups, within
+from ctdash.readers.data.shaping.keys import find_keys
 from ctdash.readers.data.times.columns import time_kind
-from ctdash.readers.data.times.finding import within
-from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.finding import rough_times
 from ctdash.readers.data.times.within_day import names_day_parts
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> 
     cells = np.full((len(firsts), len(asked.texts)), None, dtype=object)
     cells[report, asked.codes] = frame[answer].iloc[rows].to_numpy(dtype=object, na_value=None)
     # What differs among a report's rows, such as a reaction time, is about one answer.
-    kept = [name for name in rest if name in time or _n_groups(rest[name], report) < 1.1 * len(firsts)]
+    kept = [name for name in rest if name in time or n_groups(report, rest[name]) < 1.1 * len(firsts)]
     prefix = f"{question} " * is_numeric(frame[question])
     header = column_names([*kept, *(prefix + text for text in asked.texts)])
     columns = [*(rest[name].array[firsts] for name in kept), *(_typed(pd.Series(each)) for each in cells.T)]
@@ -69,29 +69,40 @@ def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> 
 def _unnamed_pair(frame: pd.DataFrame, answering: list[str]) -> tuple[str, str] | None:
     """The question and the answer: text that tells apart the rows of one person and time, and the only item."""
     top = frame.iloc[:200]
-    numeric = [name for name in top if is_numeric(top[name])]
-    if not numeric:
+    numeric = (name for name in reversed(top.columns) if is_numeric(top[name]))
+    if (last := next(numeric, None)) is None:
         return None
-    answer = (answering or numeric)[-1]
-    for name in reversed([name for name in top if name not in numeric and name != answer]):
+    answer = answering[-1] if answering else last
+    for name in reversed(top.select_dtypes(exclude="number").columns):
+        if name == answer or is_numeric(top[name]):
+            continue
         codes = labels(top[name]).codes
         takes_turns = 2 * codes.max() < len(top) < 2 * np.count_nonzero(np.diff(codes))
         is_key = roles.is_person_name(name) or roles.may_be_person_name(name) or names_day_parts(top[name])
         if is_key or not takes_turns:
             continue
-        if not answering and not top.drop(columns=[name, answer]).astype(str).duplicated().mean() > 1 / 3:
+        if not answering and not _has_repeated_rows(top.drop(columns=[name, answer])):
             continue
         rest = frame.drop(columns=[name, answer])
         person, time, _ = find_keys(rest)
-        # With only a date it may be the part of the day, and with no person column the person.
         # Beside a mere date it could be the part of the day, and without a person column the person.
         has_clock = len(time) > 1 or any(time_kind(rest[key]) in ("timestamp", "epoch") for key in time)
         if not time or not (answering or (person and has_clock)):
             continue
-        report = within(np.zeros(len(rest), dtype=np.intp), *(rest[key] for key in (person, *time) if key))
-        if _FEWEST_PER_REPORT * (report.max() + 1) <= len(rest) < 1.05 * _n_groups(frame[name], report):
+        report = grouped_by(rest, person, *time)
+        if _FEWEST_PER_REPORT * n_groups(report) <= len(rest) < 1.05 * n_groups(report, frame[name]):
             return name, answer
     return None
+
+
+def _has_repeated_rows(frame: pd.DataFrame) -> bool:
+    """As many as reports would give. One or two columns mostly show that it has not."""
+    groups = grouped_by(frame)
+    for name in frame:
+        groups = within(groups, frame[name])
+        if _FEWEST_PER_REPORT * n_groups(groups) >= len(frame):
+            return False
+    return True
 
 
 def _reports(rest: pd.DataFrame, question: Positions) -> tuple[Positions, tuple[str, ...]]:
@@ -99,19 +110,19 @@ def _reports(rest: pd.DataFrame, question: Positions) -> tuple[Positions, tuple[
     import pandas as pd
 
     person, time, _ = find_keys(rest)
-    report = within(np.zeros(len(rest), dtype=np.intp), *(rest[name] for name in (person, *time) if name))
-    is_stamped_singly = time and len(rest) < (_FEWEST_PER_REPORT + question.max() / 4) * (report.max() + 1)
+    report = grouped_by(rest, person, *time)
+    is_stamped_singly = time and len(rest) < (_FEWEST_PER_REPORT + question.max() / 4) * n_groups(report)
     times = rough_times(rest, time) if is_stamped_singly else None
     if times and times.seconds is not None:
-        report = _sittings(within(report * 0, *([rest[person]] if person else [])), times.seconds, question)
+        report = _sittings(grouped_by(rest, person), times.seconds, question)
     # A person or a period under an unknown name shows in questions that come several times.
-    for name in sorted(rest, key=lambda name: _n_groups(rest[name], report)):
-        repeats = len(rest) - _n_groups(question, report)
+    for name in sorted(rest, key=lambda name: n_groups(report, rest[name])):
+        repeats = len(rest) - n_groups(report, question)
         if repeats < len(rest) / 20:
             break
         finer = within(report, rest[name])
-        is_finer = len(rest) - _n_groups(question, finer) < 0.9 * repeats
-        if is_finer and len(rest) >= _FEWEST_PER_REPORT * (finer.max() + 1):
+        is_finer = len(rest) - n_groups(finer, question) < 0.9 * repeats
+        if is_finer and len(rest) >= _FEWEST_PER_REPORT * n_groups(finer):
             report = finer
     return within(report, pd.Series(question).groupby([report, question]).cumcount()), time
 
@@ -127,10 +138,6 @@ def _sittings(person: Positions, seconds: Array, question: Positions) -> Positio
             seen.clear()
         seen.add(asked)
     return np.cumsum(starts)[np.argsort(order)]
-
-
-def _n_groups(column: pd.Series | Positions, groups: Positions) -> int:
-    return int(within(groups, column).max()) + 1
 
 
 def _typed(answers: pd.Series) -> Array:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.model import Array, InputError
-from ctdash.readers.data.cells import has_number_type, numbers, require_numbers
+from ctdash.readers.data.cells import has_number_type, valid_numbers
 from ctdash.readers.data.codes import without_codes
 from ctdash.readers.data.frames import column_names, place, quoted, require_size, with_names
 from ctdash.readers.data.roles import is_person_name
@@ -103,8 +103,8 @@ def _times(wide: pd.DataFrame, intervals: dict[int, str], waves: Sequence[int], 
                 f"The table has a wave T{waves[k]}, but no column {quoted(f'dT{first + k - 1}')} with the "
                 "interval before it. Add that column."
             )
-        values, faulty = numbers(column := wide[name])
-        require_numbers(column, faulty)
+        column = wide[name]
+        values = valid_numbers(column)
         steps[:, k] = without_codes(column, values, np.abs(values) > 9, True, notes)
         if (is_negative := steps[:, k] < 0).any():
             raise InputError(

@@ -11,10 +11,20 @@ from numpy.typing import NDArray
 from ctdash.model import Array, InputError
 from ctdash.model.numbers import to_number, typed_number
 from ctdash.model.time_units import SECONDS_IN, as_time_unit, unit_name
-from ctdash.readers.data.cells import Mask, cell_number, fault, labels, numbers, require_numbers, sample
+from ctdash.readers.data.cells import (
+    Mask,
+    cell_number,
+    fault,
+    has_number_type,
+    labels,
+    numbers,
+    sample,
+    valid_numbers,
+)
 from ctdash.readers.data.choices import DataChoices, DateOrder
 from ctdash.readers.data.codes import without_codes
 from ctdash.readers.data.frames import find_column, quoted
+from ctdash.readers.data.groups import Positions, within
 from ctdash.readers.data.roles import is_beep_name, is_date_name, is_day_name
 from ctdash.readers.data.scales import at_most_odd
 from ctdash.readers.data.times.date_text import read_stamps
@@ -28,6 +38,7 @@ Kind = Literal["timestamp", "date", "clock", "epoch", "number", "other"]
 
 _EPOCH_TICKS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 _EARLIEST_EPOCH, _LATEST_EPOCH = 3e8, 4e9  # 1979 and 2096
+_LARGEST_PLAIN = 1e7  # Dates such as 20240331 and epoch times are larger.
 _SERIAL_OF_1970 = 25569
 _SERIALS, _LIKELY_SERIALS = (30000, 60000), (36526, 51136)  # 1982 to 2064, and 2000 to 2040
 _M_PATH = {"timeStampScheduled", "timeStampSent", "timeStampStart", "timeStampStop"}
@@ -67,7 +78,7 @@ class Times:
         """As `values` are, to the last digit, so that what happens at the time of a row is not after it."""
         return (seconds - self.start) / SECONDS_IN[self.unit or "hours"]
 
-    def at(self, shown: Array, rows: NDArray[np.intp]) -> Array:
+    def at(self, shown: Array, rows: Positions) -> Array:
         """The values of other moments, by the clock of these rows, which are one person's and in order."""
         if self.seconds is None:
             return shown
@@ -91,7 +102,7 @@ class Times:
         start, per_unit = np.fmin.reduce(self.seconds[~stray]), SECONDS_IN[self.unit]
         return replace(self, values=(self.seconds - start) / per_unit, zero=start / per_unit, start=start)
 
-    def dates(self, rows: NDArray[np.intp]) -> NDArray[np.datetime64] | None:
+    def dates(self, rows: Positions) -> NDArray[np.datetime64] | None:
         return np.round(self.shown[rows]).astype(np.int64).astype("datetime64[s]") if self.has_dates else None
 
 
@@ -99,6 +110,11 @@ def time_kind(column: pd.Series) -> Kind:
     """What most of a sample of the cells are."""
     if column.dtype.kind == "m":
         return "clock"
+    if (
+        has_number_type(column)
+        and np.fmax.reduce(np.abs(numbers(column).values), initial=np.nan) < _LARGEST_PLAIN
+    ):
+        return "number"
     if not (texts := sample(column)):
         return "other"
     values = [value for value in map(cell_number, texts) if value is not None]
@@ -120,7 +136,7 @@ def _epoch_tick(value: float) -> str | None:
     return next(fits, None)
 
 
-def row_steps(frame: pd.DataFrame, person: NDArray[np.intp], choices: DataChoices, notes: list[str]) -> Times:
+def row_steps(frame: pd.DataFrame, person: Positions, choices: DataChoices, notes: list[str]) -> Times:
     """Each row is one step after that person's row before it. A prompt that was skipped is a step too."""
     import pandas as pd
 
@@ -140,7 +156,7 @@ def row_steps(frame: pd.DataFrame, person: NDArray[np.intp], choices: DataChoice
 
 
 def read_times(
-    frame: pd.DataFrame, choices: DataChoices, notes: list[str], person: NDArray[np.intp] | None = None
+    frame: pd.DataFrame, choices: DataChoices, notes: list[str], person: Positions | None = None
 ) -> Times:
     person = np.zeros(len(frame), np.intp) if person is None else person
     times = _from_columns(frame, choices, notes, person)
@@ -149,7 +165,7 @@ def read_times(
     return _in_zone(times, choices, notes) if choices.time_zone else times
 
 
-def _require_whole_day_clock(column: pd.Series, local: Array, person: NDArray[np.intp]) -> None:
+def _require_whole_day_clock(column: pd.Series, local: Array, person: Positions) -> None:
     """A clock of 12 hours without AM and PM shows in rows that are in order, but for a jump back at noon."""
     rows = np.flatnonzero(~np.isnan(local))
     day, clock = np.divmod(local[rows], DAY)
@@ -185,9 +201,7 @@ def _in_zone(times: Times, choices: DataChoices, notes: list[str]) -> Times:
     return replace(elapsed, order=times.order, has_zone=True)
 
 
-def _from_columns(
-    frame: pd.DataFrame, choices: DataChoices, notes: list[str], person: NDArray[np.intp]
-) -> Times:
+def _from_columns(frame: pd.DataFrame, choices: DataChoices, notes: list[str], person: Positions) -> Times:
     columns = [find_column(frame, name) for name in choices.time]
     if not 1 <= len({column.name for column in columns}) == len(columns) <= 3:
         raise InputError(
@@ -216,8 +230,7 @@ def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[s
             as_time_unit(choices.time_unit) in ("seconds", "minutes") and not (values % 1 > 0).any()
         )
         if are_serial_dates(column, values) and (is_date_name(str(column.name)) or not is_stopwatch):
-            notes.append(f"{quoted(column.name)} was read as a spreadsheet's dates, which count days.")
-            seconds = np.round((values - _SERIAL_OF_1970) * DAY, 3)
+            seconds = _serial_seconds(column, values, notes)
             return _elapsed(seconds, choices, seconds, has_dates=True)
         return Times(values, as_time_unit(choices.time_unit), values)
     if kind == "epoch":
@@ -253,35 +266,39 @@ def are_serial_dates(column: pd.Series, values: Array) -> bool:
     return bool(is_diary and _LIKELY_SERIALS[0] < days[0] and days[-1] < _LIKELY_SERIALS[1])
 
 
+def _serial_seconds(column: pd.Series, values: Array, notes: list[str]) -> Array:
+    notes.append(f"{quoted(column.name)} was read as a spreadsheet's dates, which count days.")
+    return np.round((values - _SERIAL_OF_1970) * DAY, 3)
+
+
 def _from_two(
     columns: list[pd.Series],
     kinds: list[Kind],
     choices: DataChoices,
     notes: list[str],
-    person: NDArray[np.intp],
+    person: Positions,
 ) -> Times:
-    days, within, *minutes = columns
+    days, moment, *minutes = columns
     if kinds[1] in ("date", "epoch") or kinds[0] == "epoch" or kinds == ["timestamp", "timestamp"]:
         raise InputError(
-            f"{quoted(days.name)} and {quoted(within.name)} are not a date and a time, or a day and a beep. "
+            f"{quoted(days.name)} and {quoted(moment.name)} are not a date and a time, or a day and a beep. "
             "Choose only one of them as the time."
         )
     offset = np.full(len(days), np.nan)
     if minutes:
-        clock = clock_seconds(within, minutes[0], choices)
+        clock = clock_seconds(moment, minutes[0], choices)
     elif kinds[1] == "number":
-        day_of_person = labels(days).codes + (len(days) + 1) * person
-        clock = numbered_seconds(within, _plain(within, choices, notes), day_of_person, choices, notes)
-    elif kinds[1] == "other" and 0 < len(labels(within).texts) <= MOST_A_DAY:
-        clock = day_part_seconds(within, choices, notes)
+        clock = numbered_seconds(moment, _plain(moment, choices, notes), within(person, days), choices, notes)
+    elif kinds[1] == "other" and 0 < len(labels(moment).texts) <= MOST_A_DAY:
+        clock = day_part_seconds(moment, choices, notes)
     else:
-        found = moments(within, choices)
+        found = moments(moment, choices)
         clock, offset = found.clock, found.offset
     if kinds[0] == "number":
         day = _plain(days, choices, notes)
         _require(days, day % 1 > 0, "is not a whole day number. Choose this column alone as the time.")
         if are_serial_dates(days, day):
-            return _dated((day - _SERIAL_OF_1970) * DAY + clock, offset, None, choices, notes)
+            return _dated(_serial_seconds(days, day, notes) + clock, offset, None, choices, notes)
         _require_no_new_year(days, day)
         return replace(_elapsed(day * DAY + clock - np.nan_to_num(offset), choices, day), counts_days=True)
     dates = moments(days, choices)
@@ -305,15 +322,13 @@ def _require_no_new_year(column: pd.Series, day: Array) -> None:
 
 
 def _plain(column: pd.Series, choices: DataChoices, notes: list[str]) -> Array:
-    values, faulty = numbers(column, choices.missing)
-    require_numbers(column, faulty)
+    values = valid_numbers(column, choices.missing)
     # A time just before zero is a baseline, not a code.
     return without_codes(column, values, np.abs(values) > 9, bool(choices.missing), notes)
 
 
 def _epoch_seconds(column: pd.Series, choices: DataChoices, notes: list[str], clock: str) -> Array:
-    values, faulty = numbers(column, choices.missing)
-    require_numbers(column, faulty)
+    values = valid_numbers(column, choices.missing)
     filled = values[~np.isnan(values)]
     tick = (_epoch_tick(float(np.median(filled))) if len(filled) else None) or "seconds"
     seconds = values / _EPOCH_TICKS[tick]

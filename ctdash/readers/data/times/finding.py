@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctdash.model import Array
+from ctdash.model import Array, InputError
 from ctdash.readers.data import roles
-from ctdash.readers.data.cells import has_number_type, labels, numbers, sample
-from ctdash.readers.data.times.columns import Kind, are_serial_dates, time_kind
+from ctdash.readers.data.cells import labels, numbers, sample
+from ctdash.readers.data.choices import DataChoices
+from ctdash.readers.data.groups import Positions, grouped_by, n_groups, steps_within, within
+from ctdash.readers.data.times.columns import Kind, Times, are_serial_dates, read_times, time_kind
 from ctdash.readers.data.times.date_text import read_stamps
-from ctdash.readers.data.times.odd import Positions
-from ctdash.readers.data.times.within_day import MOST_A_DAY, are_hours, are_minutes, names_day_parts
+from ctdash.readers.data.times.within_day import (
+    MOST_A_DAY,
+    are_day_fractions,
+    are_hours,
+    are_minutes,
+    names_day_parts,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,30 +29,27 @@ _NEARLY_ALL = 0.95
 _FEWEST_STEPS = 8  # Fewer can all rise by chance.
 
 
-def column_kinds(frame: pd.DataFrame, person: str | None) -> dict[str, Kind]:
-    return {str(name): _kind(column) for name, column in frame.items() if name != person}
-
-
-def _kind(column: pd.Series) -> Kind:
-    if has_number_type(column) and not (np.abs(numbers(column).values) > 1e7).any():
-        return "number"
-    return time_kind(column)
-
-
-def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: Positions | None) -> tuple[str, ...]:
-    """Dates come before numbers. `person` has each row's, if that is known."""
-    whose = np.zeros(len(frame), dtype=np.intp) if person is None else person
+def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: str | None) -> tuple[str, ...]:
+    """Dates come before numbers. `person` is the person column, if that is known."""
+    whose = grouped_by(frame, person)
+    kinds = {name: kind for name, kind in kinds.items() if name != person}
     stamp = _likeliest(frame, [name for name in kinds if kinds[name] in ("timestamp", "epoch")], whose)
     dates = [name for name in kinds if kinds[name] == "date"]
     date = _likeliest(frame, dates, whose)
-    clock = _likeliest(frame, [name for name in kinds if _is_clock(frame[name], kinds[name])], whose)
+    clocks = [name for name in kinds if kinds[name] == "clock" and _is_clock(frame[name])]
+    clock = _likeliest(frame, clocks, whose)
     if stamp and not (date and _yields(frame[stamp], date, clock, whose)):
         return (stamp,)
+    if date and clock:
+        return date, clock
     plain = {name: numbers(frame[name]).values for name in kinds if kinds[name] == "number"}
     serial = [name for name in plain if are_serial_dates(frame[name], plain[name])]
     rising = [name for name in plain if _is_elapsed(frame[name], plain[name], whose, name in serial)]
     rising.sort(key=lambda name: (name not in serial, roles.plain_time_rank(name)))
-    day = date or next(filter(roles.is_day_name, plain), None)
+    # Unless a clock goes with it, a serial date that rises from row to row is the whole time.
+    whole = [name for name in serial if _are_whole(plain[name]) and (clock or name not in rising)]
+    serial_day = _likeliest(frame, whole, whose)
+    day = date or next(filter(roles.is_day_name, plain), serial_day)
     if day is None and not rising:
         day = next((name for name in plain if _counts_days(plain[name], whose)), None)
     if clock and (day or dates):  # A study may last one day.
@@ -60,8 +65,21 @@ def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: Positions 
         return day, *moment
     # Where the rows are in no order, nothing rises, and only names are left.
     named = sorted((name for name in plain if roles.plain_time_rank(name) < 2), key=roles.plain_time_rank)
-    ranked = [date, *exact, *rising, *named, *filter(roles.is_beep_name, plain)]
+    ranked = [date, *exact, *rising, serial_day, *named, *filter(roles.is_beep_name, plain)]
     return next(((name,) for name in ranked if name), ())
+
+
+def rough_times(
+    frame: pd.DataFrame,
+    time: tuple[str, ...],
+    person: Positions | None = None,
+    beep_hours: float | None = None,
+) -> Times | None:
+    """Good enough to tell which rows are close. What is wrong with them is named when they are read for the fit."""
+    for order in (None, "day-first"):
+        with suppress(InputError):
+            return read_times(frame, DataChoices(time, dates=order, beep_hours=beep_hours), [], person)
+    return None
 
 
 def _yields(stamp: pd.Series, date: str, clock: str | None, person: Positions) -> bool:
@@ -71,16 +89,6 @@ def _yields(stamp: pd.Series, date: str, clock: str | None, person: Positions) -
         return rank == roles.NOT_THE_REPORTS
     is_less_apt = rank > max(roles.time_name_rank(date), roles.time_name_rank(clock), 2)
     return is_less_apt or _share_distinct(stamp, person) < 0.5
-
-
-def within(groups: Positions, *columns: pd.Series | Positions) -> Positions:
-    """The groups, split by the values of these columns."""
-    import pandas as pd
-
-    for column in columns:
-        codes = labels(pd.Series(column)).codes + 1
-        groups = pd.factorize(groups * (codes.max() + 1) + codes)[0]
-    return groups
 
 
 def _share_distinct(column: pd.Series, groups: Positions) -> float:
@@ -104,43 +112,39 @@ def _likeliest(frame: pd.DataFrame, names: list[str], person: Positions) -> str 
     return min(fine, key=roles.time_name_rank, default=None)
 
 
-def _is_clock(column: pd.Series, kind: Kind) -> bool:
+def _is_clock(column: pd.Series) -> bool:
     """A duration stays under an hour."""
-    if kind != "clock" or roles.time_name_rank(str(column.name)) == roles.NOT_THE_REPORTS:
+    if roles.time_name_rank(str(column.name)) == roles.NOT_THE_REPORTS:
         return False
     return column.dtype.kind == "m" or bool((read_stamps(sample(column)).clock >= 3600).any())
 
 
-def _steps(values: Array, groups: Positions) -> Array:
-    """From each row to the next of its group, in the order of the file."""
-    rows = np.flatnonzero(~np.isnan(values))
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    return np.diff(values[rows])[np.diff(groups[rows]) == 0]
-
-
-def _rises(values: Array, groups: Positions) -> bool:
-    steps = _steps(values, groups)
+def _go_up(steps: Array) -> bool:
     return len(steps) >= _FEWEST_STEPS and (steps > 0).mean() > _NEARLY_ALL
 
 
+def _are_whole(values: Array) -> bool:
+    return not (values % 1 > 0).any()
+
+
 def _is_counter(values: Array, groups: Positions) -> bool:
-    return bool(not (values % 1 > 0).any() and np.median(_steps(values, groups)) == 1)
+    return bool(_are_whole(values) and np.median(steps_within(values, groups)) == 1)
 
 
 def _is_elapsed(column: pd.Series, values: Array, person: Positions, is_date: bool) -> bool:
     """It rises in each person's rows, and does not just number the file's."""
-    if 2 * np.isnan(values).sum() > len(values) or not _rises(values, person):
+    if 2 * np.isnan(values).sum() > len(values) or not _go_up(steps_within(values, person)):
         return False
     if is_date or roles.is_time_name(str(column.name)):
         return True
     everyone = np.zeros_like(person)
     numbers_rows = _is_counter(values, everyone) or roles.is_bookkeeping_name(str(column.name))
-    return not (numbers_rows and (_steps(values, everyone) > 0).all())
+    return not (numbers_rows and (steps_within(values, everyone) > 0).all())
 
 
 def _counts_days(values: Array, person: Positions) -> bool:
     """It never goes back in a person's rows, and moves on every few of them."""
-    steps = _steps(values, person)
+    steps = steps_within(values, person)
     moves = steps[steps != 0]
     is_often = len(moves) >= max(_FEWEST_STEPS / 2, len(steps) / MOST_A_DAY)
     return bool(is_often and len(moves) < len(steps) and (moves > 0).all() and np.median(moves) == 1)
@@ -154,6 +158,8 @@ def _within_day(
     others = [name for name in kinds if name != day and kinds[name] in ("number", "other")]
     for name in others:
         values = numbers(frame[name]).values
+        if are_day_fractions(values) and _follows_the_day(name, values, days):
+            return (name,)
         if kinds[name] == "number" and are_hours(values, days) and _follows_the_day(name, values, days):
             neighbour = others[others.index(name) + 1 :][:1]
             minutes = [*filter(roles.is_minute_name, others), *neighbour]
@@ -165,15 +171,14 @@ def _within_day(
         return ()
     for name in others:
         is_few = 1 < len(labels(frame[name]).texts) <= 2 * np.bincount(days).max()
-        if kinds[name] == "number" and is_few and _rises(numbers(frame[name]).values, days):
+        if kinds[name] == "number" and is_few and _go_up(steps_within(numbers(frame[name]).values, days)):
             return (name,)
-        if kinds[name] == "other" and is_few and within(days, frame[name]).max() >= _NEARLY_ALL * len(days):
+        if kinds[name] == "other" and is_few and n_groups(days, frame[name]) > _NEARLY_ALL * len(days):
             return (name,)
     return ()
 
 
 def _follows_the_day(name: str, values: Array, days: Positions) -> bool:
-    moves = _steps(values, days)
+    moves = steps_within(values, days)
     moves = moves[moves != 0]
-    is_in_order = len(moves) >= _FEWEST_STEPS and (moves > 0).mean() > _NEARLY_ALL
-    return is_in_order or (len(moves) > 0 and roles.plain_time_rank(name) < 2)
+    return _go_up(moves) or (len(moves) > 0 and roles.plain_time_rank(name) < 2)

@@ -6,14 +6,12 @@ Both take rows that are sorted by person and then by time, and judge each person
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ctdash.model import Array
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.readers.data.cells import Mask
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.scales import at_most_odd
-
-Positions = NDArray[np.intp]
 
 _FEWEST_ALONE = 10  # Persons with fewer rows or intervals are judged together.
 _FAR = 20  # An odd interval is at least this many times shorter or longer than the median.

@@ -14,9 +14,9 @@ from ctdash.model.time_units import SECONDS_IN, format_duration
 from ctdash.readers.data.cells import Mask, in_order, labels
 from ctdash.readers.data.choices import DataChoices
 from ctdash.readers.data.frames import find_column, quoted
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.roles import is_period_name
 from ctdash.readers.data.times.columns import Times
-from ctdash.readers.data.times.odd import Positions
 
 if TYPE_CHECKING:
     import pandas as pd

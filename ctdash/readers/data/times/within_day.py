@@ -9,12 +9,13 @@ import numpy as np
 
 from ctdash.model import Array, InputError
 from ctdash.model.numbers import format_number, typed_number
-from ctdash.readers.data.cells import fault, has_number_type, label_key, labels, numbers, require_numbers
+from ctdash.readers.data.cells import fault, has_number_type, label_key, labels, numbers, valid_numbers
 from ctdash.readers.data.choices import DataChoices, DayPartsError
 from ctdash.readers.data.frames import listed, quoted
+from ctdash.readers.data.groups import Positions
 from ctdash.readers.data.roles import are_day_parts, is_beep_name, is_minute_name
 from ctdash.readers.data.times.date_text import read_stamps
-from ctdash.readers.data.times.odd import Positions
+from ctdash.readers.data.times.dates import DAY
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,11 @@ def are_hours(values: Array, day: Positions) -> bool:
     if not (np.fmin.reduce(values) >= 0 and 12 < np.fmax.reduce(values) <= 24):
         return False
     return bool(pd.Series(values).groupby(day).min().median() >= 5)
+
+
+def are_day_fractions(values: Array) -> bool:
+    """A spreadsheet keeps 18:00 as 0.75."""
+    return bool(0 <= np.fmin.reduce(values) < np.fmax.reduce(values) < 1)
 
 
 def are_minutes(column: pd.Series) -> bool:
@@ -53,14 +59,16 @@ def numbered_seconds(
     if choices.beep_hours is None and are_hours(values, day) and not is_beep_name(str(column.name)):
         notes.append(f"{quoted(column.name)} was read as the hour of the day.")
         return values * 3600
+    if choices.beep_hours is None and are_day_fractions(values):
+        notes.append(f"{quoted(column.name)} was read as a spreadsheet's time of day, where 0.5 is noon.")
+        return np.round(values * DAY)
     return _beep_seconds(column, values, day, choices, notes)
 
 
 def clock_seconds(hours: pd.Series, minutes: pd.Series, choices: DataChoices) -> Array:
     seconds = np.zeros(len(hours))
     for column, what, most, length in ((hours, "an hour", 24, 3600), (minutes, "a minute", 59, 60)):
-        values, faulty = numbers(column, choices.missing)
-        require_numbers(column, faulty)
+        values = valid_numbers(column, choices.missing)
         if (is_off := (values < 0) | (values > most)).any():
             raise fault(column, is_off, f"is not {what} from 0 to {most}. Choose the date, hour and minute.")
         seconds += values * length
