@@ -65,7 +65,7 @@ def time_columns(frame: pd.DataFrame, kinds: dict[str, Kind], person: str | None
         return day, *moment
     # Where the rows are in no order, nothing rises, and only names are left.
     named = sorted((name for name in plain if roles.plain_time_rank(name) < 2), key=roles.plain_time_rank)
-    ranked = [date, *exact, *rising, serial_day, *named, *filter(roles.is_beep_name, plain)]
+    ranked = [date, *rising, serial_day, *named, *filter(roles.is_beep_name, plain)]
     return next(((name,) for name in ranked if name), ())
 
 
