@@ -65,7 +65,8 @@ def input_effects(model: Model, dts: Any) -> InputEffects:
     points = np.outer([each.amount for each in inputs], points_per_unit(model))
 
     def responses(joined: Array, at: Array) -> Array:
-        return points * _responses(joined, at, inputs)
+        with np.errstate(over="ignore"):  # An unstable draw grows without bound.
+            return points * _responses(joined, at, inputs)
 
     draws = drift_draws(model)
     band = None if draws is None else curve_bands(responses, with_effects(model, inputs, draws), dts)

@@ -76,7 +76,7 @@ def refit(
     such as `schedule` or `phase_starts`.
     """
     from ctdash.fitting.follow_up.continuity import continuity, doubt
-    from ctdash.fitting.follow_up.recipes import as_before, recipe_of, require_columns
+    from ctdash.fitting.follow_up.recipes import as_before, recipe_of, require_columns, without_past_phases
     from ctdash.fitting.follow_up.refit import followed
     from ctdash.readers.data import to_series
 
@@ -92,6 +92,9 @@ def refit(
         raise InputError(
             f"{reason} Fit it afresh, or say that it is the same diary (--same-diary; in Python, same_diary=True)."
         )
+    if held == "none":
+        choices = without_past_phases(choices, table, options)
+        series = to_series(table, choices)
     found, person = _fitted(series, choices, options, progress), recipe_of(model).person
     return followed(model, found, series, held, found.persons.get(person) if person and found.group else None)
 

@@ -37,7 +37,8 @@ def with_phases(
             part = fitted(plain.rows(mask, name=name), part_of(progress, *shares))
         except InputError:  # An item that never moved in this phase, say. Its levels are still known.
             continue
-        models[name] = replace(part.model, pairing=fit.model.pairing * (part.n_persons > 1))
+        # Alone, a phase does not know how far levels wander between phases, so its own would seem too sure.
+        models[name] = replace(part.model, level_draws=None, pairing=fit.model.pairing * (part.n_persons > 1))
     found = {
         each.name: _contrast(each, models) for each in phases if {each.name, each.reference} <= set(models)
     }

@@ -82,8 +82,15 @@ def test_shared(fitted, study):
 def test_a_split_leads_with_its_contrasts(printed, fitted, study, tmp_path):
     flags = ("--split", "period", "--predictor", "arm")
     text = printed("fit", study, *PERSONS, *flags, "--persons", "all")
-    assert text.startswith("period = 1 against period = 0\n")
-    assert in_order(text, "arm = 2 against arm = 1", "Changes in levels", "period = 0: 240 rows", "Overview")
+    assert text.startswith("Read as 12 persons")
+    assert in_order(
+        text,
+        "period = 1 against period = 0\n",
+        "arm = 2 against arm = 1",
+        "Changes in levels",
+        "period = 0: 240 rows",
+        "Overview",
+    )
     assert len(list(tmp_path.glob("all/fit-[01]/person-*.json"))) == 24
     change = fitted(study, *PERSONS, *flags)["contrasts"][1]
     assert change["of_changes"]

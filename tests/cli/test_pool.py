@@ -30,14 +30,14 @@ def test_studies_in_different_units_are_pooled(printed):
     assert ctdash.read_model("all.json").drift.tolist() == found["drift"]
     line = next(line for line in text.splitlines() if line.split()[:2] == ["Worry", "Tension"])
     assert float(line.split()[2]) == pytest.approx(found["drift"][1][0], rel=1e-3)
-    assert "How the studies differ" in text
+    assert "Do they agree?" in text
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("a.json", "between 2 and"),
-        ("a.json a.json", "the same fit"),
+        ("a.json a.json", "the same data"),
         ("a.json example:stress", "no draws or covariance"),
         ("a.json d.json", "“d.json”"),
         ("a.json b.json --output b.json", "is one of the models"),

@@ -54,6 +54,14 @@ def test_another_patients_file_starts_afresh(new_client, ann):
     assert (tab.state["view"]["fit"]["exercises"], tab.state["view"]["fit"]["better"]) == ([], [])
 
 
+def test_another_file_ends_the_comparison(new_client, ann):
+    tab = new_client(ann)
+    assert tab.send("compare_with_example", value="stress")["state"]["reference"]
+    opened(tab, OTHER)
+    assert tab.state["reference"] is None
+    assert "reference in Compare" in tab.state["notice"]
+
+
 def test_her_own_longer_file_continues_also_with_other_items(new_client, ann):
     tab = new_client(ann)
     tab.send("add_exercise")

@@ -91,7 +91,7 @@ def _lingering(model: Model, names: list[str], before: Array, now: Array) -> str
     ]
     if not parts:
         return "Ups and downs linger about as long as before."
-    return f"The time in which ups and downs fade by half moved: {listed(parts)}."
+    return f"The estimated time in which ups and downs fade by half moved: {listed(parts)}."
 
 
 def _inputs(earlier: Model, model: Model) -> Iterator[str]:

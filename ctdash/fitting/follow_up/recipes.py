@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ctdash.fitting.follow_up.fingerprints import fingerprint
+from ctdash.fitting.influences import usable_influences
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.fitting.several import Fits
@@ -17,7 +18,7 @@ from ctdash.model.recipe import Recipe
 from ctdash.model.saved.cohort import cohort_from_document
 from ctdash.model.series import Series
 from ctdash.model.written import Written
-from ctdash.readers.data import DataChoices, as_reports
+from ctdash.readers.data import DataChoices, as_reports, to_series
 from ctdash.readers.data.choices import signed_item
 from ctdash.readers.data.frames import listed
 
@@ -127,6 +128,18 @@ def as_before(model: Model) -> tuple[DataChoices, FitOptions]:
         zeros=tuple(pair for pair in options.zeros if not gone & {name.casefold() for name in pair}),
         cohort=None if cohort is None else cohort_from_document(cohort),
     )
+
+
+def without_past_phases(choices: DataChoices, frame: DataFrame, options: FitOptions) -> DataChoices:
+    """For an export of only the new days, which has too little of the earlier phases to compare them."""
+    try:
+        series = to_series(frame, choices)
+        phases = tuple(each for each in series.exposures if each.kind == "phase")
+        usable_influences(replace(series, exposures=phases), options)
+    except InputError:
+        categorical = tuple(name for name in choices.categorical if name != choices.phase)
+        return replace(choices, phase=None, phase_starts=(), categorical=categorical)
+    return choices
 
 
 def with_inputs_of(choices: DataChoices, added: DataChoices) -> DataChoices:

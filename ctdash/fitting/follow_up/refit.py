@@ -195,6 +195,11 @@ def _notes(earlier: Model, fit: Fit, series: Series, new_rows: int, found: Conti
         notes.append(
             f"The earlier fit used {counted(recipe.rows, 'report')}, and this one {old_rows:,} up to then."
         )
+    had_phases, has_phases = (
+        any(one.kind == "phase" for one in each.inputs) for each in (earlier, fit.model)
+    )
+    if had_phases and not has_phases:
+        notes.append("This fit has no phases. To compare them, it needs the reports of each.")
     if earlier.edited:
         notes.append("The earlier model was edited by hand. The new effects come from the data alone.")
     return notes

@@ -85,6 +85,9 @@ class Tab:
         light, uncertainty = _split(reference)
         return replace(self, reference=light, reference_uncertainty=uncertainty).viewing(preview=None)
 
+    def without_reference(self) -> Self:
+        return replace(self, reference=None, reference_uncertainty=None)
+
     def viewing(self, **changes: Any) -> Self:
         view = self.view.model_validate({**dict(self.view), **changes}) if changes else self.view
         if any(variable >= self.model.size for variable in view.selection):

@@ -130,3 +130,13 @@ def test_without_a_fingerprint_a_plainly_different_diary_is_refused_and_nothing_
     for frame in (OTHER, DIARY.assign(worry=DIARY["worry"] + 10), DIARY[30:], DIARY[OLD:]):
         with pytest.raises(InputError, match="another person’s"):
             ctdash.refit(model, frame)
+
+
+@pytest.mark.parametrize("phases", [{"phase": "stage"}, {"phase_starts": ["2024-01-29"]}])
+def test_only_the_new_days_are_refitted_without_the_earlier_phases(phases):
+    reports = diary()
+    is_new = reports.time >= "2024-02-05"
+    earlier = ctdash.fit(reports[~is_new], **COLUMNS, events="walk", **phases).model
+    found = ctdash.refit(earlier, reports[is_new], same_diary=True)
+    assert [each.kind for each in found.model.inputs] == ["event"]
+    assert any("no phases" in note for note in found.notes)

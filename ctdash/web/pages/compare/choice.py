@@ -32,7 +32,7 @@ def swap_models(tab: Tab) -> Tab:
 
 @action(errors_at="models")
 def stop_comparing(tab: Tab) -> Tab:
-    return replace(tab, reference=None, reference_uncertainty=None).viewing(page="explore")
+    return tab.without_reference().viewing(page="explore")
 
 
 @action(errors_at="models")

@@ -396,6 +396,9 @@ def _opening(tab: Tab, file: DataFile) -> Tab:
     lost = ["fit"] * bool(work.fitted)
     fresh = ["picking", "followed", "afresh", "baseline", "pair", "person"]
     fresh += ["better", "confirmed", "horizon", "new_goal"]
+    if tab.reference is not None:
+        lost.append("reference in Compare")
+        tab = tab.without_reference()
     if work.columns == columns:
         choices = replace(work.choices.without_inputs(), **_defaults(DataChoices(), _OF_ONE_FILE))
         lost += [words for name, words in _OF_ONE_FILE.items() if getattr(work.choices, name)]

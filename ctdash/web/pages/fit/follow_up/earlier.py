@@ -8,7 +8,13 @@ from dash.development.base_component import Component
 
 from ctdash.exports.model_file import model_json
 from ctdash.fitting.follow_up.continuity import Continuity, continuity, doubt, new_reports, own_series
-from ctdash.fitting.follow_up.recipes import as_before, recipe_of, require_columns, with_inputs_of
+from ctdash.fitting.follow_up.recipes import (
+    as_before,
+    recipe_of,
+    require_columns,
+    with_inputs_of,
+    without_past_phases,
+)
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import counted
 from ctdash.readers import read_bytes
@@ -42,6 +48,10 @@ def refit_as_before(tab: Tab) -> Tab:
     Where the fingerprint does not show that it is the same diary, the button has the user say so.
     """
     choices, options = as_before(tab.model)
+    if file := tab.view.of(FitView).file:
+        found = cached(_finding, tab.model, file, None)
+        if isinstance(found, _Finding) and found.continuity == "none":
+            choices = without_past_phases(choices, frame_of(file), options)
     choices = with_inputs_of(choices, tab.view.of(FitView).choices)
     # A column that is only said to be assigned is an event, and the form must list it as one.
     placed = (*choices.events, *choices.conditions, choices.phase)
