@@ -298,9 +298,19 @@ def _apart(times: Array, person: Positions, notes: list[str]) -> Array:
     return times + rank / rank.max() * gaps[is_within & (gaps > 0)].min(initial=np.ptp(times) or 1) / 100
 
 
-def _stray(times: Times, persons: Labels) -> Mask:
-    """Judged on all rows, so that no selection makes a row stray, and no empty row sets the origin."""
-    rows = _in_order(~np.isnan(times.values) & (persons.codes >= 0), times, persons)
+def _stray(times: Times, persons: Labels, is_kept: Mask) -> Mask:
+    """Judged on all rows, so that no selection makes a row stray, and no empty row sets the origin.
+
+    The rows that are not kept may be other people's, so a kept one must be stray among the kept ones too.
+    """
+    is_stray = _stray_among(persons.codes >= 0, times, persons)
+    if (is_stray & is_kept).any():
+        is_stray &= _stray_among(is_kept, times, persons) | ~is_kept
+    return is_stray
+
+
+def _stray_among(marked: Mask, times: Times, persons: Labels) -> Mask:
+    rows = _in_order(marked & ~np.isnan(times.values), times, persons)
     moments = times.shown if times.has_dates else times.values
     is_stray = np.zeros(len(moments), dtype=bool)
     is_stray[rows] = stray_dates(moments[rows], persons.codes[rows], rows, times.has_dates)
@@ -362,7 +372,7 @@ def _read_cells(
         "outside the range of times": is_outside,
         "no person": persons.codes < 0,
     }
-    is_stray = _stray(times, persons)
+    is_stray = _stray(times, persons, is_kept)
     is_dropped = is_stray.copy()
     is_dropped[is_stray] = [not choices.keeps(row_name(frame, k)) for k in np.flatnonzero(is_stray).tolist()]
     wanted = ~np.logical_or.reduce([*unused.values(), is_dropped])

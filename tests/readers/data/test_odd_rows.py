@@ -226,3 +226,11 @@ def test_real_diaries_stay_whole(study):
 def test_the_papers_data_stay_whole(name):
     frame = read_data(PUBLIC / name)
     assert to_series(frame, propose(frame)).odd == ()
+
+
+def test_one_person_out_of_a_study_keeps_both_periods():
+    index = pd.MultiIndex.from_product([range(60), (0, 1), range(1, 7), range(1, 6)])
+    frame = index.to_frame(index=False, name=["who", "period", "day", "beep"])
+    frame["worry"] = np.random.default_rng(0).integers(1, 8, len(frame))
+    series = to_series(frame, DataChoices(("day", "beep"), ["worry"], beep_hours=2, where="who", keep=["7"]))
+    assert series.values[:, 0].tolist() == frame.worry[frame.who == 7].tolist()

@@ -246,3 +246,9 @@ def test_the_summary_agrees_with_a_count_by_hand():
     expected = f"125 persons, about {days:.0f} days, about {reports:.0f} reports a day"
     assert proposed(frame, beep_hours=1.5).summary == expected
     assert proposed(nameless(frame), beep_hours=1.5).summary == expected
+
+
+def test_seconds_of_the_size_of_serial_dates_stay_seconds():
+    frame = pd.DataFrame({"t": 40_000 + np.arange(70) / 2, "worry": np.arange(70) % 7})
+    series = to_series(frame, DataChoices("t", ["worry"], time_unit="seconds"))
+    assert set(series.intervals) == {0.5}

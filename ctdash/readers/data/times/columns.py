@@ -226,9 +226,7 @@ def _from_columns(frame: pd.DataFrame, choices: DataChoices, notes: list[str], p
 def _from_one(column: pd.Series, kind: Kind, choices: DataChoices, notes: list[str], is_local: bool) -> Times:
     if kind == "number":
         values = _plain(column, choices, notes)
-        is_stopwatch = (
-            as_time_unit(choices.time_unit) in ("seconds", "minutes") and not (values % 1 > 0).any()
-        )
+        is_stopwatch = as_time_unit(choices.time_unit) in ("seconds", "minutes")
         if are_serial_dates(column, values) and (is_date_name(str(column.name)) or not is_stopwatch):
             seconds = _serial_seconds(column, values, notes)
             return _elapsed(seconds, choices, seconds, has_dates=True)
