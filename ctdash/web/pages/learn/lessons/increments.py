@@ -13,7 +13,7 @@ from ctdash.figures.lessons.change import cumulative_figure
 from ctdash.lessons.increments import Increments, linear_increments
 from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import format_interval, format_number, format_within
+from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices
 from ctdash.web.backend.cache import cached
@@ -168,8 +168,10 @@ def _arrow_table(full: Increments, thinned: Increments, k: int, truth: Model | N
 
 
 def _total(found: Increments, cause: int, outcome: int) -> Any:
-    total, low, high = (sums[-1, outcome, cause] for sums in (found.cumulative, found.lower, found.upper))
-    text = f"{format_within(total, low, high)} ({format_interval(low, high)})"
+    total, low, high = (
+        format_number(sums[-1, outcome, cause], 2) for sums in (found.cumulative, found.lower, found.upper)
+    )
+    text = f"{total} ({low} to {high})"
     if not found.signs[outcome, cause]:
         return text
     return Widget("Badge", text=text, look="", title="The interval leaves out zero")
