@@ -28,6 +28,9 @@ def assert_person_agrees(model, reports, usual_sds):
 
         quarter = max(len(answers) // 4, 1)
         change = answers[-quarter:].mean() - answers[:quarter].mean()
+        if "Change" not in said:
+            assert "too few reports to look for a change" in model.findings[0], where
+            continue
         direction = {"+": 1, "−": -1}.get(said["Change"][0])
         if direction:
             assert direction * change > 0, where
