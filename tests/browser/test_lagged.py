@@ -52,8 +52,8 @@ def test_a_click_selects_the_effect_of_the_column_on_the_row(user, picture):
 
 
 def test_the_cursor_marks_the_interval_on_the_small_charts_axis(user):
-    user.enter("#dt-value", "1")
-    tick = user.page.locator("#lagged-curves .xtick text", has_text="1").bounding_box()
+    user.enter("#dt-value", "0.8")
+    tick = user.page.locator("#lagged-curves .xtick text", has_text="0.8").bounding_box()
     assert user.page.locator("#lagged-curves .cursor").bounding_box()["x"] == pytest.approx(
         middle(tick)[0], abs=1
     )
