@@ -2,6 +2,7 @@ import html
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -166,6 +167,18 @@ def test_a_pooled_person_is_followed_up_with_the_group(clinician):
     user.click("#refit")
     np.testing.assert_allclose(user.curves("expected-1")["worry, reported"]["y"], diary(14, 0)["worry"][60:])
     assert user.click("#use-fit").page.input_value(".model-name") == "Person p0 in diary"
+
+
+def test_a_model_to_share_holds_the_patients_name_only_once_it_is_ticked(user):
+    def shared():
+        return user.download(lambda: user.click("#save-shared")).decode()
+
+    model = replace(ctdash.fit(DIARY[:60], **COLUMNS, method="ml").model, name="Ann")
+    user.upload(model_json(model).encode(), "ann.json").click("#accept").click("#save")
+    assert not re.search("Ann|recipe|2024-", unnamed := shared())
+    assert json.loads(unnamed)["drift"] == model.drift.tolist()
+    user.click("#keep-names")
+    assert json.loads(shared())["name"] == "Ann"
 
 
 def test_a_link_leaves_the_recipe_out(new_person):
