@@ -17,7 +17,7 @@ import ctdash
 from benchmarks.centrality import EVEN, MEMORY_TARGET_MB, new_drift, plain_loop
 from benchmarks.measuring import Targets, seconds, seconds_and_peak_megabytes
 from ctdash.exports.spreadsheets import model_workbook
-from ctdash.exports.tables import Question
+from ctdash.results.question import Question
 
 SPEED_TARGETS = {4: 100, 10: 80}
 DRAWS, LOOP_DRAWS, ROUNDS = 1000, 10, 5

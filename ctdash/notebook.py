@@ -23,7 +23,7 @@ from ctdash.discovery.structure.modules import find_modules
 from ctdash.discovery.structure.properties import Properties
 from ctdash.discovery.structure.robustness import WeakPoints
 from ctdash.exports.pictures import AT_ONE_INTERVAL, Described, describe
-from ctdash.exports.tables import Question, table
+from ctdash.exports.tables import table
 from ctdash.figures.charts import axis, chart
 from ctdash.figures.comparison import difference_networks
 from ctdash.figures.curves import held_note, split_traces
@@ -38,6 +38,7 @@ from ctdash.fitting.planning.experiment import ExperimentPlan
 from ctdash.fitting.result import Fit
 from ctdash.model import Model
 from ctdash.model.network import Network
+from ctdash.results.question import Question
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.uncertainty import links_sentence, origin_text
 

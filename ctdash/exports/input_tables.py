@@ -4,8 +4,9 @@ import numpy as np
 
 from ctdash.analysis.inputs import input_band, input_effects, input_p
 from ctdash.analysis.targets.levers import levers
-from ctdash.exports.table_parts import Question, add_note
+from ctdash.exports.table_parts import add_note
 from ctdash.model import DataFrame, Model
+from ctdash.results.question import Question
 from ctdash.tidy import tidy_frame
 from ctdash.wording.inputs import cause_sentences, input_sentences
 from ctdash.wording.levers import headline

@@ -10,11 +10,12 @@ from ctdash.analysis.interventions import ScenarioBands, intervene, scenario_ban
 from ctdash.analysis.scenarios.grid import scenario_grid
 from ctdash.analysis.scenarios.summary import MEASURES, summarize
 from ctdash.analysis.targets.rankings import Targets, targets
-from ctdash.exports.table_parts import Question, add_note, has_bands, notes_of, try_bands
+from ctdash.exports.table_parts import add_note, has_bands, notes_of, try_bands
 from ctdash.model import DataFrame, Model, TooLargeError
 from ctdash.model.edits import WITHOUT_DRAWS
 from ctdash.model.scales import has_scores, origins_and_units, to_scores
 from ctdash.model.scenario import Scenario
+from ctdash.results.question import Question
 from ctdash.wording.scenarios import off_scale_warnings, scenario_warning, start_sentence
 from ctdash.wording.targets import headline
 from ctdash.wording.uncertainty import why_no_advice

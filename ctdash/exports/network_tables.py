@@ -20,9 +20,10 @@ from ctdash.analysis.landmarks import landmarks, peak_time_band
 from ctdash.analysis.stationary import momentary_share
 from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.analysis.transition import lagged
-from ctdash.exports.table_parts import Question, add_band, add_note, by_cause, has_bands, try_bands
+from ctdash.exports.table_parts import add_band, add_note, by_cause, has_bands, try_bands
 from ctdash.model import Array, DataFrame, InputError, Model, TooLargeError
 from ctdash.model.limits import MAX_PEAK_BAND_CELLS, MAX_TABLE_ROWS
+from ctdash.results.question import Question
 from ctdash.tidy import tidy_frame
 
 

@@ -15,7 +15,7 @@ from ctdash.analysis.inputs import doubtful_effects, input_effects
 from ctdash.analysis.interventions import intervene, scenario_bands
 from ctdash.analysis.scenarios.grid import scenario_grid
 from ctdash.exports.drawing import DOUBLE_COLUMN, draw
-from ctdash.exports.table_parts import EffectPath, has_bands
+from ctdash.exports.table_parts import has_bands
 from ctdash.figures.charts import Figure, noted, time_chart, with_unobserved
 from ctdash.figures.curves import held_note, lagged_figure, split_traces, trajectory_figure, variable_figure
 from ctdash.figures.effect_matrix import grid_figure, heatmap_figure
@@ -25,6 +25,7 @@ from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
+from ctdash.results.question import EffectPath
 from ctdash.wording import scenarios as scenario_words
 from ctdash.wording.effects import effect_axis, rate_unit
 from ctdash.wording.inputs import response_caption

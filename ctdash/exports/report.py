@@ -14,11 +14,9 @@ from ctdash.analysis.effects import effects
 from ctdash.analysis.inputs import input_effects
 from ctdash.analysis.targets.levers import Levers, lever_scenario, levers
 from ctdash.analysis.targets.rankings import Targets, best_scenario, targets
-from ctdash.exports import advice
-from ctdash.exports.advice import Story
 from ctdash.exports.drawing import chart_svg, network_svg
 from ctdash.exports.pictures import mechanism
-from ctdash.exports.table_parts import EffectPath, Question, has_bands
+from ctdash.exports.table_parts import has_bands
 from ctdash.figures.charts import on_one_scale
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.inputs import input_figure
@@ -29,6 +27,9 @@ from ctdash.model.arrays import as_finite
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.parallel import Progress, part_of, reporting
+from ctdash.results import advice
+from ctdash.results.advice import Story
+from ctdash.results.question import EffectPath, Question
 from ctdash.wording import levers as lever_words
 from ctdash.wording.effects import dynamics_sentence, lagged_sentences, points_sentence, rate_unit
 from ctdash.wording.inputs import (

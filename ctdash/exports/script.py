@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ctdash.exports.sharing import shareable
-from ctdash.exports.table_parts import Question
 from ctdash.model import Array, Model
 from ctdash.model.inputs import Input
+from ctdash.results.question import Question
 
 _WIDTH, _INDENT = 100, "    "
 # Arrays besides the drift are packed when they have more numbers than this.

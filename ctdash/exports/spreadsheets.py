@@ -13,11 +13,12 @@ from ctdash.analysis.comparison import compare
 from ctdash.analysis.dynamics import dynamics
 from ctdash.exports.intervention_tables import estimated_targets
 from ctdash.exports.table_parts import notes_of
-from ctdash.exports.tables import TABLES, Question, all_tables
+from ctdash.exports.tables import TABLES, all_tables
 from ctdash.model import DataFrame, InputError, Model
 from ctdash.model.time_units import format_duration
 from ctdash.parallel import Progress, part_of
 from ctdash.readers.models.names import as_text_cell
+from ctdash.results.question import Question
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
 from ctdash.wording.targets import assumed

@@ -8,9 +8,10 @@ from typing import Any
 from ctdash.exports import input_tables as inputs
 from ctdash.exports import intervention_tables as interventions
 from ctdash.exports import network_tables as networks
-from ctdash.exports.table_parts import EffectPath, Question, Variable, add_note, notes_of
+from ctdash.exports.table_parts import add_note, notes_of
 from ctdash.model import DataFrame, InputError, Model
 from ctdash.parallel import Progress, reporting
+from ctdash.results.question import EffectPath, Question, Variable
 
 __all__ = ["TABLES", "Question", "all_tables", "table", "table_titles", "tables"]
 

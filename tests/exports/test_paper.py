@@ -17,9 +17,9 @@ import ctdash
 from ctdash import InputError, Model
 from ctdash.exports.paper.methods import methods_markdown
 from ctdash.exports.paper.rounded import rounded_tables
-from ctdash.exports.table_parts import Question
 from ctdash.model.edits import with_drift
 from ctdash.model.recipe import Recipe
+from ctdash.results.question import Question
 from tests.exports.test_drawing import words
 
 ROOT = str(Path(ctdash.__file__).parents[1])

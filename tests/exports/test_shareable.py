@@ -13,7 +13,7 @@ from ctdash.cli import main
 from ctdash.exports.model_file import model_json
 from ctdash.exports.script import python_script
 from ctdash.exports.sharing import own_names
-from ctdash.exports.table_parts import Question
+from ctdash.results.question import Question
 from tests.fitting.follow_up.diaries import COLUMNS, diary
 
 PLANTED = re.compile(r"Smith|MRN|Okapi|WardB|(?<![\d.])2024(?!\d)|\bJan(uary)?\b")

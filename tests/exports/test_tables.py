@@ -17,7 +17,8 @@ from ctdash import InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports import spreadsheets
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_notes, model_workbook, table_csv, workbook
-from ctdash.exports.tables import TABLES, Question, table, table_titles
+from ctdash.exports.tables import TABLES, table, table_titles
+from ctdash.results.question import Question
 from tests.analysis.cases import diary_model
 from tests.analysis.influenced import made_input
 

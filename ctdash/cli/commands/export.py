@@ -13,10 +13,11 @@ from ctdash.exports.pictures import AT_ONE_INTERVAL, PICTURES, USUAL_STEPS, desc
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_workbook, table_csv
 from ctdash.exports.table_parts import notes_of
-from ctdash.exports.tables import TABLES, Question, table
+from ctdash.exports.tables import TABLES, table
 from ctdash.figures.networks import ARROWS, Arrows
 from ctdash.model import InputError, Model
 from ctdash.model.time_units import parse_duration
+from ctdash.results.question import Question
 
 _PICTURE_KINDS = tuple(f".{format}" for format in FORMATS)
 _KINDS = (".zip", ".xlsx", ".csv", ".py", *_PICTURE_KINDS)

@@ -18,7 +18,7 @@ from ctdash.exports.pictures import Described, describe, describe_path, describe
 from ctdash.exports.script import bundle_script
 from ctdash.exports.sharing import shareable
 from ctdash.exports.spreadsheets import model_notes, table_csv
-from ctdash.exports.table_parts import EffectPath, Question, Variable, notes_of
+from ctdash.exports.table_parts import notes_of
 from ctdash.exports.tables import all_tables
 from ctdash.exports.writing import write_whole
 from ctdash.figures.networks import Arrows
@@ -26,6 +26,7 @@ from ctdash.model import InputError, Model, TooLargeError
 from ctdash.model.arrays import as_finite
 from ctdash.model.limits import MAX_MAGNITUDE
 from ctdash.parallel import Progress
+from ctdash.results.question import EffectPath, Question, Variable
 
 _README = f"""\
 figures/single, figures/double   Each figure {COLUMNS["single"]} and {COLUMNS["double"]} mm wide, as SVG, PDF and 300 dpi PNG.

@@ -8,13 +8,13 @@ from ctdash.analysis.bands import drift_draws, unstable_share
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.stationary import momentary_share
 from ctdash.exports.sharing import WITH_COHORT, is_built_in
-from ctdash.exports.table_parts import Question
 from ctdash.figures.networks import Arrows, strongest_count
 from ctdash.model import Model
 from ctdash.model.numbers import counted, listed, percent
 from ctdash.model.scales import state_unit
 from ctdash.model.time_units import format_duration
 from ctdash.model.version import VERSION
+from ctdash.results.question import Question
 from ctdash.wording.uncertainty import WHAT_IF, links_sentence
 
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "matplotlib": "Matplotlib"}

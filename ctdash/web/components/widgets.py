@@ -17,6 +17,7 @@ from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
 from ctdash.model.numbers import decimals_for, format_cells, format_fixed, format_interval
+from ctdash.results.table import Table
 from ctdash.web.backend.running import Running
 
 Call = dict[str, Any]
@@ -98,6 +99,13 @@ def check(label: str, value: bool, call: Call, **props: Any) -> Widget:
 def table(head: Sequence[str], rows: Sequence[Sequence[Any]], **props: Any) -> Widget:
     """Cells are text or widgets, and the first of a row is its heading."""
     return Widget("Table", head=list(head), rows=[list(row) for row in rows], **props)
+
+
+def result_table(described: Table, **props: Any) -> Widget:
+    """The columns that people read, rounded as in every other output."""
+    columns = described.shown()
+    cells = [[cell.text for cell in column.cells] for column in columns]
+    return table([column.full_heading for column in columns], list(zip(*cells, strict=True)), **props)
 
 
 def named(name: str, position: int) -> Widget:

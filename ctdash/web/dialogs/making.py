@@ -11,9 +11,10 @@ from ctdash.analysis.comparison import compare
 from ctdash.exports.paper.bundle import bundle
 from ctdash.exports.report import report_on
 from ctdash.exports.spreadsheets import model_workbook, table_csv
-from ctdash.exports.tables import Question, table
+from ctdash.exports.tables import table
 from ctdash.model import InputError, Model
 from ctdash.parallel import Progress
+from ctdash.results.question import Question
 from ctdash.web.backend import jobs
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.dialog import dialog_box

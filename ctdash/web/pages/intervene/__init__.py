@@ -4,8 +4,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.exports.report import report_on
-from ctdash.exports.tables import Question
 from ctdash.model import InputError
+from ctdash.results.question import Question
 from ctdash.web.components.uncertainty import takes_a_while
 from ctdash.web.components.widgets import Panels, button, by_id, message, switch
 from ctdash.web.pages.intervene import goal, levers, mediation, ranking, scenario_editor, scenarios

@@ -8,13 +8,13 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.dynamics import natural_range
 from ctdash.analysis.targets.rankings import spreads_of
-from ctdash.exports.table_parts import Question
 from ctdash.model import Model
 from ctdash.model.edits import with_profile
 from ctdash.model.numbers import format_number, typed_number
 from ctdash.model.profile import Valence
 from ctdash.model.scales import origins_and_units, score_unit
 from ctdash.model.time_units import unit_name
+from ctdash.results.question import Question
 from ctdash.web.components.interval import parse_range
 from ctdash.web.components.widgets import (
     box,

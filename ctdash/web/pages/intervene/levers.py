@@ -6,8 +6,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.targets.levers import LeverRanking, Levers, lever_scenario, levers
-from ctdash.exports.advice import RankingCard, lever_cards
 from ctdash.model import InputError
+from ctdash.results.advice import RankingCard, lever_cards
 from ctdash.web.backend.cache import cached
 from ctdash.web.components.uncertainty import from_draws
 from ctdash.web.components.widgets import box, button, paragraphs

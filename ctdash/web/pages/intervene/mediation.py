@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.bands import effect_bands
 from ctdash.analysis.effects import effects, mediated_pair
-from ctdash.exports import advice
-from ctdash.exports.table_parts import Question
 from ctdash.figures.networks import path_network
+from ctdash.results import advice
+from ctdash.results.question import Question
 from ctdash.web.components import interval
 from ctdash.web.components.effect_tiles import effect_sentence, effect_tiles
 from ctdash.web.components.selection import move_node

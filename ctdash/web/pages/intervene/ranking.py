@@ -13,9 +13,9 @@ from ctdash.analysis.targets.rankings import (
     discrete_picks,
     targets,
 )
-from ctdash.exports import advice
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import listed
+from ctdash.results import advice
 from ctdash.web.backend.cache import cached
 from ctdash.web.components import interval
 from ctdash.web.components.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws

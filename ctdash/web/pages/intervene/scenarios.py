@@ -6,13 +6,13 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.scenarios.schedule import levers_of
-from ctdash.exports.advice import Story, scenario_doubt, story
 from ctdash.figures.charts import Figure, noted, on_one_scale
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.model import TooLargeError
 from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
+from ctdash.results.advice import Story, scenario_doubt, story
 from ctdash.web.backend.cache import cached
 from ctdash.web.components.interval import parse_range
 from ctdash.web.components.selection import select

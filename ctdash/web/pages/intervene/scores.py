@@ -9,8 +9,8 @@ from dash.development.base_component import Component
 from ctdash.analysis.bands import Band
 from ctdash.analysis.targets.levers import LeverRanking
 from ctdash.analysis.targets.rankings import Ranking
-from ctdash.exports.advice import RankingCard
 from ctdash.model import Array
+from ctdash.results.advice import RankingCard
 from ctdash.web.components.widgets import Widget, named, table
 
 

@@ -1,0 +1,1 @@
+"""Each result, described once: its numbers, labels, units, tables, sentences and figures."""
