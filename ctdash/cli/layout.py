@@ -42,10 +42,7 @@ def _wrapped(sentence: str, indent: str) -> str:
 def _table(table: Table) -> str:
     if not len(table):
         return ""
-    if table.is_matrix:
-        lines = _matrices(table)
-    else:
-        lines = [table.title, *_aligned(table.shown())]
+    lines = _matrices(table) if table.is_matrix else [table.title, *_aligned(table.shown())]
     if table.caption:
         lines.append(_wrapped(table.caption, _INDENT))
     return "\n".join(lines)
