@@ -55,13 +55,13 @@ from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.inputs import Input
 from ctdash.model.scenario import Press, Pulse, Scenario
-from ctdash.notebook import equip
+from ctdash.model.version import VERSION
 from ctdash.readers import read_model
 from ctdash.readers.cohorts import read_cohort
 from ctdash.readers.data import read_data
 from ctdash.readers.variables.networks import read_network
 
-equip()
+__version__ = VERSION
 
 __all__ = [
     "Design",

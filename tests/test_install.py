@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+import ctdash
+
 ROOT = Path(__file__).parents[1]
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
 
@@ -75,6 +77,8 @@ def test_the_installed_command_serves_the_styled_page(package, tmp_path):
     source, target = copy_of_the_checkout(tmp_path / "source"), tmp_path / "installed"
     pip("install", package(source), "--target", str(target), cwd=tmp_path)
     source.rename(tmp_path / "moved")
+    assert (target / "ctdash/py.typed").is_file()
+    assert (target / f"ctdash-{ctdash.__version__}.dist-info").is_dir()
 
     with serving(target) as address:
         page = fetch(address).decode()

@@ -1,5 +1,8 @@
+import importlib
 import io
 import pickle
+import pkgutil
+from dataclasses import is_dataclass
 from functools import cache
 
 import numpy as np
@@ -8,6 +11,7 @@ from scipy.linalg import expm
 
 import ctdash
 from ctdash import InputError, Model
+from ctdash.model.display import Displayed
 from tests.exports.test_drawing import legend, parts
 
 DRIFT = np.array([[-1, 0, 0], [0.8, -1, 0], [0, 0.5, -0.5]])
@@ -61,6 +65,20 @@ def test_a_result_plots_and_displays(name):
     assert "<table" in result._repr_html_()
     assert "<i>" not in result._repr_html_()
     assert len(repr(result)) < 300
+
+
+def test_every_result_with_a_table_has_the_display():
+    packages = ("model", "analysis", "fitting", "discovery", "lessons")
+    modules = [
+        importlib.import_module(found.name)
+        for package in packages
+        for found in pkgutil.walk_packages([f"{ctdash.__path__[0]}/{package}"], f"ctdash.{package}.")
+    ]
+    kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
+    results = [kind for kind in kinds if is_dataclass(kind) and hasattr(kind, "to_frame")]
+    assert len(results) > 50
+    assert [kind for kind in results if not hasattr(kind, "plot")] == []
+    assert [kind for kind in results if kind.__repr__ is not Displayed.__repr__] == []
 
 
 def test_a_plot_shows_the_chosen_column():

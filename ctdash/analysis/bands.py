@@ -16,6 +16,7 @@ from ctdash.analysis.sampling import covariance_root
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, DataFrame, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_DRAW_CELLS
 from ctdash.parallel import Progress
 from ctdash.tidy import tidy_frame
@@ -55,8 +56,8 @@ class Estimated(Band):
     value: Array
 
 
-@dataclass(frozen=True, eq=False)
-class CentralityBands:
+@dataclass(frozen=True, eq=False, repr=False)
+class CentralityBands(Tabular):
     """`tec` and `iec` are indexed [dt, variable]."""
 
     variables: tuple[str, ...]
@@ -69,8 +70,8 @@ class CentralityBands:
         return tidy_frame(axes, self.tec.columns("tec") | self.iec.columns("iec"))
 
 
-@dataclass(frozen=True, eq=False)
-class LaggedBands(Band):
+@dataclass(frozen=True, eq=False, repr=False)
+class LaggedBands(Tabular, Band):
     """`lower` and `upper` are indexed [dt, outcome, cause]."""
 
     variables: tuple[str, ...]
@@ -81,8 +82,8 @@ class LaggedBands(Band):
         return tidy_frame(axes, Band(self.lower.mT, self.upper.mT).columns("lagged"))
 
 
-@dataclass(frozen=True, eq=False)
-class EffectBands:
+@dataclass(frozen=True, eq=False, repr=False)
+class EffectBands(Tabular):
     """Each band is indexed [dt]."""
 
     cause: str

@@ -17,14 +17,15 @@ from ctdash.analysis.transition import (
 from ctdash.analysis.walks import FEWEST_FOR_WALKS, walks
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 # With at most this many entries in all their Φ, the cost lies in the number of NumPy calls.
 _FEW_NUMBERS = 2**15
 
 
-@dataclass(frozen=True, eq=False)
-class Centrality:
+@dataclass(frozen=True, eq=False, repr=False)
+class Centrality(Tabular):
     """`tec` and `iec` are indexed [dt, variable]."""
 
     variables: tuple[str, ...]

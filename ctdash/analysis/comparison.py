@@ -14,14 +14,15 @@ from ctdash.analysis.responses import free_drift
 from ctdash.analysis.transition import lagged_in_parts, reachable, require_finite
 from ctdash.model import Array, DataFrame, Model, TooLargeError
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.parallel import Progress, part_of
 from ctdash.tidy import tidy_frame
 
 __all__ = ["Comparison", "Difference", "aligned", "compare"]
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Tabular):
     """The shared variables, in the order, time unit and scales of the second model.
 
     Attributes:

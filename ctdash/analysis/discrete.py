@@ -13,6 +13,7 @@ from ctdash.analysis.centrality import total_effect_sum
 from ctdash.analysis.transition import chunks, lagged_in_parts, require_finite
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 __all__ = ["DiscreteCentrality", "betweenness", "discrete_centrality", "expected_influence_2"]
@@ -20,8 +21,8 @@ __all__ = ["DiscreteCentrality", "betweenness", "discrete_centrality", "expected
 _TIE = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
-class DiscreteCentrality:
+@dataclass(frozen=True, eq=False, repr=False)
+class DiscreteCentrality(Tabular):
     """`ei1`, `ei2` and `betweenness` are indexed [dt, variable]."""
 
     variables: tuple[str, ...]

@@ -17,6 +17,7 @@ from ctdash.analysis.spectrum import Complex, eigenvalues
 from ctdash.analysis.transition import lagged
 from ctdash.model import Array, DataFrame, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_range_end
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_GRID_POINTS, MAX_MAGNITUDE
 from ctdash.model.numbers import round_down
 from ctdash.tidy import tidy_frame
@@ -33,8 +34,8 @@ _DRAWING_STEP = 0.4
 _CURVE_POINTS = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class Dynamics:
+@dataclass(frozen=True, eq=False, repr=False)
+class Dynamics(Tabular):
     """The drift's eigenvalues, slowest first, each with a half-life and a period (inf where it has none).
 
     `kind` is "neutral" when the largest real part is 0 within rounding. `doubling_time` is that of the

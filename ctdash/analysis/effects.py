@@ -9,11 +9,12 @@ import numpy as np
 from ctdash.analysis.transition import lagged, lagged_in_parts, reachable, require_finite
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class LaggedEffects:
+@dataclass(frozen=True, eq=False, repr=False)
+class LaggedEffects(Tabular):
     """`lagged` is Φ, indexed [dt, outcome, cause]."""
 
     variables: tuple[str, ...]
@@ -25,8 +26,8 @@ class LaggedEffects:
         return tidy_frame(axes, {"lagged": self.lagged.mT})
 
 
-@dataclass(frozen=True, eq=False)
-class PathEffects:
+@dataclass(frozen=True, eq=False, repr=False)
+class PathEffects(Tabular):
     """The effect of one cause on one outcome at each Δt; total = direct + indirect."""
 
     cause: str

@@ -16,6 +16,7 @@ from ctdash.analysis.scenarios.levered import effect_draws, points_per_unit, wit
 from ctdash.analysis.transition import lagged_in_parts, require_finite
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.model.inputs import Input
 from ctdash.tidy import tidy_frame
 
@@ -26,8 +27,8 @@ _LOOKS = 3
 _OVERLAP = 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class InputEffects:
+@dataclass(frozen=True, eq=False, repr=False)
+class InputEffects(Tabular):
     """In scale points, for the usual amount of each input.
 
     Attributes:

@@ -31,12 +31,13 @@ from ctdash.analysis.scenarios.summary import MEASURES, rough_summaries
 from ctdash.analysis.transition import chunks, lagged, require_finite, trajectory
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class Trajectories:
+@dataclass(frozen=True, eq=False, repr=False)
+class Trajectories(Tabular):
     """The course of every variable under a scenario.
 
     Attributes:
@@ -107,8 +108,8 @@ def press_response(model: Model, dts: Any, variable: str | int, size: float = 1.
     return intervene(model, dts, Press(model.variables[model.index(variable)], size))
 
 
-@dataclass(frozen=True, eq=False)
-class ScenarioBands:
+@dataclass(frozen=True, eq=False, repr=False)
+class ScenarioBands(Tabular):
     """`state` [dt, variable] is over all draws. `equilibrium` [variable] is over the `n_stable` draws that
     are stable under the lasting presses, and None without any."""
 
@@ -141,8 +142,8 @@ def scenario_bands(model: Model, dts: Any, scenario: ScenarioLike = ()) -> Scena
     return ScenarioBands(model.variables, dts, state, equilibrium, len(stable), len(draws))
 
 
-@dataclass(frozen=True, eq=False)
-class SummaryBands:
+@dataclass(frozen=True, eq=False, repr=False)
+class SummaryBands(Tabular):
     """The 95% interval of each measure of a `Summary`, over all draws. Times are sought up to its `end`."""
 
     variables: tuple[str, ...]

@@ -14,6 +14,7 @@ from ctdash.analysis.scenarios.course import Course, as_curves
 from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, DataFrame, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_range_end
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_GRID_POINTS, MAX_PEAK_BAND_CELLS, MAX_SEARCH_CELLS
 
 # Heights that agree to this share are equal.
@@ -43,8 +44,8 @@ class Landmark:
     growing: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Landmarks:
+@dataclass(frozen=True, eq=False, repr=False)
+class Landmarks(Tabular):
     """The landmarks between Δt = 0 and `end`. `by_pair` is keyed by the names (cause, outcome)."""
 
     model: Model = field(repr=False)

@@ -12,6 +12,7 @@ from ctdash.discovery.preparing.hierarchy import hierarchy_of
 from ctdash.discovery.preparing.prepare import Prepared, prepare
 from ctdash.discovery.search.assembly import assemble
 from ctdash.model import InputError
+from ctdash.model.display import Tabular
 from ctdash.model.network import Network
 from ctdash.model.variable_table import VariableTable
 from ctdash.parallel import Progress
@@ -27,8 +28,8 @@ TableSource: TypeAlias = "VariableTable | Data | None"
 DEFAULT_OPTIONS = SearchOptions()
 
 
-@dataclass(frozen=True, eq=False)
-class Discovery:
+@dataclass(frozen=True, eq=False, repr=False)
+class Discovery(Tabular):
     """A causal network, and what was left out of it.
 
     Attributes:

@@ -4,7 +4,7 @@ Positions run from −1 to 1, since only the drawing knows the size of its box. 
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from ctdash.figures.charts import typed, untyped
 from ctdash.figures.geometry.places import MOST_ON_A_RING, Place
 from ctdash.figures.geometry.stage import staged, with_routes
 from ctdash.model import Array, Model
+from ctdash.model.display import Arrows
 
 Network = dict[str, Any]
-Arrows = Literal["strongest", "all", "clear"]  # Which to show. A clear arrow's interval excludes zero.
 
 ARROWS: tuple[Arrows, ...] = get_args(Arrows)
 MOST_ARROWS = 30  # Of the strongest.

@@ -9,6 +9,7 @@ from ctdash.fitting.prediction import implied_covariance
 from ctdash.fitting.result import Fit
 from ctdash.fitting.scales import centred
 from ctdash.model import Array, DataFrame, InputError
+from ctdash.model.display import Tabular
 from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
 
@@ -22,8 +23,8 @@ _FEWEST_PAIRS = 5
 _CURVE_POINTS = 121
 
 
-@dataclass(frozen=True, eq=False)
-class Var1:
+@dataclass(frozen=True, eq=False, repr=False)
+class Var1(Tabular):
     """`lagged` [outcome, cause] comes from `n_pairs` pairs of rows, whose median interval is `interval`."""
 
     variables: tuple[str, ...]
@@ -35,8 +36,8 @@ class Var1:
         return tidy_frame({"outcome": self.variables, "cause": self.variables}, {"lagged": self.lagged})
 
 
-@dataclass(frozen=True, eq=False)
-class LaggedCorrelations:
+@dataclass(frozen=True, eq=False, repr=False)
+class LaggedCorrelations(Tabular):
     """The correlation of each cause with each outcome Δt later.
 
     Attributes:

@@ -15,6 +15,7 @@ from ctdash.analysis.comparing.contrasts import Contrast
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.shown.group import Group, PersonModels
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Pictured, Tabular
 from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
 
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from ctdash.readers.data import DataChoices
 
 
-@dataclass(frozen=True, eq=False)
-class Parameters:
+@dataclass(frozen=True, eq=False, repr=False)
+class Parameters(Tabular):
     """The free parameters, in the units of the data as fitted.
 
     Attributes:
@@ -51,8 +52,8 @@ class Parameters:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Forecasts:
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecasts(Tabular):
     """Each usable row as expected from that person's earlier rows, in the data's own scores.
 
     Attributes:
@@ -83,8 +84,8 @@ class Forecasts:
         return frame
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Pictured):
     """The estimate of dY = (A·Y + b) dt + G dW, reported as Y + the course of the level + a momentary part.
 
     Everything is in the units of the data as fitted: z-scores if they were standardised. An array is None

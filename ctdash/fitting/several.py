@@ -20,6 +20,7 @@ from ctdash.fitting.requirements import is_pooled
 from ctdash.fitting.result import Fit
 from ctdash.fitting.scales import common_scale
 from ctdash.model import DataFrame, InputError
+from ctdash.model.display import Tabular
 from ctdash.model.series import Series
 from ctdash.parallel import Progress, map_in_parallel, part_of
 
@@ -37,8 +38,8 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Fits:
+@dataclass(frozen=True, eq=False, repr=False)
+class Fits(Tabular):
     """By name: the fits, each with its verdict, and why the others could not be made.
 
     `left_out` and `notes` are those of the whole series, where it was divided by person. `contrasts` are

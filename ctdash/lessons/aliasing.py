@@ -11,6 +11,7 @@ from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.transition import lagged, reachable
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_ALIAS_TURNS
 from ctdash.tidy import tidy_frame
 
@@ -20,8 +21,8 @@ _SAME = 1e-9
 _SAME_FREQUENCY = 0.99
 
 
-@dataclass(frozen=True, eq=False)
-class Alias:
+@dataclass(frozen=True, eq=False, repr=False)
+class Alias(Tabular):
     """Two models whose lagged matrices agree at `interval` and all its multiples."""
 
     original: Model

@@ -8,11 +8,12 @@ from ctdash.analysis.conversions import as_interval, drift_from_lagged
 from ctdash.analysis.transition import lagged
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_finite
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class Blend:
+@dataclass(frozen=True, eq=False, repr=False)
+class Blend(Tabular):
     """Matrices are indexed [outcome, cause].
 
     Attributes:

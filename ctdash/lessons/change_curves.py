@@ -16,12 +16,13 @@ from ctdash.lessons.change_scores import (
 )
 from ctdash.model import Array, DataFrame, InputError
 from ctdash.model.arrays import as_covariance, as_intervals
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_CHANGE_CURVE_CELLS
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class ChangeCurve:
+@dataclass(frozen=True, eq=False, repr=False)
+class ChangeCurve(Tabular):
     """`means` and `sds` are [time, variable], of the true scores over persons. `times` count from the start."""
 
     variables: tuple[str, ...]

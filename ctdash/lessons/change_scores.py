@@ -10,14 +10,15 @@ from ctdash.analysis.residual import continuous_steps, lagged_and_integral
 from ctdash.analysis.transition import require_finite
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_covariance, as_finite
+from ctdash.model.display import Tabular
 
 FORMS = CONTINUOUS, AUTOREGRESSIVE, CHANGE_SCORE = "continuous", "autoregressive", "change score"
 PARTS = ("effects", "intercept", "error_covariance", "trait_covariance", "start_by_trait_covariance")
 SYMMETRIC_PARTS = ("error_covariance", "trait_covariance")
 
 
-@dataclass(frozen=True, eq=False)
-class ChangeParameters:
+@dataclass(frozen=True, eq=False, repr=False)
+class ChangeParameters(Tabular):
     """A model of change. Each person's intercept is `intercept` plus their trait S.
 
     continuous:      dY = (A·Y + b + S) dt + G dW

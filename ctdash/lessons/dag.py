@@ -13,6 +13,7 @@ from ctdash.lessons.measurements import Measurement, When, measurement_covarianc
 from ctdash.lessons.regression import regress
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_intervals
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 
@@ -29,8 +30,8 @@ class Arrow(NamedTuple):
         return f"{self.cause} → {self.outcome}"
 
 
-@dataclass(frozen=True, eq=False)
-class MeasurementDag:
+@dataclass(frozen=True, eq=False, repr=False)
+class MeasurementDag(Tabular):
     """`measurements` are in the DAG's order. A coefficient of 0 gives no arrow."""
 
     measurements: tuple[Measurement, ...]
@@ -43,8 +44,8 @@ class MeasurementDag:
         return pd.DataFrame(rows, columns=list(Arrow._fields))
 
 
-@dataclass(frozen=True, eq=False)
-class WaveArrows:
+@dataclass(frozen=True, eq=False, repr=False)
+class WaveArrows(Tabular):
     """`rates` is [dt, outcome, cause]; `false[outcome, cause]` marks the arrows that the drift lacks."""
 
     variables: tuple[str, ...]

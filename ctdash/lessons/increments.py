@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ctdash.analysis.transition import lagged
 from ctdash.lessons.waves import waves_of
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_FIT_VARIABLES, MAX_WAVES
 from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
@@ -16,8 +17,8 @@ from ctdash.tidy import tidy_frame
 _COLLINEAR = 1e-8
 
 
-@dataclass(frozen=True, eq=False)
-class Increments:
+@dataclass(frozen=True, eq=False, repr=False)
+class Increments(Tabular):
     """Arrays are [step, outcome, predictor], for the predictor's value at the wave before.
 
     Attributes:

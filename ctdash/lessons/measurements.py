@@ -12,6 +12,7 @@ from ctdash.analysis.stationary import stationary_covariance
 from ctdash.analysis.transition import lagged, require_finite
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_covariance, as_finite
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_MEASUREMENTS
 from ctdash.model.numbers import format_number
 from ctdash.tidy import tidy_frame
@@ -28,8 +29,8 @@ class Measurement(NamedTuple):
         return f"{self.variable}({format_number(self.time, 12)})"
 
 
-@dataclass(frozen=True, eq=False)
-class MeasurementCovariance:
+@dataclass(frozen=True, eq=False, repr=False)
+class MeasurementCovariance(Tabular):
     """`covariance` has one row and one column for each of the `measurements`."""
 
     measurements: tuple[Measurement, ...]

@@ -16,11 +16,12 @@ from ctdash.analysis.transition import trajectory
 from ctdash.lessons.measurements import When, measurement_covariance
 from ctdash.lessons.regression import regress
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.model.scenario import Press, Pulse
 
 
-@dataclass(frozen=True, eq=False)
-class TracedEffects:
+@dataclass(frozen=True, eq=False, repr=False)
+class TracedEffects(Tabular):
     """Every other variable is a mediator, and each array is indexed [dt].
 
     Attributes:
@@ -53,8 +54,8 @@ def traced_effects(model: Model, dts: Any, cause: str | int, outcome: str | int)
     return TracedEffects(split, intervene(model, split.dts, steps).state[:, j], traced[:, j])
 
 
-@dataclass(frozen=True)
-class MediatedShare:
+@dataclass(frozen=True, repr=False)
+class MediatedShare(Tabular):
     """The treatment's coefficient alone (`total`) and given the mediators (`direct`)."""
 
     total: float

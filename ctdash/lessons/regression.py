@@ -8,6 +8,7 @@ import numpy as np
 
 from ctdash.lessons.measurements import Measurement, MeasurementCovariance, When, measurement_covariance
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 # Below this eigenvalue of the predictors' correlations, rounding would reach the digits that are shown.
@@ -16,8 +17,8 @@ _SINGULAR = 1e-10
 _ROUNDING = 1e-14
 
 
-@dataclass(frozen=True, eq=False)
-class ImpliedRegression:
+@dataclass(frozen=True, eq=False, repr=False)
+class ImpliedRegression(Tabular):
     """`coefficients` and `partial_correlations`, given the other predictors, are in the predictors' order."""
 
     outcome: Measurement

@@ -11,11 +11,12 @@ from ctdash.analysis.targets.benefits import leaders
 from ctdash.analysis.transition import lagged
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_array, as_intervals
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class IntervalStudies:
+@dataclass(frozen=True, eq=False, repr=False)
+class IntervalStudies(Tabular):
     """Studies without sampling error, in the order given.
 
     Attributes:

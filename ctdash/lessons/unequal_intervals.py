@@ -16,6 +16,7 @@ from ctdash.lessons.change_scores import as_per_variable, as_variances, change_s
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_finite, as_intervals
 from ctdash.model.design import as_seed
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_PHANTOM_STEPS
 from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
@@ -48,8 +49,8 @@ WAYS: dict[str, Transition] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class FourFits:
+@dataclass(frozen=True, eq=False, repr=False)
+class FourFits(Tabular):
     """`fits` has one `Fit` for each of `WAYS`. In the first three, the drift is A* and the diffusion Q*."""
 
     fits: Mapping[str, Fit]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ctdash.model.arrays import Array, as_array, as_covariance, as_finite
+from ctdash.model.display import Pictured
 from ctdash.model.errors import InputError
 from ctdash.model.inputs import Input
 from ctdash.model.limits import (
@@ -24,8 +25,8 @@ from ctdash.model.scenario import Pulse, Scenario
 from ctdash.model.time_units import as_time_unit
 
 
-@dataclass(frozen=True, eq=False, init=False)
-class Model:
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Model(Pictured):
     """A drift matrix, and what else is known about it. `dataclasses.replace` makes a changed copy.
 
     Attributes:

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctdash.model.arrays import DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.errors import InputError
 
 # "given" is for a network that was read, not learned. An "unknown" link is stored one way, but points neither.
 Orientation = Literal["epoque", "collider", "propagation", "tentative", "ranking", "unknown", "given"]
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(Tabular):
     """Nodes, and directed links between them.
 
     Attributes:

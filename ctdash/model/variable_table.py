@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Literal, get_args
 
 from ctdash.model.arrays import DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.errors import InputError
 
 VariableType = Literal["continuous", "ordinal", "categorical", "ignore"]
@@ -32,8 +33,8 @@ class VariableEntry:
             )
 
 
-@dataclass(frozen=True)
-class VariableTable:
+@dataclass(frozen=True, repr=False)
+class VariableTable(Tabular):
     """A parent is another entry, or else a new name that only gathers its children.
 
     `notes` say what in its file was not read, or was unclear.

@@ -1,3 +1,3 @@
 """Kept in the source, since `run.py` runs ctdash without installing it."""
 
-VERSION = "0.1.0"
+VERSION = "0.3.0"

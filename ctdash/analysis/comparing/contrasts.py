@@ -8,13 +8,14 @@ from ctdash.analysis.bands import Estimated
 from ctdash.analysis.comparing.alignment import align
 from ctdash.analysis.comparing.differences import Difference, Sides
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 UNNAMED = ("the first model", "the second model")
 
 
-@dataclass(frozen=True, eq=False)
-class Contrast:
+@dataclass(frozen=True, eq=False, repr=False)
+class Contrast(Tabular):
     """`second − first` among the shared variables, in the order, time unit and scales of the second model.
 
     Attributes:

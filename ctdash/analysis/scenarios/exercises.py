@@ -11,6 +11,7 @@ from ctdash.analysis.transition import chunks, lagged
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.arrays import as_finite
 from ctdash.model.design import Design, as_count, as_seed
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_NAME_LENGTH
 from ctdash.model.scales import origins_and_units
 from ctdash.model.time_units import SECONDS_IN
@@ -41,8 +42,8 @@ class Exercise:
 Candidates = Mapping[str, float] | Iterable[Exercise]
 
 
-@dataclass(frozen=True, eq=False)
-class ExerciseSchedule:
+@dataclass(frozen=True, eq=False, repr=False)
+class ExerciseSchedule(Tabular):
     """Which exercise to do in each slot.
 
     Attributes:

@@ -13,6 +13,7 @@ from ctdash.analysis.scenarios.schedule import ScenarioLike, as_scenario, levers
 from ctdash.analysis.transition import require_finite
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_range_end
+from ctdash.model.display import Tabular
 from ctdash.model.scenario import Press, Scenario
 from ctdash.tidy import tidy_frame
 
@@ -23,8 +24,8 @@ _LAST_STEP = 1e-4
 _MOST_STEPS = 40
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Tabular):
     """The change relative to doing nothing, from 0 to `end`. Each array is indexed [variable].
 
     Attributes:

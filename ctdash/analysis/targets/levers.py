@@ -12,6 +12,7 @@ from ctdash.analysis.targets.benefits import Goal, benefit, best_first, leaders,
 from ctdash.analysis.targets.rankings import CLEAR_SHARE, NO_LINKS, Flags, goal_of, score_band
 from ctdash.analysis.transition import chunks, require_finite
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.model.inputs import Input
 from ctdash.model.scenario import Press, Pulse, Scenario
 
@@ -63,8 +64,8 @@ class LeverRanking:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Levers:
+@dataclass(frozen=True, eq=False, repr=False)
+class Levers(Tabular):
     """Two rankings.
 
     Attributes:

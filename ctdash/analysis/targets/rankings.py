@@ -28,6 +28,7 @@ from ctdash.analysis.targets.pairs import added_benefit, best_addition, best_pai
 from ctdash.analysis.transition import chunks, require_finite
 from ctdash.model import Array, DataFrame, InputError, Model, TooLargeError
 from ctdash.model.arrays import as_finite
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_MAGNITUDE
 from ctdash.model.profile import Valence
 from ctdash.model.scales import has_scores, origins_and_units, scale_ends, score_unit
@@ -120,8 +121,8 @@ class Ranking:
         return self.second if self.advised and not self.tied and adds else None
 
 
-@dataclass(frozen=True, eq=False)
-class Targets:
+@dataclass(frozen=True, eq=False, repr=False)
+class Targets(Tabular):
     """Three rankings, and what they rest on.
 
     Attributes:

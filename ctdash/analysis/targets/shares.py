@@ -9,11 +9,12 @@ from ctdash.analysis.targets.benefits import Goal, benefit, leaders, mean_lagged
 from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.analysis.transition import chunks
 from ctdash.model import Array, DataFrame
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class TargetShares:
+@dataclass(frozen=True, eq=False, repr=False)
+class TargetShares(Tabular):
     """For a group of persons.
 
     Attributes:

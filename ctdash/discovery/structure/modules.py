@@ -7,6 +7,7 @@ import numpy as np
 
 from ctdash.discovery.structure.adjacency import Integers, adjacency, by_name, neighbours_of, undirected
 from ctdash.model import Array, DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.network import Network
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ LEAST_SIZE = 3
 LEAST_DENSITY = 0.3
 
 
-@dataclass(frozen=True)
-class Modules:
+@dataclass(frozen=True, repr=False)
+class Modules(Tabular):
     """`members` holds each module's positions in `nodes`, the largest module first. Modules may overlap."""
 
     nodes: tuple[str, ...]

@@ -9,6 +9,7 @@ from ctdash.discovery.structure.adjacency import Integers, arcs_of, require_work
 from ctdash.discovery.structure.measures import Measures, joined, measure, ratio, scaling_fit, widened
 from ctdash.discovery.structure.random_networks import Null, matched_null, plain_null
 from ctdash.model import DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.network import Network
 from ctdash.parallel import Progress, map_in_parallel
 
@@ -60,8 +61,8 @@ class PathTest:
     classical_p: float
 
 
-@dataclass(frozen=True, eq=False)
-class Properties:
+@dataclass(frozen=True, eq=False, repr=False)
+class Properties(Tabular):
     """`observed` is a stack of one network; `random` and `matched` are drawn from the two nulls."""
 
     network: Network

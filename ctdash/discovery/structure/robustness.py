@@ -15,6 +15,7 @@ from ctdash.discovery.structure.adjacency import (
 )
 from ctdash.discovery.structure.betweenness import skeleton_betweenness
 from ctdash.model import Array, DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.network import Network
 from ctdash.parallel import Progress, map_in_parallel
 
@@ -27,8 +28,8 @@ _ORDERS_IN_BATCH = 20
 _TARGETED_SHARE_OF_WORK = 0.8
 
 
-@dataclass(frozen=True, eq=False)
-class WeakPoints:
+@dataclass(frozen=True, eq=False, repr=False)
+class WeakPoints(Tabular):
     """All on the network without its directions.
 
     Attributes:

@@ -14,6 +14,7 @@ from ctdash.analysis.transition import lagged
 from ctdash.fitting.engine.exposures import kicks_of, settings_of
 from ctdash.fitting.follow_up.recipes import recipe_of
 from ctdash.model import Array, DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.model.numbers import counted, format_number, listed, percent
 from ctdash.model.scales import has_scores, to_scores
 from ctdash.model.scenario import Press, Scenario
@@ -27,8 +28,8 @@ _MOSTLY = 0.85
 _NOTABLE = 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class Expectation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Expectation(Tabular):
     """In the data's own scores. Arrays are [new report, variable].
 
     Attributes:

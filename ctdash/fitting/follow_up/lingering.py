@@ -12,6 +12,7 @@ from ctdash.fitting.bayes import fit_bayes
 from ctdash.fitting.influences import usable_influences
 from ctdash.fitting.options import FitOptions
 from ctdash.model import Array, DataFrame, InputError
+from ctdash.model.display import Tabular
 from ctdash.model.series import Series
 from ctdash.parallel import Progress, map_in_parallel
 from ctdash.tidy import tidy_frame
@@ -20,8 +21,8 @@ WINDOW_ROWS, _MOST_WINDOWS = 100, 10
 FEWEST_ROWS = 2 * WINDOW_ROWS
 
 
-@dataclass(frozen=True, eq=False)
-class Lingering:
+@dataclass(frozen=True, eq=False, repr=False)
+class Lingering(Tabular):
     """Neighbouring windows share about half of their reports, so they are not independent.
 
     Attributes:

@@ -14,6 +14,7 @@ from ctdash.fitting.follow_up.expectation import Expectation, expectation
 from ctdash.fitting.follow_up.recipes import recipe_of
 from ctdash.fitting.result import Fit
 from ctdash.model import DataFrame, InputError, Model
+from ctdash.model.display import Tabular
 from ctdash.model.edits import with_name
 from ctdash.model.numbers import counted, listed
 from ctdash.model.scales import has_scores, origins_and_units
@@ -22,8 +23,8 @@ from ctdash.model.series import Series
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class Refit:
+@dataclass(frozen=True, eq=False, repr=False)
+class Refit(Tabular):
     """The two fits mostly share their earlier reports, so their difference is described, and never tested.
 
     Attributes:

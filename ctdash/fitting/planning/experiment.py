@@ -20,6 +20,7 @@ from ctdash.fitting.planning.pilots import Pilots, pilots
 from ctdash.fitting.planning.truths import possible_truths
 from ctdash.model import Array, DataFrame, InputError, Model
 from ctdash.model.design import Design
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_PLANNED_VARIABLES
 from ctdash.parallel import Progress
 from ctdash.tidy import tidy_frame
@@ -50,8 +51,8 @@ class Chances:
     days_needed: int | None
 
 
-@dataclass(frozen=True, eq=False)
-class ExperimentPlan:
+@dataclass(frozen=True, eq=False, repr=False)
+class ExperimentPlan(Tabular):
     """A schedule of `design.days`, and what diaries of several lengths would tell.
 
     Attributes:

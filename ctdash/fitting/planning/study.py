@@ -17,6 +17,7 @@ from ctdash.fitting.options import FitOptions
 from ctdash.fitting.planning.recovery import Estimate, Recovery, recovery
 from ctdash.model import DataFrame, InputError, Model, TooLargeError
 from ctdash.model.design import Design, as_count, as_seed
+from ctdash.model.display import Tabular
 from ctdash.model.edits import WITHOUT_EVIDENCE
 from ctdash.model.limits import MAX_PLANNED_ROWS, MAX_PLANNED_VARIABLES, MAX_REFITS
 from ctdash.parallel import Progress, map_in_parallel
@@ -25,8 +26,8 @@ from ctdash.tidy import tidy_frame
 CELL_FIELDS = ("truth", "bias", "sd", "lower", "upper", "coverage", "power")
 
 
-@dataclass(frozen=True, eq=False)
-class StudyPlan(Recovery):
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyPlan(Tabular, Recovery):
     """The `Recovery` of each effect, and of the best targets.
 
     Attributes:

@@ -16,6 +16,7 @@ from ctdash.fitting.pooling.hierarchy import Evidence, Prior, Solution
 from ctdash.fitting.shown.group import Variation
 from ctdash.model import Array, DataFrame, InputError, Model, Profile
 from ctdash.model.design import as_seed
+from ctdash.model.display import Tabular
 from ctdash.model.limits import MAX_FIT_VARIABLES, MAX_POOLED_MODELS
 from ctdash.model.numbers import listed
 from ctdash.tidy import tidy_frame
@@ -32,8 +33,8 @@ _NOT_SHARED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class PooledModels:
+@dataclass(frozen=True, eq=False, repr=False)
+class PooledModels(Tabular):
     """In the order, time unit and scales of the first model.
 
     Attributes:

@@ -16,6 +16,7 @@ from ctdash.fitting.engine.layout import Parts
 from ctdash.fitting.engine.posterior.mixture import Drawn
 from ctdash.fitting.engine.problem import Problem, course_terms
 from ctdash.model import Array, DataFrame
+from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
 
 _COURSE_POINTS, _DAY_POINTS = 81, 48
@@ -23,8 +24,8 @@ _NEARLY_ALL = 0.95
 _PER_VARIABLE = ("level", "change", "half_life", "momentary", "swing")
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Tabular):
     """Levels are in the data's own scores. For several persons, all is of the typical one.
 
     Attributes:

@@ -8,12 +8,13 @@ import numpy as np
 from ctdash.analysis.bands import Estimated
 from ctdash.analysis.comparing.contrasts import Contrast
 from ctdash.model import Array, DataFrame, Model
+from ctdash.model.display import Tabular
 from ctdash.model.saved.cohort import Cohort
 from ctdash.tidy import tidy_frame
 
 
-@dataclass(frozen=True, eq=False)
-class Variation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Variation(Tabular):
     """How much the members of a group differ, beyond what any predictors explain.
 
     Attributes:
@@ -33,8 +34,8 @@ class Variation:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
+@dataclass(frozen=True, eq=False, repr=False)
+class Group(Tabular):
     """Drifts and SDs are in the units of the typical person's model, and levels in the data's own scores.
 
     Attributes:

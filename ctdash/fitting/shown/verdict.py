@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from ctdash.model import Array, DataFrame
+from ctdash.model.display import Tabular
 from ctdash.model.numbers import listed
 from ctdash.tidy import tidy_frame
 
@@ -34,8 +35,8 @@ class Check:
     fakes_links: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOut:
+@dataclass(frozen=True, eq=False, repr=False)
+class HeldOut(Tabular):
     """By how much the model with links beats each rival's forecasts of `n_rows` later rows.
 
     `gains` are mean differences in log density for a report, and `errors` their standard errors.
@@ -54,8 +55,8 @@ class HeldOut:
         return tidy_frame({"against": self.rivals}, {"gain": self.gains, "se": self.errors})
 
 
-@dataclass(frozen=True)
-class Verdict:
+@dataclass(frozen=True, repr=False)
+class Verdict(Tabular):
     """`level` is that of the worst check, and `summary` names each problem.
 
     Attributes:
