@@ -148,9 +148,25 @@ def test_the_reference_has_every_public_name():
     assert [name for name in ctdash.__all__ if not re.search(rf"`(ctdash\.)?{name}[`(]", text)] == []
 
 
-def test_the_reference_has_every_command_and_the_docs_every_option():
+def command_parsers():
     (found,) = (each for each in cli._parser()._actions if isinstance(each, argparse._SubParsersAction))
+    return found.choices
+
+
+def test_the_reference_has_every_command():
     headings = " ".join(re.findall(r"^## .*", PAGES[DOCS / "reference/cli.md"], re.MULTILINE))
-    assert [name for name in found.choices if not re.search(rf"`ctdash {name}\b", headings)] == []
-    options = {option for parser in found.choices.values() for option in parser._option_string_actions}
-    assert options - {"-h", "--help"} - set(re.findall(r"--[\w-]+", " ".join(PAGES.values()))) == set()
+    assert [name for name in command_parsers() if not re.search(rf"`ctdash {name}\b", headings)] == []
+
+
+@pytest.mark.parametrize("command", command_parsers())
+def test_help_explains_every_option(command):
+    parser = command_parsers()[command]
+    assert [action.dest for action in parser._actions if not action.help] == []
+    printed = parser.format_help()
+    assert [option for option in parser._option_string_actions if option not in printed] == []
+
+
+def test_the_options_that_the_reference_names_exist():
+    known = {option for parser in command_parsers().values() for option in parser._option_string_actions}
+    text = " ".join(PAGES[page] for page in DOCS.glob("reference/*.md"))
+    assert set(re.findall(r"`(--[a-z][\w-]*)", text)) - known == set()

@@ -22,8 +22,18 @@ if TYPE_CHECKING:
 
 def add_file_options(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
-    add("--output", metavar="MODEL", type=Path, help="the model file; a folder with --each or --split")
-    add("--persons", metavar="FOLDER", type=Path, help="each pooled person's model file")
+    add(
+        "--output",
+        metavar="MODEL",
+        type=Path,
+        help="the model file; with --each or --split, a folder of fit-NAME.json",
+    )
+    add(
+        "--persons",
+        metavar="FOLDER",
+        type=Path,
+        help="each pooled person's model file, as person-ID.json; with --split, in folders fit-NAME",
+    )
     add("--save-cohort", metavar="FILE", type=Path, help="the group as a prior for a new person")
 
 

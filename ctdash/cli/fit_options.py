@@ -27,7 +27,12 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         help="one column; or the date and the time, or day and beep",
         **repeated,
     )
-    add("--variables", metavar="A,B", help="the columns to fit", **repeated)
+    add(
+        "--variables",
+        metavar="A,B",
+        help="the columns to fit; repeats, so give a name that holds a comma by itself",
+        **repeated,
+    )
     add("--id", metavar="COL", help="the column that tells persons apart")
     add("--id-case", choices=("same", "different"), help="whether ids such as P1 and p1 are one person")
     add("--one-person", action="store_true", help="all rows are one person's, whatever a column suggests")
@@ -38,23 +43,42 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--rename", metavar="COL=NAME", help="what the model calls a variable; repeats", **repeated)
     add("--sheet", metavar="NAME", help="the sheet, or R object, to read")
     add("--dates", choices=("day-first", "month-first"), help="how to read 03/04/2024")
-    add("--time-unit", metavar="UNIT", help=f"the model's unit of time: {', '.join(SECONDS_IN)}")
+    add(
+        "--time-unit",
+        metavar="UNIT",
+        help=f"what timestamps become (default: hours), or the label of plain numbers: {', '.join(SECONDS_IN)}",
+    )
     add("--beep-hours", metavar="H", help="the hours between beeps, for day and beep numbers")
     add("--day-parts", metavar="PART=TIME,…", help="such as morning=8:30,evening=20; repeats", **repeated)
-    add("--missing", metavar="CODE", help="another code for a missing value; repeats", **repeated)
+    add(
+        "--missing",
+        metavar="CODE",
+        help="another code for a missing value; COL=CODE holds for one column; repeats",
+        **repeated,
+    )
     add("--since", metavar="TIME", help="the first date or number to keep")
     add("--until", metavar="TIME", help="the last date or number to keep")
     add("--where", metavar="COL", help="keep only rows with a --keep value in this column")
     add("--keep", metavar="VALUE", help="a value of --where to keep; repeats", **repeated)
-    add("--scale", metavar="NAME=0:100", help="a variable's lowest and highest score; repeats", **repeated)
-    add("--daily", metavar="NAME=last", help="when a daily item is asked: first, last or all", **repeated)
+    add(
+        "--scale",
+        metavar="NAME=0:100",
+        help="a variable's lowest and highest score, or none if it is no rating; repeats",
+        **repeated,
+    )
+    add(
+        "--daily",
+        metavar="NAME=last",
+        help="when a daily item is asked: first, last or all; repeats",
+        **repeated,
+    )
     add("--merge", metavar="NAME=A,B,-C", help="a mean of items; a minus reverses one; repeats", **repeated)
     add(
         "--keep-odd",
         metavar="ROW",
         nargs="?",
         const="",
-        help="use repeated answers, stray dates and mistyped scores: all, or this row's; repeats",
+        help="use repeated answers, stray dates and mistyped scores: all, or this row's; put it after DATA; repeats",
         **repeated,
     )
 
@@ -62,22 +86,44 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--method",
         choices=("bayes", "ml"),
-        help="priors and a momentary part (default), or maximum likelihood",
+        help="priors and a momentary part, or maximum likelihood (default: bayes, unless an option needs ml)",
     )
     add("--seed", type=int, default=0, help="the same seed gives the same draws (default: 0)")
-    add("--standardize", action="store_true", help="fit z-scores")
-    add("--traits", action=argparse.BooleanOptionalAction, help="persons differ in level; on with --id")
+    add("--standardize", action="store_true", help="fit z-scores, by each variable's sample mean and SD")
+    add(
+        "--traits",
+        action=argparse.BooleanOptionalAction,
+        help="persons differ in their equilibrium, as with a random intercept; on with --id",
+    )
     add(
         "--start",
         choices=("stationary", "free"),
-        help="each person's first state; by default as the data suggest",
+        help="the distribution of each person's first state; by default stationary for few persons, "
+        "and otherwise as the data suggest",
     )
-    add("--measurement-error", action="store_true", help="with --method ml: independent errors")
-    add("--no-dynamic-error", action="store_false", dest="dynamic_error", help="fix the diffusion at 0")
-    add("--origin", metavar="TIME", help="a time, such as an age, at which everyone's first state is defined")
-    add("--no-intercept", action="store_false", dest="intercept", help="fix the intercept at 0")
+    add(
+        "--measurement-error",
+        action="store_true",
+        help="with ml: each variable has an independent measurement error",
+    )
+    add(
+        "--no-dynamic-error",
+        action="store_false",
+        dest="dynamic_error",
+        help="with ml: fix the diffusion at 0",
+    )
+    add(
+        "--origin",
+        metavar="TIME",
+        help="with ml: a time, such as an age, at which everyone's first state is defined",
+    )
+    add("--no-intercept", action="store_false", dest="intercept", help="with ml: fix the intercept at 0")
     add("--zero", metavar="CAUSE:OUTCOME", help="fix this effect at 0; repeats", **repeated)
-    add("--trend", action="store_true", help="each level also changes linearly with time")
+    add(
+        "--trend",
+        action="store_true",
+        help="each level also changes linearly with time; by default as far as the data support it",
+    )
 
     add = parser.add_argument_group("outside influences").add_argument
     add("--event", metavar="COL[,COL]", help="something that happens, such as a walk; repeats", **repeated)
@@ -91,16 +137,27 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--shared",
         action=argparse.BooleanOptionalAction,
-        help="all persons share one drift; by default each has their own, if the data allow it",
+        help="all persons share one drift and noise; by default each has their own, if the data allow it. "
+        "--no-shared pools even a short panel, and stops if it cannot",
     )
-    add("--predictor", metavar="COL[,COL]", help="what may explain how persons differ; repeats", **repeated)
+    add(
+        "--predictor",
+        metavar="COL[,COL]",
+        help="has one value for each person, and may explain how they differ; repeats",
+        **repeated,
+    )
     add(
         "--categorical",
         metavar="COL[,COL]",
         help="an event, condition or else predictor whose numbers are codes; repeats",
         **repeated,
     )
-    add("--cohort", metavar="FILE", type=Path, help="a saved group, as the prior for one person")
+    add(
+        "--cohort",
+        metavar="FILE",
+        type=Path,
+        help="a saved group, as the prior for one person, or with --each for each",
+    )
 
 
 def keywords_from(arguments: argparse.Namespace, columns: Sequence[str]) -> dict[str, Any]:

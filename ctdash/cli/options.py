@@ -59,7 +59,11 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--drift", action="store_true", help="it is a drift matrix, even if it looks lagged")
     group.add_argument("--transpose", action="store_true", help="its rows are the predictors")
     group.add_argument("--sheet", metavar="NAME", help="the sheet, or R object, to read")
-    group.add_argument("--time-unit", metavar="UNIT", help=f"its unit of time: {', '.join(SECONDS_IN)}")
+    group.add_argument(
+        "--time-unit",
+        metavar="UNIT",
+        help=f"its unit of time, which rescales nothing: {', '.join(SECONDS_IN)}",
+    )
 
 
 def model_from(arguments: argparse.Namespace) -> Model:

@@ -43,14 +43,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--dt",
         metavar="A,B",
         action="append",
-        help="intervals, such as 0.5,1 (default: three that suit the model)",
+        help="intervals, such as 0.5,1 (default: a tenth, a quarter and half of the natural range)",
     )
-    parser.add_argument("--until", metavar="END", help="look for peaks and sign changes up to this interval")
+    parser.add_argument(
+        "--until",
+        metavar="END",
+        help="look for peaks and sign changes up to this interval (default: the natural range)",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
     path = parser.add_argument_group("one effect, split into a direct and an indirect part")
-    path.add_argument("--cause", metavar="NAME")
-    path.add_argument("--outcome", metavar="NAME")
-    path.add_argument("--mediators", metavar="A,B", action="append", help="default: all other variables")
+    path.add_argument("--cause", metavar="NAME", help="the variable that acts")
+    path.add_argument("--outcome", metavar="NAME", help="the variable that it acts on")
+    path.add_argument(
+        "--mediators", metavar="A,B", action="append", help="held for the direct part (default: all others)"
+    )
     response = parser.add_argument_group("trajectories, each by itself (default VALUE: 1)")
     response.add_argument(
         "--pulse", metavar="NAME[=VALUE]", action="append", help="add VALUE once, or have an event occur"

@@ -23,7 +23,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("first", metavar="FIRST", help="the model to compare with, given like FILE")
     options.add_model_options(parser)
-    parser.add_argument("--dt", metavar="A,B", action="append", help="intervals, in the second's time unit")
+    parser.add_argument(
+        "--dt",
+        metavar="A,B",
+        action="append",
+        help="intervals, in FILE's time unit (default: three that suit it)",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
 
 

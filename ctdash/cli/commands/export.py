@@ -44,7 +44,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     options.add_path_options(parser)
     sharing.add_option(parser)
-    parser.add_argument("--until", metavar="T", help="the end of the model's scenarios")
+    parser.add_argument(
+        "--until", metavar="T", help="the end of the model's scenarios (default: when they have played out)"
+    )
     options.add_goal_options(parser, required=False)
 
 

@@ -24,11 +24,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="DATA", type=Path, help="a CSV, Excel, SPSS, Stata or R file")
     add_fit_options(parser)
     several = parser.add_argument_group("several fits").add_mutually_exclusive_group()
-    several.add_argument("--each", action="store_true", help="one model for each person")
-    several.add_argument("--split", metavar="COL", help="one model for each value of this column")
+    several.add_argument(
+        "--each", action="store_true", help="one model for each person, each standardised by itself"
+    )
+    several.add_argument(
+        "--split", metavar="COL", help="one model for each value of this column, all on one scale"
+    )
     results = parser.add_argument_group("results")
     add = results.add_argument
-    add("--check-error", action="store_true", help="with --method ml: fit again with measurement error")
+    add(
+        "--check-error",
+        action="store_true",
+        help="with ml: fit again, to see whether measurement error changes the picture",
+    )
     add_file_options(results)
     add("--json", action="store_true", help="print one JSON object")
 

@@ -45,7 +45,11 @@ Document = dict[str, Any]
 def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument("--dt", metavar="A,B", action="append", help="times, such as 1,2 (default: six)")
-    parser.add_argument("--until", metavar="END", help="summarise up to this time (default: the last --dt)")
+    parser.add_argument(
+        "--until",
+        metavar="END",
+        help="summarise up to this time (default: the largest --dt, or the last event plus the natural range)",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
     add_scenario_options(parser)
 
@@ -211,7 +215,9 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(option, metavar=metavar, action="append", default=[], help=meaning)
     group.add_argument(
-        "--from-latest", action="store_true", help="start from the state at the last fitted report"
+        "--from-latest",
+        action="store_true",
+        help="start from the state at the last fitted report, except where --present gives a value",
     )
 
 

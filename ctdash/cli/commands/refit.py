@@ -41,7 +41,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--schedule", metavar="FILE", type=Path, help="an experiment's exercises, instead of any earlier ones"
     )
-    add("--output", metavar="NEW", type=Path, help="the new model file")
+    add(
+        "--output",
+        metavar="NEW",
+        type=Path,
+        help="the new model file, with the names, goals and scenarios of MODEL",
+    )
     add("--json", action="store_true", help="print one JSON object")
 
 
