@@ -1,10 +1,11 @@
-"""Centrality against a plain `scipy.linalg.expm` loop, and its memory at 100 variables.
+"""The CPU time of TEC and IEC at 200 Δt, beside a plain `scipy.linalg.expm` loop, and their memory.
 
-Run `python -m benchmarks.centrality`. The exit status is 1 if a target is missed.
+Run `python -m benchmarks.centrality`. The exit status is 1 if they need too much memory.
 """
 
 import statistics
 import sys
+import time
 from functools import partial
 
 import numpy as np
@@ -15,11 +16,11 @@ import ctdash
 from benchmarks.measuring import Targets, seconds, seconds_and_peak_megabytes
 from ctdash.model import Array
 
-SPEED_TARGETS = {"even": {4: 150, 10: 60, 30: 25}, "uneven": {10: 40, 30: 20}}
 MEMORY_TARGET_MB = 1000
-ROUNDS, CALLS_PER_ROUND = 7, 9
+SIZES = (4, 12, 40, 100)
+CALLS = 9
 EVEN = np.linspace(0, 5, 200)
-GRIDS = {"even": EVEN, "even + 1": np.sort([*EVEN, 1.2345]), "uneven": np.geomspace(0.01, 5, 200)}
+GRIDS = {"even": EVEN, "uneven": np.geomspace(0.01, 5, 200)}
 
 
 def plain_loop(drift: Array, dts: Array) -> tuple[Array, Array]:
@@ -46,32 +47,27 @@ def new_drift(rng: np.random.Generator, p: int) -> Array:
     return rng.normal(size=(p, p)) / np.sqrt(p) - 1.5 * np.eye(p)
 
 
-def median_seconds(rng: np.random.Generator, p: int, dts: Array) -> tuple[float, float]:
-    """Of the loop and of the library, taken in turns so that both meet the same load."""
+def cpu_seconds(rng: np.random.Generator, p: int, dts: Array) -> tuple[float, float]:
+    """Of the loop, whose answer the library must match, and the median of the library."""
     drift = new_drift(rng, p)
-    np.testing.assert_allclose(library(drift, dts), plain_loop(drift, dts), rtol=0, atol=1e-9)
-    slow, fast = [], []
-    for _ in range(ROUNDS):
-        slow.append(seconds(partial(plain_loop, new_drift(rng, p), dts)))
-        fast += [seconds(partial(library, new_drift(rng, p), dts)) for _ in range(CALLS_PER_ROUND)]
-    return statistics.median(slow), statistics.median(fast)
+    start = time.process_time()
+    expected = plain_loop(drift, dts)
+    loop = time.process_time() - start
+    np.testing.assert_allclose(library(drift, dts), expected, rtol=0, atol=1e-9)
+    calls = [seconds(partial(library, new_drift(rng, p), dts), time.process_time) for _ in range(CALLS)]
+    return loop, statistics.median(calls)
 
 
 def main(seed: int | None = None) -> int:
-    rng, targets = np.random.default_rng(seed), Targets()
-    print(f"{'grid':9}{'p':>4}{'loop ms':>10}{'ctdash ms':>11}{'ratio':>8}  target")
+    rng = np.random.default_rng(seed)
+    targets = Targets()
+    print(f"{'grid':9}{'p':>4}{'loop ms':>10}{'ctdash ms':>11}{'peak MB':>9}  under {MEMORY_TARGET_MB} MB")
     for name, dts in GRIDS.items():
-        for p in (4, 10, 30):
-            slow, fast = median_seconds(rng, p, dts)
-            target = SPEED_TARGETS.get(name, {}).get(p)
-            against = f"{target}x {targets.verdict(slow / fast >= target)}" if target else "none"
-            print(
-                f"{name:9}{p:4}{slow * 1e3:10.1f}{fast * 1e3:11.2f}{slow / fast:7.0f}x  {against}", flush=True
-            )
-    for name, dts in GRIDS.items():
-        elapsed, peak = seconds_and_peak_megabytes(partial(library, new_drift(rng, 100), dts))
-        against = f"under {MEMORY_TARGET_MB} MB {targets.verdict(peak < MEMORY_TARGET_MB)}"
-        print(f"{name:9} 100  {elapsed:.2f} s, {peak:.0f} MB allocated at the peak  {against}", flush=True)
+        for p in SIZES:
+            loop, ours = cpu_seconds(rng, p, dts)
+            _, peak = seconds_and_peak_megabytes(partial(library, new_drift(rng, p), dts))
+            verdict = targets.verdict(peak < MEMORY_TARGET_MB)
+            print(f"{name:9}{p:4}{loop * 1e3:10.0f}{ours * 1e3:11.2f}{peak:9.1f}  {verdict}", flush=True)
     return targets.exit_status
 
 

@@ -1,27 +1,25 @@
-"""Continuous-time centrality: total effect (TEC) and indirect effect (IEC)."""
+"""Continuous-time centrality: total effect (TEC) and indirect effect (IEC).
+
+With Φ = expm(A·Δt), and Φ₋ₘ the same after row m and column m of A are set to 0:
+
+    TEC(i) = Σ Φ[j, i]                over j ≠ i
+    IEC(m) = Σ (Φ[j, i] − Φ₋ₘ[j, i])  over j ≠ i, neither of which is m
+
+That takes p + 1 matrix exponentials. A large model takes one power series instead, where `walks` finds it accurate.
+"""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ctdash.analysis.transition import (
-    chunks,
-    cross_effect_sum,
-    lagged,
-    lagged_in_parts,
-    reachable,
-    require_finite,
-)
+from ctdash.analysis.transition import chunks, cross_effect_sum, lagged_in_parts, reachable, require_finite
 from ctdash.analysis.walks import FEWEST_FOR_WALKS, walks
 from ctdash.model import Array, DataFrame, Model
 from ctdash.model.arrays import as_intervals
 from ctdash.model.display import Tabular
 from ctdash.tidy import tidy_frame
-
-# With at most this many entries in all their Φ, the cost lies in the number of NumPy calls.
-_FEW_NUMBERS = 2**15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,61 +55,51 @@ def total_effect_sum(phi: Array) -> Array:
 def tec_and_iec(drift: Array, dts: Array) -> tuple[Array, Array]:
     """(..., p, p) → two arrays (..., dt, p)."""
     p = drift.shape[-1]
-    if drift.size * (p + 1) * len(dts) <= _FEW_NUMBERS and p < FEWEST_FOR_WALKS:
-        tec, iec = _in_one_stack(drift, dts)
-    else:
-        tec, iec = (p >= FEWEST_FOR_WALKS and _from_walks(drift, dts)) or _one_by_one(drift, dts)
+    found = _from_walks(drift, dts) if p >= FEWEST_FOR_WALKS else None
+    if found is None:
+        found = _from_definition(drift, dts)
+    tec, iec = found
+    # A variable that no path runs through has an IEC of exactly 0, not the rounding error of a difference.
     if p < 3 or not drift.all():
         iec = np.where(_can_mediate(drift)[..., None, :], iec, 0.0)
     return require_finite(tec, dts, -2), require_finite(iec, dts, -2)
 
 
-def _one_by_one(drift: Array, dts: Array) -> tuple[Array, Array]:
+def _from_definition(drift: Array, dts: Array) -> tuple[Array, Array]:
+    """One exponential for the whole model, and one for each held variable m."""
     p = drift.shape[-1]
-    kept, pairs_without = _knock_out_masks(p)
-    tec, iec = np.empty((2, *drift.shape[:-2], len(dts), p))
+    off_diagonal = 1 - np.eye(p)
+    # Both masks are indexed [m, outcome, cause].
+    without_m = off_diagonal[:, :, None] * off_diagonal[:, None, :]
+    other_pairs = without_m * off_diagonal
+
+    tec = np.empty((*drift.shape[:-2], len(dts), p))
+    iec = np.empty_like(tec)
     for part, phi in lagged_in_parts(drift, dts):
         tec[..., part, :] = total_effect_sum(phi)
-        iec[..., part, :] = phi.reshape(*phi.shape[:-2], p * p) @ pairs_without
-    for part in chunks(p, 32 * drift.size):
-        iec[..., part] -= cross_effect_sum(drift[..., None, :, :] * kept[part], dts).mT
+        iec[..., part, :] = phi.reshape(*phi.shape[:-2], p * p) @ other_pairs.reshape(p, p * p).T
+    for held in chunks(p, 32 * drift.size):
+        held_drifts = drift[..., None, :, :] * without_m[held]
+        iec[..., held] -= cross_effect_sum(held_drifts, dts).mT
     return tec, iec
 
 
-def _in_one_stack(drift: Array, dts: Array) -> tuple[Array, Array]:
-    p = drift.shape[-1]
-    whole_and_held, sums = _all_at_once(p)
-    phi = lagged(drift[..., None, :, :] * whole_and_held, dts)
-    both = (phi.reshape(*phi.shape[:-2], p * p) @ sums).sum(axis=-3)
-    return both[..., :p], both[..., p:]
-
-
 def _from_walks(drift: Array, dts: Array) -> tuple[Array, Array] | None:
-    found, everyone = walks(drift, dts), np.ones(drift.shape[-1])
-    if found is None or (iec := found.through(everyone, everyone)) is None:
+    """TEC sums the walks that leave a variable, and IEC those that visit it. None if that would lose digits."""
+    series = walks(drift, dts)
+    if series is None:
         return None
-    return found.at(found.leaving(everyone)), iec
+    equal_weights = np.ones(drift.shape[-1])
+    iec = series.through(equal_weights, equal_weights)
+    if iec is None:
+        return None
+    return series.at(series.leaving(equal_weights)), iec
 
 
-@lru_cache(maxsize=4)
-def _knock_out_masks(p: int) -> tuple[Array, Array]:
-    """For each m: the cells outside m's row and column (m, p, p); the off-diagonal ones of them (p², m)."""
-    others = 1 - np.eye(p)
-    kept = others[:, :, None] * others[:, None, :]
-    return kept, (kept * others).reshape(p, p * p).T
-
-
-@lru_cache(maxsize=4)
-def _all_at_once(p: int) -> tuple[Array, Array]:
-    """Masks for the whole drift and then for each held variable; what each of their Φ adds to TEC and IEC."""
-    kept, pairs_without = _knock_out_masks(p)
-    sums = np.zeros((p + 1, p * p, 2 * p))
-    sums[0] = np.hstack([total_effect_sum(np.eye(p * p).reshape(-1, p, p)), pairs_without])
-    sums[1:, :, p:] = -pairs_without * np.eye(p)[:, None, :]
-    return np.concatenate([np.ones((1, p, p)), kept]), sums
-
-
-def _can_mediate(drift: Array) -> np.ndarray:
+def _can_mediate(drift: Array) -> NDArray[np.bool_]:
     """Whether a path between two different other variables runs through each variable."""
     paths = reachable(drift) - np.eye(drift.shape[-1])
-    return paths.sum(axis=-1) * paths.sum(axis=-2) > (paths * paths.mT).sum(axis=-1)
+    ancestors = paths.sum(axis=-1)
+    descendants = paths.sum(axis=-2)
+    round_trips = (paths * paths.mT).sum(axis=-1)
+    return ancestors * descendants > round_trips

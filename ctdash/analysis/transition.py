@@ -5,6 +5,7 @@ effect that no path supports is exactly 0. `scipy.linalg.expm` gives neither tha
 between intervals.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -14,7 +15,7 @@ from ctdash.model import Array, TooLargeError
 # With ‖A·Δt‖ ≤ 1/2, the terms of the series past these are below rounding.
 _ORDERS = np.arange(1, 17)
 # From this many variables on, a trajectory costs much less than its Φ.
-_FEWEST_FOR_STATIONS = 10
+_FEWEST_WITHOUT_PHI = 10
 # Each plain squaring doubles the rounding error of a slow process, so earlier ones work on Φ − I.
 _PLAIN_SQUARINGS = 8
 # Numbers per chunk, so that intermediate results stay in the processor's cache.
@@ -41,23 +42,30 @@ def lagged_in_parts(drift: Array, dts: Array) -> Iterator[tuple[slice, Array]]:
 def trajectory(drift: Array, start: Array, dts: Array) -> Array:
     """Y(Δt) = Φ(Δt)·Y(0): (..., p, p) and (..., p) → (..., dt, p)."""
     with np.errstate(over="ignore", invalid="ignore"):
-        if drift.shape[-1] >= _FEWEST_FOR_STATIONS and dts[-1] * _norm(drift) < len(dts) - 1:
-            return require_finite(_from_stations(drift, start, dts), dts, -2)
+        if drift.shape[-1] >= _FEWEST_WITHOUT_PHI and dts[-1] * _norm(drift) < len(dts) - 1:
+            return require_finite(_trajectory_without_phi(drift, start, dts), dts, -2)
         states = [(phi @ start[..., None, :, None])[..., 0] for _, phi in lagged_in_parts(drift, dts)]
     return require_finite(np.concatenate(states, axis=-2), dts, -2)
 
 
 def cross_effect_sum(drift: Array, dts: Array) -> Array:
-    """The sum of Φ's off-diagonal entries: (..., p, p) → (..., dt)."""
+    """The sum of Φ's off-diagonal entries: (..., p, p) → (..., dt).
+
+    That is ⟨M, Φ⟩, the sum of the entrywise product with M = 1 − I. Since Φ(a + b) = Φ(a)·Φ(b),
+
+        ⟨M, Φ(a + b)⟩ = ⟨M·Φ(b)ᵀ, Φ(a)⟩
+
+    So on an even grid of T points, √T short intervals a and √T long intervals b give every value.
+    """
     p = drift.shape[-1]
     off_diagonal = 1 - np.eye(p)
 
     def evenly(first: float, step: float, count: int) -> Array:
-        # ⟨M, X·Y⟩ = ⟨M·Yᵀ, X⟩, so √count short steps X and as many long steps Y give every value.
         start, factor = _first_and_step(drift, first, step)
-        n_short = 1 << (count.bit_length() // 2)
-        short, leap = powers(start, factor, n_short)
-        long, _ = powers(off_diagonal, np.ascontiguousarray(leap.mT), -(-count // n_short))
+        n_short = 2 ** (count.bit_length() // 2)
+        n_long = math.ceil(count / n_short)
+        short, long_factor = powers(start, factor, n_short)
+        long, _ = powers(off_diagonal, np.ascontiguousarray(long_factor.mT), n_long)
         flat = (*drift.shape[:-2], -1, p * p)
         sums = long.reshape(flat) @ short.reshape(flat).mT
         return sums.reshape(*drift.shape[:-2], -1)[..., :count]
@@ -153,16 +161,25 @@ def _even_part(dts: Array) -> tuple[float, np.ndarray, np.ndarray | None] | None
     return (step, multiples, on_grid) if on_grid.mean() > 0.5 else None
 
 
-def _from_stations(drift: Array, start: Array, dts: Array) -> Array:
-    """Each state from the Taylor series around the nearest of a few evenly spaced ones, with no Φ of its own."""
+def _trajectory_without_phi(drift: Array, start: Array, dts: Array) -> Array:
+    """Y at the multiples of h = 1/‖A‖, and from the nearest of those by a Taylor series:
+
+        Y(k·h + δ) = Σ Aⁿ·Y(k·h)·δⁿ/n!
+
+    This multiplies matrices by vectors, where a Φ for each Δt would multiply matrices by matrices.
+    """
     norm = _norm(drift)
     nearest = np.rint(dts * norm).astype(int)
-    leap, unit = _exponentials(drift, np.array([1 / norm]))[..., 0, :, :].mT, drift.mT / norm
-    terms = [powers(start[..., None, :], leap, int(nearest[-1]) + 1)[0][..., 0, :]]
+    # States are rows here, so the matrices are transposed.
+    phi_of_step = _exponentials(drift, np.array([1 / norm]))[..., 0, :, :].mT
+    unit_drift = drift.mT / norm
+    on_grid = powers(start[..., None, :], phi_of_step, int(nearest[-1]) + 1)[0][..., 0, :]
+    terms = [on_grid]
     for _ in _ORDERS:
-        terms.append(terms[-1] @ unit)
-    later = np.stack(terms[1:], axis=-2)[..., nearest, :, :]
-    return terms[0][..., nearest, :] + (_series_weights(dts * norm - nearest)[:, None] @ later)[..., 0, :]
+        terms.append(terms[-1] @ unit_drift)
+    derivatives = np.stack(terms[1:], axis=-2)[..., nearest, :, :]
+    weights = _series_weights(dts * norm - nearest)
+    return on_grid[..., nearest, :] + (weights[:, None] @ derivatives)[..., 0, :]
 
 
 def _norm(drift: Array) -> float:
@@ -175,12 +192,17 @@ def _series_weights(lengths: Array) -> Array:
 
 
 def _first_and_step(drift: Array, first: float, step: float) -> tuple[Array, Array]:
+    """Φ(first) and Φ(step)."""
     both = _exponentials(drift, np.array(sorted((first, step))))
-    return both[..., int(first > step), :, :], both[..., int(first <= step), :, :]
+    shorter, longer = both[..., 0, :, :], both[..., 1, :, :]
+    return (shorter, longer) if first <= step else (longer, shorter)
 
 
 def _exponentials(drift: Array, dts: Array) -> Array:
-    """Scaling and squaring, with one set of powers of A for every Δt's Taylor series."""
+    """Scaling and squaring, with one set of powers of A for every Δt's Taylor series.
+
+    Φ(Δt) = Φ(Δt/2ˢ) squared s times, with s so large that ‖A·Δt/2ˢ‖ ≤ 1/2.
+    """
     p = drift.shape[-1]
     norm = _norm(drift)
     lengths = dts * norm
@@ -193,7 +215,7 @@ def _exponentials(drift: Array, dts: Array) -> Array:
     most = int(squarings[-1])
     for level in range(most, _PLAIN_SQUARINGS, -1):
         part = result[..., np.searchsorted(squarings, level) :, :, :]
-        part[...] = part @ part + 2 * part
+        part[...] = part @ part + 2 * part  # Φ² − I, from Φ − I.
     result += np.eye(p)
     for level in range(min(most, _PLAIN_SQUARINGS), 0, -1):
         part = result[..., np.searchsorted(squarings, level) :, :, :]

@@ -72,23 +72,28 @@ def mean_lagged_held(drift: Array, horizon: float, groups: Positions) -> Array:
 
 @np.errstate(over="ignore", invalid="ignore")
 def held_benefits(drift: Array, goal: Goal) -> Array | None:
-    """The benefits of pressing and of holding each variable: (..., p, p) → (2, ..., p). None if walks cannot give them.
+    """The benefits of pressing and of holding each variable: (..., p, p) → (2, ..., p).
 
-    Where some effects are absent, a benefit of exactly 0 would come out as rounding.
+    None if `walks` cannot give them, and each variable needs its own `mean_lagged_held`.
     """
+    p = drift.shape[-1]
+    # Where some effects are absent, a benefit of exactly 0 would come out as rounding.
+    if p < FEWEST_FOR_WALKS or not drift.all():
+        return None
     times, shares = _quadrature()
-    if (
-        drift.shape[-1] < FEWEST_FOR_WALKS
-        or not drift.all()
-        or not (found := walks(drift, times * goal.horizon))
-    ):
+    series = walks(drift, times * goal.horizon)
+    if series is None:
         return None
-    rising, blocked = found.pressing(goal.weights), found.through(goal.weights, goal.valued.astype(float))
-    if rising is None or blocked is None:
+    slopes = series.pressing(goal.weights)
+    indirect = series.through(goal.weights, goal.valued.astype(float))
+    if slopes is None or indirect is None:
         return None
-    pairs = np.outer(goal.weights > 0, goal.valued) & ~np.eye(len(goal.valued), dtype=bool)
-    has_pairs = pairs.sum() > pairs.sum(axis=0) + pairs.sum(axis=1)
-    return np.stack([shares * (1 - times) * goal.horizon @ rising, has_pairs * (shares @ blocked)])
+    # With f(0) = 0, the mean of f over [0, H] is H · ∫ (1 − s)·f′(s·H) ds over [0, 1].
+    pressed = shares * (1 - times) * goal.horizon @ slopes
+    pairs = np.outer(goal.weights > 0, goal.valued) & ~np.eye(p, dtype=bool)
+    has_other_pairs = pairs.sum() > pairs.sum(axis=0) + pairs.sum(axis=1)
+    held = np.where(has_other_pairs, shares @ indirect, 0.0)
+    return np.stack([pressed, held])
 
 
 @cache

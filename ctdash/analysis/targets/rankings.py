@@ -340,17 +340,19 @@ def _scores(gains: Array, goal: Goal) -> Array:
 
 def _drawn(draws: Array, goal: Goal, best: list[int]) -> tuple[Array, Array]:
     """Every target's score, and the gains of each kind's `best`: both are [kind, draw, variable]."""
-    if (others := held_benefits(draws, goal)) is None:
+    lasting_scores = held_benefits(draws, goal)
+    if lasting_scores is None:
         parts = [_gains(draws[part], goal) for part in chunks(len(draws), 4 * draws.shape[-1] ** 3)]
         gains = np.concatenate(parts).swapaxes(0, 1)
         return _scores(gains, goal), gains[range(len(KINDS)), :, best]
-    free, singles = mean_lagged(draws, goal.horizon), np.array(best[1:])[:, None]
+    # The scores are known, so only the best press and the best hold need an exponential of their own.
+    free = mean_lagged(draws, goal.horizon)
+    singles = np.array(best[1:])[:, None]
     held = mean_lagged_held(draws, goal.horizon, singles)
-    pressed, blocked = (
-        push_gains(held, singles)[:, 0, 0],
-        hold_gains(free[:, None], held, singles, goal)[:, 1],
-    )
-    return np.stack([_scores(free.mT, goal), *others]), np.stack([free[..., best[0]], pressed, blocked])
+    pulsed = free[..., best[0]]
+    pressed = push_gains(held, singles)[:, 0, 0]
+    blocked = hold_gains(free[:, None], held, singles, goal)[:, 1]
+    return np.stack([_scores(free.mT, goal), *lasting_scores]), np.stack([pulsed, pressed, blocked])
 
 
 def _rankings(model: Model, goal: Goal, barred: list[str]) -> list[Ranking]:
