@@ -12,7 +12,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.model import Array
-from ctdash.model.numbers import chance, decimals_for, format_fixed, format_within
+from ctdash.model.numbers import chance, decimals_for, format_fixed, format_within, percent
 
 MISSING = "–"
 # A size below this, beside numbers of ordinary size, is an error of floating-point arithmetic.
@@ -20,19 +20,21 @@ _ROUNDING_ERROR = 1e-12
 
 
 class Cell(NamedTuple):
-    """The ends are empty where there is no interval."""
+    """The ends are empty where there is no interval. A `span` says it in their place: "2 h or later"."""
 
     value: str
     lower: str = ""
     upper: str = ""
+    span: str = ""
 
     @property
     def interval(self) -> str:
-        return f"{self.lower} to {self.upper}" if self.lower else ""
+        return f"{self.lower} to {self.upper}" if self.lower else self.span
 
     @property
     def text(self) -> str:
-        return f"{self.value} [{self.lower}, {self.upper}]" if self.lower else self.value
+        interval = f"{self.lower}, {self.upper}" if self.lower else self.span
+        return f"{self.value} [{interval}]" if interval else self.value
 
 
 def number_cells(values: Array, band: Band | None = None) -> list[Cell]:
@@ -45,6 +47,10 @@ def number_cells(values: Array, band: Band | None = None) -> list[Cell]:
 
 def chance_cells(shares: Array) -> list[Cell]:
     return [Cell("" if math.isnan(share) else chance(share)) for share in shares.tolist()]
+
+
+def share_cells(shares: Array) -> list[Cell]:
+    return [Cell(MISSING if math.isnan(share) else percent(share)) for share in shares.tolist()]
 
 
 def _with_interval(value: float, lower: float, upper: float, decimals: int) -> Cell:

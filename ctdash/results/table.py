@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.model import Array, DataFrame
-from ctdash.results.rounding import Cell, chance_cells, number_cells
+from ctdash.results.rounding import Cell, chance_cells, number_cells, share_cells
 
 _ENDS = ("_lower", "_upper")
 
@@ -27,6 +28,8 @@ class Table:
         caption: what a reader of those must know, such as their units.
         notes: what a reader of all the columns must know.
         chances: the columns that hold probabilities.
+        shares: the columns that hold counted shares. Unlike a chance, those can be 0% or 100%.
+        worded: the cells of columns that people read in another form, such as "40 min" for 0.67 hours.
         is_matrix: the rows are those of `matrix_columns`, so that a wide page can set them as a matrix.
     """
 
@@ -37,6 +40,8 @@ class Table:
     notes: Sequence[str] = ()
     chances: Collection[str] = ()
     is_matrix: bool = False
+    shares: Collection[str] = ()
+    worded: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -53,7 +58,12 @@ class Table:
         """The rows in which a column has this value, under a title that says so."""
         rows = np.asarray(self.columns[name]) == value
         columns = {each: np.asarray(values)[rows] for each, values in self.columns.items() if each != name}
-        return replace(self, title=title, columns=columns)
+        worded = {each: list(compress(cells, rows)) for each, cells in self.worded.items()}
+        return replace(self, title=title, columns=columns, worded=worded)
+
+    def cells(self, name: str) -> list[Cell]:
+        """Of one column, for a layout that places each column itself."""
+        return self._shown(name, name).cells
 
     def shown(self) -> list[ShownColumn]:
         """The columns that people read, rounded. One that is absent or has only empty text is left out."""
@@ -67,6 +77,8 @@ class Table:
         return any(name.endswith(end) and name.removesuffix(end) in self.columns for end in _ENDS)
 
     def _shown(self, name: str, heading: str) -> ShownColumn:
+        if name in self.worded:
+            return ShownColumn(heading, list(self.worded[name]))
         values = self.columns[name]
         values = values.tolist() if hasattr(values, "tolist") else list(values)
         if any(isinstance(value, str | bool) for value in values) or all(value is None for value in values):
@@ -76,6 +88,8 @@ class Table:
         numbers = np.array(values, float)
         if name in self.chances:
             return ShownColumn(heading, chance_cells(numbers))
+        if name in self.shares:
+            return ShownColumn(heading, share_cells(numbers))
         band = None
         if f"{name}_lower" in self.columns:
             band = Band(*(np.array(self.columns[name + end], float) for end in _ENDS))
@@ -90,7 +104,7 @@ class ShownColumn:
 
     @property
     def has_intervals(self) -> bool:
-        return any(cell.lower for cell in self.cells)
+        return any(cell.interval for cell in self.cells)
 
     @property
     def full_heading(self) -> str:

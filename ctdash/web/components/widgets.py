@@ -101,10 +101,10 @@ def table(head: Sequence[str], rows: Sequence[Sequence[Any]], **props: Any) -> W
     return Widget("Table", head=list(head), rows=[list(row) for row in rows], **props)
 
 
-def result_table(described: Table, **props: Any) -> Widget:
+def result_table(described: Table, most_rows: int | None = None, **props: Any) -> Widget:
     """The columns that people read, rounded as in every other output."""
     columns = described.shown()
-    cells = [[cell.text for cell in column.cells] for column in columns]
+    cells = [[cell.text for cell in column.cells[:most_rows]] for column in columns]
     return table([column.full_heading for column in columns], list(zip(*cells, strict=True)), **props)
 
 
