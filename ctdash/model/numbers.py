@@ -96,6 +96,12 @@ def format_within(value: float, lower: float, upper: float, least_decimals: int 
     return format_fixed(value, max(decimals_for(width), least_decimals))
 
 
+def signed_within(value: float, lower: float, upper: float) -> str:
+    """As `format_within`, with a plus before a positive number."""
+    text = format_within(value, lower, upper)
+    return f"+{text}" if float(text.replace("−", "-")) > 0 else text
+
+
 def format_interval(lower: float, upper: float) -> str:
     """Such as "−0.0140 to −0.0110"."""
     return " to ".join(format_within(float(end), float(lower), float(upper)) for end in (lower, upper))

@@ -36,6 +36,11 @@ class Cell(NamedTuple):
         interval = f"{self.lower}, {self.upper}" if self.lower else self.span
         return f"{self.value} [{interval}]" if interval else self.value
 
+    @property
+    def phrase(self) -> str:
+        """As in a sentence, for readers who are not used to brackets."""
+        return f"{self.value} ({self.interval})" if self.interval else self.value
+
 
 def number_cells(values: Array, band: Band | None = None) -> list[Cell]:
     decimals = _column_decimals(values)

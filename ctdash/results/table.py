@@ -31,6 +31,7 @@ class Table:
         shares: the columns that hold counted shares. Unlike a chance, those can be 0% or 100%.
         worded: the cells of columns that people read in another form, such as "40 min" for 0.67 hours.
         is_matrix: the rows are those of `matrix_columns`, so that a wide page can set them as a matrix.
+        rounded_by: for a column without an interval of its own, the interval that decides its decimals.
     """
 
     title: str
@@ -42,6 +43,7 @@ class Table:
     is_matrix: bool = False
     shares: Collection[str] = ()
     worded: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
+    rounded_by: Mapping[str, Band] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -59,7 +61,8 @@ class Table:
         rows = np.asarray(self.columns[name]) == value
         columns = {each: np.asarray(values)[rows] for each, values in self.columns.items() if each != name}
         worded = {each: list(compress(cells, rows)) for each, cells in self.worded.items()}
-        return replace(self, title=title, columns=columns, worded=worded)
+        rounded_by = {each: band[rows] for each, band in self.rounded_by.items()}
+        return replace(self, title=title, columns=columns, worded=worded, rounded_by=rounded_by)
 
     def cells(self, name: str) -> list[Cell]:
         """Of one column, for a layout that places each column itself."""
@@ -90,6 +93,9 @@ class Table:
             return ShownColumn(heading, chance_cells(numbers))
         if name in self.shares:
             return ShownColumn(heading, share_cells(numbers))
+        if name in self.rounded_by:
+            cells = number_cells(numbers, self.rounded_by[name])
+            return ShownColumn(heading, [Cell(cell.value) for cell in cells])
         band = None
         if f"{name}_lower" in self.columns:
             band = Band(*(np.array(self.columns[name + end], float) for end in _ENDS))
