@@ -148,7 +148,7 @@ def walks(drift: Array, dts: Array) -> Walks | None:
     ratios[:, 0] = np.exp(shift * dts)
     ratios[:, 1:] = dts[:, None] * (rate / np.arange(1, count))
     steps, _ = powers(identity, shifted / radius, count)
-    return Walks(steps, np.cumprod(ratios, axis=1), rate)
+    return Walks(steps, np.multiply.accumulate(ratios, axis=1), rate)
 
 
 def _diagonals(matrices: Array) -> Array:
