@@ -53,6 +53,7 @@ from ctdash.lessons.studies import interval_studies
 from ctdash.lessons.unequal_intervals import draw_panel, fit_four_ways
 from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model, Profile, TooLargeError
+from ctdash.model.estimates import Estimates
 from ctdash.model.inputs import Input
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.version import VERSION
@@ -65,6 +66,7 @@ __version__ = VERSION
 
 __all__ = [
     "Design",
+    "Estimates",
     "Exercise",
     "Input",
     "InputError",

@@ -14,7 +14,7 @@ from ctdash.model.time_units import SECONDS_IN, as_time_unit
 
 
 def convert_time(model: Model, unit: str) -> Model:
-    """The model with its rates per `unit`, and its intervals and scenario times in it."""
+    """The model with its rates per `unit`, and its intervals, half-lives and scenario times in it."""
     new = as_time_unit(unit)
     if new is None:
         raise InputError(f"Name the time unit to convert to: {', '.join(SECONDS_IN)}.")
@@ -31,6 +31,10 @@ def convert_time(model: Model, unit: str) -> Model:
             recipe=model.recipe and _knowing_unit(model.recipe, model.time_unit),
             interval_range=intervals and (intervals[0] / length, intervals[1] / length),
             lagged_interval=model.lagged_interval and model.lagged_interval / length,
+            profiles=tuple(
+                replace(profile, estimates=profile.estimates and profile.estimates.retimed(length))
+                for profile in model.profiles
+            ),
             scenarios=tuple(_retimed(scenario, length) for scenario in model.scenarios),
         )
     except InputError as error:

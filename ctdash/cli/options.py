@@ -9,7 +9,7 @@ from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.examples import EXAMPLES, example
 from ctdash.model import InputError, Model
 from ctdash.model.design import Design
-from ctdash.model.edits import with_profile
+from ctdash.model.edits import with_profile, with_time_unit
 from ctdash.model.limits import MAX_LISTED_INTERVALS
 from ctdash.model.numbers import typed_number
 from ctdash.model.time_units import SECONDS_IN, as_time_unit, parse_duration
@@ -97,7 +97,7 @@ def one_of_several(arguments: argparse.Namespace, file: str, label: str) -> Mode
         model = model_from(argparse.Namespace(**vars(arguments) | {"file": file, "time_unit": None}))
     except InputError as error:
         raise InputError(f"{label}: {error}") from None
-    return model if model.time_unit else replace(model, time_unit=unit)
+    return model if model.time_unit else with_time_unit(model, unit)
 
 
 def optional_model_from(arguments: argparse.Namespace) -> Model | None:

@@ -49,7 +49,7 @@ _IN_CAVEATS = {
 
 
 def shareable(model: Model, keep_names: bool = False) -> Model:
-    """The same numbers, without the file name, the ids, the dates, the recipe, the findings or the last state.
+    """The same numbers, without the file name, the ids, the dates, the recipe, the findings in words or the last state.
 
     The model is called "Model", and its scenarios and phases get numbers, unless `keep_names` keeps what they
     are called. The names of variables, events and conditions stay, and so do the cautions.

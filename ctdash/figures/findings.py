@@ -9,11 +9,11 @@ from ctdash.figures.charts import Figure, Trace, axis, chart, dots, line, shaded
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.networks import MOST_NODES_WITH_LOOPS, Network, network, strongest_count
 from ctdash.figures.theme import NEUTRAL, variable_colour
-from ctdash.fitting.shown.account import clock_time, has_rhythm
+from ctdash.fitting.shown.account import has_rhythm
 from ctdash.fitting.shown.findings import Findings
 from ctdash.model import Model
 from ctdash.model.series import Series
-from ctdash.model.time_units import SECONDS_IN, unit_name
+from ctdash.model.time_units import SECONDS_IN, clock_time, unit_name
 
 _MOST_DOTS, _MOST_PHASE_LINES = 600, 40
 
@@ -71,7 +71,7 @@ def rhythm_figure(found: Findings) -> Figure:
     }
     if found.has_clock:
         ticks = list(range(3 * int(np.ceil(hours[0] / 3)), int(hours[-1]) + 1, 3))
-        x_axis |= {"tickvals": ticks, "ticktext": [clock_time(hour / 24) for hour in ticks]}
+        x_axis |= {"tickvals": ticks, "ticktext": [clock_time(hour) for hour in ticks]}
     return chart([*bands, *lines], x_axis, axis("Scale points"))
 
 

@@ -12,6 +12,7 @@ from ctdash.model.inputs import Input
 from ctdash.model.model import Model, as_names
 from ctdash.model.profile import Profile
 from ctdash.model.scenario import Scenario
+from ctdash.model.time_units import format_duration
 
 # The other two say something of these very draws, so they go when the draws go or are replaced.
 WITHOUT_DRAWS: dict[str, Any] = {"draws": None, "level_draws": None, "pairing": ""}
@@ -23,6 +24,8 @@ WITHOUT_EVIDENCE: dict[str, Any] = {
     "chance_of_links": None,
     "no_advice": "",
 }
+# The one duration in the sentences of a fit.
+_TYPICAL_HALF_LIFE = re.compile(r"(?<= by half in about ).*(?=\.$)")
 
 
 def with_drift(model: Model, drift: Any, **changes: Any) -> Model:
@@ -90,6 +93,17 @@ def with_name(model: Model, variable: str | int, name: str) -> Model:
         findings=findings,
         inputs=_retargeted(model, old, new_names[old]),
     )
+
+
+def with_time_unit(model: Model, unit: str | None) -> Model:
+    """The same numbers under another unit, or under none. `convert_time` keeps the process the same instead."""
+    labelled = replace(model, time_unit=unit)
+    estimates = [profile.estimates for profile in model.profiles if profile.estimates]
+    half_lives = [each.half_life.value for each in estimates if each.half_life]
+    if labelled.time_unit == model.time_unit or not half_lives:
+        return labelled
+    typical = format_duration(float(np.median(half_lives)), labelled.time_unit, 2)
+    return replace(labelled, findings=tuple(_TYPICAL_HALF_LIFE.sub(typical, each) for each in model.findings))
 
 
 def with_profile(model: Model, variable: str | int, **changes: Any) -> Model:

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from ctdash.model.arrays import as_finite
 from ctdash.model.errors import InputError
+from ctdash.model.estimates import Estimates
 
 Valence = Literal["worse", "better", "neither"]
 
@@ -24,7 +25,8 @@ class Profile:
         changeable: whether it can be a target.
         spread: its usual spread in the model's units, for when the model cannot give one.
         position: of its node; the default layout runs from −1 to 1 both ways.
-        findings: (heading, text) of what the data behind a fit show about it.
+        findings: the (heading, text) cells that files of versions 2 and 3 hold in place of `estimates`.
+        estimates: what the data behind a fit show about it.
     """
 
     mean: float | None = None
@@ -37,12 +39,15 @@ class Profile:
     spread: float | None = None
     position: tuple[float, float] | None = None
     findings: tuple[tuple[str, str], ...] | None = None
+    estimates: Estimates | None = None
 
     def __post_init__(self) -> None:
         if self.findings is not None:
             if any(isinstance(pair, str) or len(pair) != 2 for pair in self.findings):
                 raise InputError("Each of a variable's findings is a heading and a text.")
             vars(self)["findings"] = tuple((str(head), str(text)) for head, text in self.findings)
+        if not isinstance(self.estimates, Estimates | None):
+            raise InputError("A profile's estimates are an Estimates object.")
         for name in ("mean", "sd", "minimum", "maximum", "weight", "spread"):
             value = getattr(self, name)
             if name == "weight" or not (value is None or (type(value) is float and abs(value) <= 1e9)):

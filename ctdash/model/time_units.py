@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ctdash.model.errors import InputError
-from ctdash.model.numbers import format_number, to_number, typed_number
+from ctdash.model.numbers import format_number, format_within, to_number, typed_number
 
 SECONDS_IN = {
     "seconds": 1.0,
@@ -122,8 +122,26 @@ def format_duration(dt: float, unit: str | None, digits: int = 3) -> str:
     if unit in _NEXT_SMALLER and 0 < float(f"{dt:.{digits}g}") < 1:
         smaller = _NEXT_SMALLER[unit]
         return format_duration(dt * SECONDS_IN[unit] / SECONDS_IN[smaller], smaller, digits)
-    number, name = format_number(dt, digits), unit_name(unit)
+    return _with_time_unit(format_number(dt, digits), unit)
+
+
+def format_duration_within(dt: float, lower: float, upper: float, unit: str | None) -> str:
+    """An estimated duration, or an end of its interval, rounded by that interval."""
+    if unit in _NEXT_SMALLER and 0 < round(dt, 9) < 1:
+        smaller = _NEXT_SMALLER[unit]
+        factor = SECONDS_IN[unit] / SECONDS_IN[smaller]
+        return format_duration_within(dt * factor, lower * factor, upper * factor, smaller)
+    return _with_time_unit(format_within(dt, lower, upper), unit)
+
+
+def _with_time_unit(number: str, unit: str | None) -> str:
+    name = unit_name(unit)
     return f"{number} {_SHORT.get(name) or (name[:-1] if number == '1' else name)}"
+
+
+def clock_time(hour: float) -> str:
+    """To the nearest whole hour."""
+    return f"{round(hour) % 24:02}:00"
 
 
 @lru_cache(32)

@@ -1,16 +1,22 @@
 """Each variable's level, scale, half-life and momentary share, as the cells of a table."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from ctdash.analysis.dynamics import own_half_lives
 from ctdash.analysis.stationary import momentary_share
 from ctdash.model import Model
-from ctdash.model.numbers import format_number, percent
+from ctdash.model.estimates import Estimate
+from ctdash.model.numbers import format_number, format_within, percent
 from ctdash.model.profile import Profile
 from ctdash.model.scales import has_scores
-from ctdash.model.time_units import format_duration
+from ctdash.model.time_units import clock_time, format_duration, format_duration_within
 
 _UNKNOWN = "–"
+_UNCLEAR = "none clear"
+_NOT_ESTIMATED = {"varied": _UNKNOWN, "steady": "did not vary", "missing": "not answered"}
+_HEADS = ("Latest level", "Change", "Lingers", "Momentary", "Daily rhythm")
 
 
 def variable_columns(model: Model) -> dict[str, list[str]]:
@@ -39,8 +45,11 @@ def variable_columns(model: Model) -> dict[str, list[str]]:
 
 def findings_columns(model: Model) -> dict[str, list[str]]:
     """What the data behind a fit show about each variable, with intervals."""
-    cells = [dict(profile.findings or ()) for profile in model.profiles]
-    return {head: [each.get(head, _UNKNOWN) for each in cells] for found in cells for head in found}
+    rows = [_cells(profile, model.time_unit) for profile in model.profiles]
+    blanks = [_blank(profile) for profile in model.profiles]
+    used = dict.fromkeys(head for row in rows for head in row)
+    heads = [head for head in _HEADS if head in used] + [head for head in used if head not in _HEADS]
+    return {head: [row.get(head, blank) for row, blank in zip(rows, blanks, strict=True)] for head in heads}
 
 
 def column_meanings(model: Model) -> list[str]:
@@ -54,6 +63,47 @@ def column_meanings(model: Model) -> list[str]:
         "Momentary": "Momentary is the share of the variation in the answers that is gone by the next prompt.",
     }
     return [meanings[head] for head in variable_columns(model) if head in meanings]
+
+
+def _cells(profile: Profile, unit: str | None) -> dict[str, str]:
+    found = profile.estimates
+    if found is None:
+        return dict(profile.findings or ())
+    cells = {}
+    if found.level:
+        cells["Latest level"] = _with_interval(found.level, format_within)
+    if found.change:
+        cells["Change"] = _with_interval(found.change, _signed) if found.changed else _UNCLEAR
+    if found.half_life:
+        cells["Lingers"] = _with_interval(found.half_life, partial(format_duration_within, unit=unit))
+    if found.momentary:
+        cells["Momentary"] = _with_interval(found.momentary.times(100), _percentage)
+    if found.swing:
+        cells["Daily rhythm"] = _rhythm(found.swing, found.peak_hour) if found.rhythmic else _UNCLEAR
+    return cells
+
+
+def _blank(profile: Profile) -> str:
+    return _NOT_ESTIMATED[profile.estimates.answers] if profile.estimates else _UNKNOWN
+
+
+def _with_interval(found: Estimate, say: Callable[[float, float, float], str]) -> str:
+    value, lower, upper = (say(number, found.lower, found.upper) for number in found)
+    return f"{value} ({lower} to {upper})"
+
+
+def _signed(value: float, lower: float, upper: float) -> str:
+    text = format_within(value, lower, upper)
+    return f"+{text}" if value > 0 else text
+
+
+def _percentage(value: float, lower: float, upper: float) -> str:
+    return f"{format_within(value, lower, upper)}%"
+
+
+def _rhythm(swing: Estimate, peak_hour: float | None) -> str:
+    text = f"swings by {format_within(*swing)}"
+    return text if peak_hour is None else f"{text}, highest at {clock_time(peak_hour)}"
 
 
 def _scale(profile: Profile) -> str:

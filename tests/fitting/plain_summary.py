@@ -13,9 +13,9 @@ def assert_person_agrees(model, reports, usual_sds):
     """`reports` are one person's, in order of time. `usual_sds` stand in where theirs are smaller."""
     for k, name in enumerate(model.variables):
         answers, where = reports[name].dropna().to_numpy(), f"{name} of {model.name}"
-        said = dict(model.profiles[k].findings)
+        said = model.profiles[k].estimates
         if not len(answers):
-            assert said["Latest level"] == "not answered", where
+            assert (said.answers, said.level) == ("missing", None), where
             continue
         sd = max(answers.std(), usual_sds[name])
         assert abs(model.level_draws[:, k].mean() - answers.mean()) <= CLOSE * sd, where
@@ -28,12 +28,11 @@ def assert_person_agrees(model, reports, usual_sds):
 
         quarter = max(len(answers) // 4, 1)
         change = answers[-quarter:].mean() - answers[:quarter].mean()
-        if "Change" not in said:
+        if said.change is None and said.answers == "varied":
             assert "too few reports to look for a change" in model.findings[0], where
             continue
-        direction = {"+": 1, "−": -1}.get(said["Change"][0])
-        if direction:
-            assert direction * change > 0, where
+        if said.changed:
+            assert said.change.value * change > 0, where
         else:
             assert abs(change) <= UNMISSABLE_CHANGE * sd, where
 
@@ -69,4 +68,4 @@ def _assert_group_change_agrees(model, by_person):
         ]
         t = np.mean(changes) / np.std(changes, ddof=1) * np.sqrt(len(changes))
         if abs(t) > UNMISSABLE_T:
-            assert dict(profile.findings)["Change"][0] == ("+" if t > 0 else "−"), name
+            assert profile.estimates.changed and profile.estimates.change.value * t > 0, name

@@ -14,6 +14,7 @@ import ctdash
 from benchmarks.truths import as_diary, patient, states
 from ctdash.model.edits import with_name
 from ctdash.wording.targets import headline
+from ctdash.wording.variables import findings_columns
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 CASES = Path(__file__).parents[1] / "readers" / "data" / "diaries"
@@ -129,7 +130,7 @@ def test_the_rhythm_peaks_at_the_right_time_of_day():
     frame["tension"] += 12 * np.cos(2 * np.pi * (hour - 12) / 12)
     fit = ctdash.fit(frame, "timestamp", ITEMS)
     assert fit.findings.swing.value[1] == pytest.approx(24, rel=0.25)
-    assert dict(fit.model.profiles[1].findings)["Daily rhythm"].endswith("highest at 12:00")
+    assert findings_columns(fit.model)["Daily rhythm"][1].endswith("highest at 12:00")
 
 
 def test_a_model_that_does_not_suit_is_told_from_data_that_say_little():
@@ -180,7 +181,7 @@ def test_the_report_of_a_saved_model_tells_what_the_diary_showed(tmp_path):
     fit = case("improving")
     ctdash.save_model(with_name(fit.model, "worry", "Fretting"), tmp_path / "model.json")
     report = ctdash.report(ctdash.read_model(tmp_path / "model.json"), 12)
-    assert "Fretting fell" in report and dict(fit.model.profiles[0].findings)["Change"] in report
+    assert "Fretting fell" in report and findings_columns(fit.model)["Change"][0] in report
     assert "Clear link: worry raises tension." in fit.verdict.summary
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from ctdash import Input, InputError, Model, Press, Profile, Pulse, Scenario
+from ctdash import Estimates, Input, InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports.model_file import model_json
 from ctdash.model.recipe import Fingerprint, Recipe
 from ctdash.model.saved.file import from_file_document, is_model_file, to_file_document
@@ -58,6 +58,19 @@ MEANING_2 = MEANING | {
 }
 MEANING_3 = MEANING_2 | {"level_draws": [[4.25, 30], [3.75, 34]], "pairing": "one fit"}
 MEANING_3 |= {"lagged_interval": 0.5, "lagged_se": [[0.05, 0.1], [0.15, 0.2]]}
+ESTIMATES = Estimates(
+    level=(4, 3.5, 4.5),
+    change=(-1, -1.75, -0.25),
+    changed=True,
+    half_life=(0.75, 0.5, 1.25),
+    momentary=(0.375, 0.25, 0.5),
+    swing=(0.8, 0.4, 1.5),
+    rhythmic=True,
+    peak_hour=14.5,
+)
+MEANING_4 = MEANING_3 | {
+    "profiles": (replace(MEANING_3["profiles"][0], estimates=ESTIMATES), MEANING_3["profiles"][1])
+}
 
 
 @pytest.mark.parametrize("name", MEANING_1)
@@ -71,9 +84,13 @@ def test_version_2_keeps_its_meaning_for_good(name):
 
 
 @pytest.mark.parametrize("name", MEANING_3)
-@pytest.mark.parametrize("text", [VERSION_3, VERSION_4], ids=["3", "4"])
-def test_versions_3_and_4_keep_their_meaning_for_good(text, name):
-    np.testing.assert_equal(getattr(from_file_document(json.loads(text)), name), MEANING_3[name])
+def test_version_3_keeps_its_meaning_for_good(name):
+    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_3)), name), MEANING_3[name])
+
+
+@pytest.mark.parametrize("name", MEANING_4)
+def test_version_4_keeps_its_meaning_for_good(name):
+    np.testing.assert_equal(getattr(from_file_document(json.loads(VERSION_4)), name), MEANING_4[name])
 
 
 WALK = Input(
@@ -110,7 +127,7 @@ def test_every_field_is_written_with_one_row_on_a_line():
     assert from_file_document(json.loads(VERSION_3)).recipe == recipe
     mark = Fingerprint(salt="00ff00ff00ff00ff", start=19820, counts={"0123456789": 121}, digest="abcdef")
     recipe = replace(recipe, fingerprint=mark)
-    model = Model(**MEANING_3, inputs=[WALK], latest=[0.5, -1], recipe=recipe)
+    model = Model(**MEANING_4, inputs=[WALK], latest=[0.5, -1], recipe=recipe)
     assert from_file_document(json.loads(VERSION_4)).recipe == recipe
     assert model_json(model) == VERSION_4
     model = replace(model, samples=["one arm"])

@@ -1,6 +1,5 @@
-"""What a diary shows about each variable, in a clinician's words."""
+"""What a diary shows, as a model keeps it: each variable's estimates, and sentences on them all."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,59 +10,43 @@ from ctdash.analysis.targets.rankings import CLEAR_SHARE
 from ctdash.fitting.shown.findings import Findings
 from ctdash.fitting.shown.verdict import named
 from ctdash.model import Model
+from ctdash.model.estimates import Estimate, Estimates
 from ctdash.model.numbers import format_number, percent
 from ctdash.model.time_units import format_duration
 
-_UNCLEAR = "none clear"
-
 
 def with_account(model: Model, found: Findings) -> Model:
-    """The words stay with the model, so that its report can tell them without the data."""
+    """The findings stay with the model, so that its report can tell them without the data."""
     unit = model.time_unit
     is_moved = any(makes_a_difference(model, each) for each in model.inputs if each.kind != "event")
     changed = ~found.change.holds_zero & (found.changes or is_moved)
-    columns = _columns(found, changed, unit)
     sentences = [_course(found, changed, is_moved), _lingering(found, unit), _rhythm(found)]
     if model.size > 1:
         sentences.append(_together(found))
     profiles = tuple(
-        replace(profile, findings=tuple((head, cells[k]) for head, cells in columns.items()))
-        for k, profile in enumerate(model.profiles)
+        replace(profile, estimates=_estimates(found, changed, k)) for k, profile in enumerate(model.profiles)
     )
     return replace(model, findings=tuple(filter(None, sentences)), profiles=profiles)
 
 
-def _columns(found: Findings, changed: np.ndarray, unit: str | None) -> dict[str, list[str]]:
-    """A cell for each variable under each head."""
-    swings = has_rhythm(found)
+def _estimates(found: Findings, changed: np.ndarray, k: int) -> Estimates:
+    def own(each: Estimated) -> Estimate | None:
+        numbers = each.value[k], each.lower[k], each.upper[k]
+        return Estimate(*numbers) if np.isfinite(numbers).all() else None
 
-    def each(estimated: Estimated, say: Callable[[float], str], flags: np.ndarray | bool = True) -> list[str]:
-        ends = zip(
-            *np.broadcast_arrays(flags, estimated.value, estimated.lower, estimated.upper), strict=True
-        )
-        return [
-            f"{say(mid)} ({say(low)} to {say(high)})" if flag else _UNCLEAR for flag, mid, low, high in ends
-        ]
-
-    columns = {
-        "Latest level": each(found.level, score_text),
-        "Change": each(found.change, lambda change: format_number(change, 2, signed=True), changed),
-        "Lingers": each(found.half_life, lambda time: format_duration(time, unit, 2)),
-        "Momentary": each(found.momentary, lambda share: f"{share:.0%}"),
-    }
-    if found.changes is None and not changed.any():
-        del columns["Change"]
-    if _is_exact(found):
-        del columns["Momentary"]
-    if found.day:
-        peaks = found.phases[found.rhythm.value.argmax(axis=0)]
-        columns["Daily rhythm"] = [
-            f"swings by {format_number(swing, 2)}" + f", highest at {clock_time(peak)}" * found.has_clock
-            if flag
-            else _UNCLEAR
-            for flag, swing, peak in zip(swings, found.swing.value, peaks, strict=True)
-        ]
-    return columns
+    looked_for_change = found.changes is not None or changed.any()
+    rhythmic = bool(has_rhythm(found)[k])
+    peak = float(found.phases[found.rhythm.value[:, k].argmax()])
+    return Estimates(
+        level=own(found.level),
+        change=own(found.change) if looked_for_change else None,
+        changed=bool(changed[k]),
+        half_life=own(found.half_life),
+        momentary=None if _is_exact(found) else own(found.momentary),
+        swing=own(found.swing) if found.day else None,
+        rhythmic=rhythmic,
+        peak_hour=24 * peak % 24 if rhythmic and found.has_clock else None,
+    )
 
 
 def _together(found: Findings) -> str:
@@ -78,10 +61,6 @@ def _together(found: Findings) -> str:
 
 def has_rhythm(found: Findings) -> np.ndarray:
     return (~found.rhythm.holds_zero).any(axis=0) & np.array(found.chance_of_rhythm >= CLEAR_SHARE)
-
-
-def clock_time(phase: float) -> str:
-    return f"{round(24 * phase) % 24:02}:00"
 
 
 def score_text(value: float) -> str:

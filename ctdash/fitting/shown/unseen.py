@@ -7,18 +7,16 @@ from numpy.typing import NDArray
 
 from ctdash.fitting.shown.verdict import named
 from ctdash.model import Model
+from ctdash.model.estimates import Estimates
 
 
 def with_unseen_items(model: Model, steady: NDArray[np.bool_], unanswered: NDArray[np.bool_]) -> Model:
-    """Such an item is no target, and has no findings but the level of a steady one."""
+    """Such an item is no target, and has no estimates but the level of a steady one."""
     profiles, caveats = list(model.profiles), list(model.caveats)
     for k in np.flatnonzero(steady | unanswered):
-        level, *others = profiles[k].findings or ()
-        if steady[k]:
-            findings = [level, *((head, "did not vary") for head, _ in others)]
-        else:
-            findings = [(head, "not answered") for head, _ in (level, *others)]
-        profiles[k] = replace(profiles[k], findings=tuple(findings), changeable=False)
+        found = profiles[k].estimates or Estimates()
+        kept = Estimates(level=found.level, answers="steady") if steady[k] else Estimates(answers="missing")
+        profiles[k] = replace(profiles[k], estimates=kept, changeable=False)
     if names := named(model.variables, steady):
         caveats.append(f"This person never or hardly varied in {names}, so the model shows no links there.")
     if names := named(model.variables, unanswered):

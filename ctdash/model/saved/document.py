@@ -1,11 +1,12 @@
 """A model as plain JSON values, and back."""
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
 from ctdash.model.errors import InputError
+from ctdash.model.estimates import Estimate, Estimates
 from ctdash.model.inputs import Input
 from ctdash.model.model import Model
 from ctdash.model.profile import Profile
@@ -27,18 +28,18 @@ def to_document(model: Model) -> dict[str, Any]:
         }
         for scenario in model.scenarios
     ]
-    document = {**_known(model), "profiles": list(map(_known, model.profiles)), "scenarios": scenarios}
-    del document["inputs"]
-    if model.recipe:
-        document["recipe"] = _known(model.recipe)
-        if model.recipe.fingerprint:
-            document["recipe"]["fingerprint"] = _known(model.recipe.fingerprint)
-    return document | ({"inputs": list(map(_known, model.inputs))} if model.inputs else {})
+    document = _known(model)
+    document["profiles"] = list(map(_known, model.profiles))
+    document["scenarios"] = scenarios
+    document["inputs"] = list(map(_known, model.inputs))
+    if not model.inputs:
+        del document["inputs"]
+    return document
 
 
 def from_document(document: dict[str, Any]) -> Model:
     try:
-        profiles = document.get("profiles") and [Profile(**profile) for profile in document["profiles"]]
+        profiles = document.get("profiles") and [profile_from(**each) for each in document["profiles"]]
         scenarios = [
             Scenario(
                 **{**scenario, "interventions": [_step(**step) for step in scenario.get("interventions", [])]}
@@ -55,6 +56,10 @@ def from_document(document: dict[str, Any]) -> Model:
         raise InputError(f"This is not a complete ctdash model ({error}). Save it again.") from None
 
 
+def profile_from(estimates: dict[str, Any] | None = None, **values: Any) -> Profile:
+    return Profile(**values, estimates=None if estimates is None else Estimates(**estimates))
+
+
 def _recipe(fingerprint: dict[str, Any] | None = None, **values: Any) -> Recipe:
     return Recipe(**values, fingerprint=None if fingerprint is None else Fingerprint(**fingerprint))
 
@@ -65,8 +70,12 @@ def _step(kind: str, **values: Any) -> Pulse | Press:
 
 def _known(record: Any) -> dict[str, Any]:
     values = ((field.name, getattr(record, field.name)) for field in fields(record))
-    return {
-        name: value.tolist() if isinstance(value, np.ndarray) else value
-        for name, value in values
-        if value is not None
-    }
+    return {name: _plain(value) for name, value in values if value is not None}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, Estimate):
+        return list(value)
+    return _known(value) if is_dataclass(value) else value

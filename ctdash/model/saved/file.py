@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any
 
 from ctdash.model.errors import InputError
+from ctdash.model.estimates import MEASURES
 from ctdash.model.model import Model
-from ctdash.model.profile import Profile
-from ctdash.model.saved.document import from_document, to_document
+from ctdash.model.saved.document import from_document, profile_from, to_document
 
 FORMAT = "ctdash-model"
 VERSION = 4
@@ -114,7 +114,7 @@ class _Record:
 def _profile(value: Any, place: str) -> None:
     _PROFILE(value, place)
     try:
-        Profile(**value)
+        profile_from(**value)
     except InputError as error:  # A profile does not know which variable it belongs to.
         raise InputError(f"In the model file, “{place}”: {error}") from None
 
@@ -141,10 +141,14 @@ _OBJECT = _plain("an object in { }", dict)
 _STEP = {"kind": _TEXT, "variable": _TEXT, "size": _NUMBER, "start": _NUMBER}
 _STEPS = {"pulse": {"count": _NUMBER, "every": _or_null(_NUMBER)}, "press": {"duration": _or_null(_NUMBER)}}
 _SCENARIO = _Record({"name": _TEXT, "present": _present, "interventions": _list_of(_intervention)})
+_ESTIMATES = _Record(
+    dict.fromkeys(MEASURES, _or_null(_numbers(1)))
+    | {"changed": _FLAG, "rhythmic": _FLAG, "peak_hour": _or_null(_NUMBER), "answers": _TEXT}
+)
 _PROFILE = _Record(
     dict.fromkeys(("mean", "sd", "minimum", "maximum", "spread"), _or_null(_NUMBER))
     | {"valence": _or_null(_TEXT), "weight": _NUMBER, "changeable": _FLAG, "position": _or_null(_numbers(1))}
-    | {"findings": _or_null(_list_of(_list_of(_TEXT)))}
+    | {"findings": _or_null(_list_of(_list_of(_TEXT))), "estimates": _or_null(_ESTIMATES)}
 )
 _INPUT = _Record(
     dict.fromkeys(("name", "kind", "column", "target", "note", "reference"), _TEXT)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ctdash.analysis import conversions, from_lagged
 from ctdash.model import Array, InputError, Model
+from ctdash.model.edits import with_time_unit
 from ctdash.model.time_units import as_time_unit, format_duration, parse_duration, unit_in
 
 _EXTRAS = ("drift_se", "draws", "diffusion", "covariance")
@@ -189,4 +190,4 @@ def _saved_model(model: Model, reinterpreted: bool, time_unit: str | None) -> Mo
             "A ctdash model file holds a drift matrix with outcomes in rows. Drop --lagged and --transpose "
             "(in Python, lagged and transpose)."
         )
-    return model if time_unit == model.time_unit else replace(model, time_unit=time_unit)
+    return model if time_unit == model.time_unit else with_time_unit(model, time_unit)

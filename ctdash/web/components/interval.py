@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.rescaling import convert_time
 from ctdash.model import InputError
+from ctdash.model.edits import with_time_unit
 from ctdash.model.time_units import SECONDS_IN, format_duration, format_durations, parse_duration, unit_name
 from ctdash.web.components.widgets import Widget, exact
 from ctdash.web.protocol.actions import action
@@ -58,7 +59,7 @@ def converted(tab: Tab, unit: str) -> Tab:
 
 def relabelled(tab: Tab, unit: str) -> Tab:
     """The same numbers under another time unit, or under none."""
-    before, model = tab.model, replace(tab.model, time_unit=unit)
+    before, model = tab.model, with_time_unit(tab.model, unit)
     if interval := model.lagged_interval:
         old, new = (f" at {format_duration(interval, each.time_unit)}." for each in (before, model))
         model = replace(model, origin=model.origin.replace(old, new))

@@ -7,13 +7,14 @@ A fragment is "model=" and then, in URL-safe Base64, the zlib-compressed JSON of
 import base64
 import json
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
 from ctdash.exports.sharing import shareable
-from ctdash.model import InputError
+from ctdash.model import InputError, Model
 from ctdash.model.limits import MAX_JSON_DEPTH, MAX_LINK_BYTES, MAX_LINK_CHARACTERS, is_too_deep
 from ctdash.model.saved.file import from_file_document, to_file_document
 from ctdash.web.backend.cache import cached
@@ -116,7 +117,13 @@ def link_fragment(tab: Tab) -> str:
     ):
         return ""
     shared = {role: shareable(model, tab.view.keep_names) for role, model in models.items() if model}
-    return _packed({role: to_file_document(model) for role, model in shared.items()} | {"view": view})
+    return _packed({role: _link_document(model) for role, model in shared.items()} | {"view": view})
+
+
+def _link_document(model: Model) -> dict[str, Any]:
+    """Without each variable's estimates, which would crowd out the model."""
+    profiles = tuple(replace(profile, estimates=None) for profile in model.profiles)
+    return to_file_document(replace(model, profiles=profiles))
 
 
 def _is_lesson(tab: Tab) -> bool:

@@ -13,6 +13,7 @@ from ctdash.analysis.dynamics import is_stable
 from ctdash.cli import main
 from ctdash.wording.comparison import persons_sentences
 from ctdash.wording.group import steady_sentences
+from ctdash.wording.variables import findings_columns
 from tests.fitting.plain_summary import assert_person_agrees, assert_study_agrees
 
 STUDIES = Path(__file__).parent / "studies"
@@ -60,7 +61,8 @@ def test_an_item_that_never_varies_is_held_still(with_constant, standardize):
     assert helped.verdict.suits == "good"
     for model in (with_constant.persons["PAT101"], helped.model):
         tired = model.profiles[2]
-        assert (tired.mean, tired.changeable, dict(tired.findings)["Lingers"]) == (0, False, "did not vary")
+        assert (tired.mean, tired.changeable, tired.estimates.answers) == (0, False, "steady")
+        assert findings_columns(model)["Lingers"][2] == "did not vary"
         assert not model.draws[:, 2, :2].any()
         assert not model.draws[:, :2, 2].any()
         assert is_stable(model.draws).all()

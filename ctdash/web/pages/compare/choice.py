@@ -6,6 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.examples import EXAMPLES, example
+from ctdash.model.edits import with_time_unit
 from ctdash.model.time_units import SECONDS_IN
 from ctdash.web.components.opening import open_file
 from ctdash.web.components.widgets import box, button, labelled, menu, message, upload
@@ -39,7 +40,7 @@ def stop_comparing(tab: Tab) -> Tab:
 def state_time_unit(tab: Tab, value: str) -> Tab:
     """For the model that has none."""
     model, reference = (
-        each and replace(each, time_unit=each.time_unit or value) for each in (tab.model, tab.reference)
+        each and with_time_unit(each, each.time_unit or value) for each in (tab.model, tab.reference)
     )
     return replace(tab, model=model or tab.model, reference=reference)
 
