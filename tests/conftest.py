@@ -53,7 +53,7 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def redis(cluster):
     from ctdash.web.backend.hosted.store import connect
-    from tests.hosting.cluster import until
+    from tests.waiting import until
 
     redis = connect(cluster.url)
     until(lambda: redis.exists("ctdash/workers"))

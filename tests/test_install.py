@@ -15,6 +15,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import ctdash
+from tests.waiting import PATIENCE
 
 ROOT = Path(__file__).parents[1]
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
@@ -56,7 +57,7 @@ def serving(target):
     command = [shutil.which("ctdash", path=target / "bin"), "serve", "--no-browser", "--port", "0"]
     environment = {**os.environ, "PYTHONPATH": str(target)}
     with subprocess.Popen(command, cwd=target.parent, env=environment, stdout=subprocess.PIPE) as server:
-        watchdog = threading.Timer(120, server.kill)
+        watchdog = threading.Timer(PATIENCE, server.kill)
         watchdog.start()
         try:
             address = re.search(rb"http://127\.0\.0\.1:\d+", server.stdout.readline())
@@ -68,7 +69,7 @@ def serving(target):
 
 
 def fetch(url):
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=60) as response:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=PATIENCE) as response:
         return response.read()
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import logging
 import os
 import shutil
 import socket
@@ -12,9 +13,32 @@ import numpy as np
 import waitress
 
 from ctdash.web.app import create_app
+from tests.waiting import PATIENCE
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 CY = "document.getElementById(id)._cyreg.cy"
+# The page reads a file or a paste before it sends it, and does not count as busy meanwhile.
+COUNT_READS = """
+    window.readsUnderWay = 0;
+    window.FileReader = class extends FileReader {
+        constructor() {
+            super();
+            readsUnderWay++;
+            this.addEventListener("loadend", () => readsUnderWay--);
+        }
+    };
+"""
+# Idle for three frames in a row, and for the tasks between them.
+SETTLE = """async (seconds) => {
+    const end = performance.now() + 1000 * seconds;
+    const isBusy = () => window.readsUnderWay || document.body.matches("[data-busy], [data-refining], [data-storing]");
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 10));
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    for (let idle = 0; idle < 3; await (idle ? frame() : pause())) {
+        if (performance.now() > end) throw new Error("The page stays busy.");
+        idle = isBusy() ? 0 : idle + 1;
+    }
+}"""
 
 
 def find_browser(playwright):
@@ -23,9 +47,17 @@ def find_browser(playwright):
     return next((path for path in found if path and Path(path).exists()), None)
 
 
+def find_headless_shell():
+    """Chromium without its windows, which take much of a short test's time. CTDASH_BROWSER overrules it."""
+    if os.environ.get("CTDASH_BROWSER"):
+        return None
+    return shutil.which("chromium-headless-shell") or shutil.which("chrome-headless-shell")
+
+
 @contextlib.contextmanager
 def served(app=None):
     app = app or create_app()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # As ctdash serve does.
     listener = socket.create_server(("127.0.0.1", 0))
     server = waitress.create_server(app.server, sockets=[listener], threads=4)
     threading.Thread(target=server.run, daemon=True).start()
@@ -43,7 +75,8 @@ class Person:
 
     def __init__(self, page, url):
         self.page, self.url, self.problems, self.requests = page, url, [], []
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(1000 * PATIENCE)
+        page.add_init_script(COUNT_READS)
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on(
             "console", lambda entry: entry.type in ("error", "warning") and self.problems.append(entry.text)
@@ -67,20 +100,14 @@ class Person:
         """Its first true value. Playwright's own waiting needs eval, which the page's security policy forbids."""
         return self.page.evaluate(
             f"""async () => {{
-                for (const end = performance.now() + 30000; !({expression}); await new Promise(requestAnimationFrame))
+                for (const end = performance.now() + {1000 * PATIENCE}; !({expression}); await new Promise(requestAnimationFrame))
                     if (performance.now() > end) throw new Error("It never came true.");
                 return {expression};
             }}"""
         )
 
     def settle(self):
-        self.page.evaluate(
-            """async () => {
-                const frame = () => new Promise(requestAnimationFrame);
-                for (let idle = 0; idle < 3; await frame())
-                    idle = document.body.matches("[data-busy], [data-refining], [data-storing]") ? 0 : idle + 1;
-            }"""
-        )
+        self.page.evaluate(SETTLE, PATIENCE)
         return self
 
     def click(self, selector):
@@ -145,7 +172,6 @@ class Person:
             }""",
             text,
         )
-        self.page.wait_for_timeout(100)
         return self.settle()
 
     def upload(self, file, name="model.csv", id="open"):
@@ -166,7 +192,6 @@ class Person:
                 }""",
                 files,
             )
-        self.page.wait_for_timeout(100)
         return self.settle()
 
     def open_matrix(self, drift, names=None):

@@ -10,9 +10,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.browser.driver import Person
-from tests.hosting.cluster import until
-
-_SECONDS = 120
+from tests.waiting import PATIENCE, until
 
 
 @contextlib.contextmanager
@@ -27,7 +25,7 @@ def firefox(downloads):
     options.set_preference("browser.download.alwaysOpenPanel", False)
     with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
         driver.set_window_size(1440, 990)
-        driver.set_script_timeout(_SECONDS)
+        driver.set_script_timeout(PATIENCE)
         yield driver
 
 
@@ -39,7 +37,7 @@ class _Page:
         self.goto, self.reload = driver.get, driver.refresh
 
     def wait_for_selector(self, selector):
-        return WebDriverWait(self.driver, _SECONDS).until(lambda d: d.find_element(By.CSS_SELECTOR, selector))
+        return WebDriverWait(self.driver, PATIENCE).until(lambda d: d.find_element(By.CSS_SELECTOR, selector))
 
     def evaluate(self, function, *arguments):
         return self.driver.execute_script(f"return ({function})(...arguments)", *arguments)

@@ -96,11 +96,12 @@ def test_past_the_size_for_bands_the_page_says_what_it_does_not_know(user):
     assert table.difference_lower.count() == 2601
 
 
-def test_the_intervals_of_a_large_comparison_can_be_cancelled_and_taken_up_again(user):
+def test_the_intervals_of_a_large_comparison_can_be_cancelled_and_taken_up_again(user, gate):
     drift = np.diag(np.full(11, 0.5), 1) - np.eye(12)
     opened(user, saved(drift, None, draws=drift + np.random.default_rng(0).normal(0, 0.01, (3000, 12, 12))))
-    user.click("#compare").page.click("#copy-reference")
-    assert "was cancelled" in user.click("#cancel").text("#changes")
+    with gate():
+        user.click("#compare").page.click("#copy-reference")
+        assert "was cancelled" in user.click("#cancel").text("#changes")
     assert "95%" not in user.text("#differences thead")
     first = user.click("#want-intervals").page.locator("#differences tbody tr").first.inner_text().split()
     # 0 ± 1.96 · √2 · 0.01

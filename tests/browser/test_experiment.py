@@ -52,12 +52,10 @@ def test_errors_stand_beside_their_cause(planner):
     assert "year-month-day" in planner.text("#form .card:last-child")
 
 
-def test_a_long_plan_can_be_cancelled(planner):
-    planner.open_matrix(0.05 * np.ones((15, 15)) - np.eye(15))
-    planner.page.get_by_text("Fit", exact=True).first.click()
-    planner.settle().page.click("#plan-experiment")
-    planner.click("#cancel")
-    assert not planner.has("progress")
+def test_a_plan_can_be_cancelled(planner, gate):
+    with gate():
+        planner.choose("#examples", DIARY.name).page.click("#plan-experiment")
+        assert not planner.click("#cancel").has("progress")
     assert not planner.has("#experiment-answer")
 
 
@@ -72,7 +70,6 @@ def test_a_simulated_experiment_goes_from_the_file_to_a_printed_answer(planner, 
     assert planner.text("#experiment-answer").startswith("It takes about")
     schedule, diary = saved(planner, "#save-schedule"), saved(planner, "#save-diary")
 
-    planner.page.set_default_timeout(120_000)
     planner.press_button("Fit your data").upload(diary, "diary.csv", "open-data").click(
         "#input-choices summary"
     )

@@ -72,7 +72,6 @@ def table_rows(user, id):
 @pytest.mark.parametrize(("patient", "count"), [("001", 5), ("010", 5), ("013", 5), ("001", 21)])
 def test_a_raw_patient_goes_from_the_file_to_a_printed_report(analyst, patient, count):
     path, names = DATA / "raw" / f"fisher_P{patient}.RData", FISHER_ITEMS[:count]
-    analyst.page.set_default_timeout(120_000)
     choose_variables(analyst.upload(path, id="open-data"), names)
     analyst.click("#fit")
     assert analyst.page.locator("#courses .js-plotly-plot").count() == count
@@ -207,13 +206,13 @@ def test_a_day_and_beep_file_asks_for_its_schedule_and_a_corrected_file_keeps_it
     assert "the median is 1.5 h" in upload_frame(analyst, frame[1:]).text("#results")
 
 
-def test_planning_a_study_can_be_cancelled_and_run(analyst):
+def test_planning_a_study_can_be_cancelled_and_run(analyst, gate):
     analyst.choose("#examples", DIARY.name).press_button("Plan a study").enter("#design-days", "20")
     data = pd.read_csv(io.BytesIO(analyst.download(lambda: analyst.click("#save-simulation"))))
     assert len(data) == 20 * 8
-    analyst.enter("#refits", "1000").page.click("#plan")
-    analyst.click("#cancel")
-    assert not analyst.has("progress")
+    with gate():
+        analyst.page.click("#plan")
+        assert not analyst.click("#cancel").has("progress")
     analyst.enter("#refits", "6").enter("#design-momentary", "30").click("#plan")
     expected = ctdash.plan_study(DIARY, Design(days=20, momentary=0.3), 6, 8)
     assert analyst.text("#hit-pulse") == f"{expected.clear_rate['pulse']:.0%}"

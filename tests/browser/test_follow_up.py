@@ -22,9 +22,7 @@ DIARY = diary()
 
 @pytest.fixture
 def clinician(new_person):
-    person = new_person().visit("?page=fit")
-    person.page.set_default_timeout(90_000)
-    return person
+    return new_person().visit("?page=fit")
 
 
 def opened(user, frame, name="diary.csv"):
@@ -115,7 +113,7 @@ def test_a_saved_model_is_refitted_in_one_click(clinician, new_person):
     opened(user, DIARY.drop(columns="worry"))
     assert "lacks the column “worry”" in user.text("#refit-problem")
     assert "84 new reports" in opened(user, DIARY).text("#refit-offer")
-    user.click("#refit").page.wait_for_selector("#refit-changes", timeout=90_000)
+    user.click("#refit").page.wait_for_selector("#refit-changes")
     assert "Pressure from" in user.settle().text("#refit-changes")
     table = pd.read_csv(io.BytesIO(user.download(lambda: user.click("#save-expected"))))
     assert (
@@ -144,7 +142,6 @@ def test_an_experiment_keeps_its_schedule_and_the_goals_by_either_button(new_per
     model = with_profile(ctdash.fit(DIARY[:168], **COLUMNS).model, 0, valence="better")
     file = model_json(with_profile(model, 1, valence="worse")).encode()
     user = new_person().visit().upload(file, "ann.json").click("#accept").press_button("Fit", "header")
-    user.page.set_default_timeout(90_000)
     times = DIARY["time"][168:][DIARY["walk"][168:] == "yes"]
     planned = pd.DataFrame({"timestamp": times, "exercise": "Walking", "target": "worry"})
     unfolded(opened(user, DIARY[first_row:])).upload(

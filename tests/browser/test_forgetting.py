@@ -2,12 +2,12 @@
 
 import shutil
 import subprocess
-import time
 
 import pytest
 
-from tests.browser.driver import QUIET, Person, find_browser
+from tests.browser.driver import QUIET, Person
 from tests.fitting.follow_up.diaries import diary
+from tests.waiting import until
 
 PLANTED = ("Quaggasdottir", "Okapiworry", "Zebrawalks", "Lemurname")
 
@@ -15,7 +15,10 @@ PLANTED = ("Quaggasdottir", "Okapiworry", "Zebrawalks", "Lemurname")
 def found_in(profile, words):
     found = set()
     for file in filter(lambda path: path.is_file(), profile.rglob("*")):
-        content = file.read_bytes()
+        try:
+            content = file.read_bytes()
+        except FileNotFoundError:  # The running browser has just removed it.
+            continue
         found |= {
             (word, str(file.relative_to(profile)))
             for word in words
@@ -26,14 +29,15 @@ def found_in(profile, words):
 
 
 @pytest.mark.parametrize("is_secure", [True, False], ids=["loopback", "plain http"])
-def test_after_forgetting_the_profile_holds_nothing_readable(playwright, browser, url, tmp_path, is_secure):
+def test_after_forgetting_the_profile_holds_nothing_readable(
+    playwright, whole_browser, url, tmp_path, is_secure
+):
     context = playwright.chromium.launch_persistent_context(
         tmp_path,
-        executable_path=find_browser(playwright),
+        executable_path=whole_browser,
         args=[*QUIET, "--enable-aggressive-domstorage-flushing"],
     )
     user = Person(context.new_page(), url)
-    user.page.set_default_timeout(90_000)
     if not is_secure:
         user.page.add_init_script("Object.defineProperty(window, 'isSecureContext', {value: false})")
     file = diary(10).rename(columns={"worry": "Okapiworry"}).to_csv(index=False).encode()
@@ -49,10 +53,7 @@ def test_after_forgetting_the_profile_holds_nothing_readable(playwright, browser
     (key,) = context.cookies()
     # Chromium writes to the disk after some seconds. Once this is there, so is all that came before.
     user.page.evaluate("sessionStorage.setItem('probe', 'Written-by-now')")
-    end = time.monotonic() + 90
-    while not found_in(tmp_path, ["Written-by-now"]):
-        assert time.monotonic() < end
-        time.sleep(0.5)
+    until(lambda: found_in(tmp_path, ["Written-by-now"]))
 
     user.click("#save").click("#forget")
     with user.page.expect_navigation():

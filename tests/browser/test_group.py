@@ -53,9 +53,7 @@ def click_lowest_point(user, id, curve):
 
 @pytest.fixture
 def analyst(new_person):
-    user = new_person().visit("?page=fit")
-    user.page.set_default_timeout(60_000)
-    return user
+    return new_person().visit("?page=fit")
 
 
 @pytest.fixture(scope="module")
@@ -160,11 +158,11 @@ def test_predictors_leave_with_the_pooled_model_and_come_back(analyst, trial):
     )
 
 
-def test_a_pooled_fit_shows_its_progress_and_can_be_cancelled(analyst):
-    frame = pd.concat(diary(k, days=3).assign(id=k) for k in range(400))
-    upload_frame(analyst, frame).page.click("#fit")
-    assert analyst.until("document.querySelector('progress')?.value") < 0.9
-    assert not analyst.click("#cancel").has("progress")
+def test_a_pooled_fit_shows_its_progress_and_can_be_cancelled(analyst, trial, gate):
+    with gate():
+        upload_frame(analyst, trial).page.click("#fit")
+        assert analyst.until("document.querySelector('progress')?.value") < 0.9
+        assert not analyst.click("#cancel").has("progress")
     assert not analyst.has("#differ")
 
 

@@ -9,9 +9,9 @@ from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
 from ctdash.web.backend.running import JOBS_PER_CORE, SECONDS_WANTED
 from tests.browser.driver import served
-from tests.browser.test_intervene import DIARY
 from tests.hosting import work
-from tests.hosting.cluster import Visitor, replicas, until
+from tests.hosting.cluster import Visitor, replicas
+from tests.waiting import PATIENCE, until
 
 
 class Proxy(BaseHTTPRequestHandler):
@@ -68,15 +68,37 @@ def test_behind_a_proxy_one_can_edit_upload_and_be_forgotten(proxied, new_person
     assert not parts
 
 
+@pytest.fixture(scope="module")
+def hosted_app(cluster):
+    """It uses the cluster's Redis and worker, but runs in this process, where its jobs can be held."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CTDASH_REDIS_URL", cluster.url)
+        app = create_app()
+    with served(app) as address:
+        yield app, address
+
+
+def on_fit(user):
+    """The tab, on Fit with the example diary, and its id."""
+    user.visit("?page=fit").click("#example-data")
+    return user, user.page.evaluate("ctdash.storage.visitor")
+
+
 @pytest.fixture
 def hosted(cluster, redis, new_person):
-    """A tab on Fit with the example diary, and its id."""
-    user = new_person(f"http://127.0.0.1:{cluster.ports['first']}/").visit("?page=fit")
-    return user.click("#example-data"), user.page.evaluate("ctdash.storage.visitor")
+    return on_fit(new_person(f"http://127.0.0.1:{cluster.ports['first']}/"))
 
 
-def start_a_long_job(user):
-    user.enter("#refits", "1000").page.click("#plan")
+@pytest.fixture
+def held(hosted_app, redis, new_person, gate):
+    """Like `hosted`, but no job of this tab can end."""
+    app, address = hosted_app
+    with gate(app):
+        yield on_fit(new_person(address))
+
+
+def start_a_job(user):
+    user.page.click("#fit")
     user.until("document.querySelector('progress')?.value > 0")
 
 
@@ -102,14 +124,14 @@ def test_when_hosted_a_fit_shows_its_place_can_be_cancelled_and_runs_in_its_turn
     assert user.settle().has("#findings")
 
 
-def test_when_hosted_cancel_and_forget_stop_a_running_job_and_leave_nothing(hosted, redis):
-    user, id = hosted
-    start_a_long_job(user.choose("#examples", DIARY.name).press_button("Plan a study"))
+def test_when_hosted_cancel_and_forget_stop_a_running_job_and_leave_nothing(held, redis):
+    user, id = held
+    start_a_job(user)
     assert redis.keys(f"*{id}*/beat")
     assert not user.click("#cancel").has("progress")
     assert not redis.keys(f"*{id}*/beat")
 
-    start_a_long_job(user)
+    start_a_job(user)
     for button in ("#save", "#forget"):
         user.page.click(button)
     with user.page.expect_navigation():
@@ -125,18 +147,34 @@ def test_a_duplicated_tab_goes_on_under_a_new_id_after_forgetting(hosted, cluste
     assert redis.keys(f"*{id}*") == []
 
 
-def test_a_job_stays_on_another_page_and_over_a_reload_and_goes_with_its_tab(hosted, redis):
-    user, id = hosted
-    start_a_long_job(user.choose("#examples", DIARY.name).press_button("Plan a study"))
+def test_a_job_stays_on_another_page_and_over_a_reload_and_goes_with_its_tab(held, redis, monkeypatch):
+    user, id = held
     slots = f"ctdash/jobs/{id}/slots"
+    monkeypatch.setitem(SECONDS_WANTED, "open", 10 * PATIENCE)
+    monkeypatch.setitem(SECONDS_WANTED, "left", PATIENCE)
+    start_a_job(user)
     user.press_button("Explore").reload()
     with user.page.expect_response("**/tab/open") as heard:
         pass
     assert heard.value.json() == {"working": True}
-    assert redis.ttl(slots) > SECONDS_WANTED["left"]
+    assert redis.ttl(slots) > PATIENCE
 
     user.page.get_by_role("button", name="Fit", exact=True).click()
     user.page.wait_for_selector("progress")
+    # The tab leaves while a request of its own still waits for the job, and just after its last sign of life.
+    waiting, has_left = threading.Event(), threading.Event()
+
+    def wait_for_job(name):
+        waiting.set()
+        has_left.wait(PATIENCE)
+
+    monkeypatch.setattr(jobs, "_wait", wait_for_job)
+    assert waiting.wait(PATIENCE)
+    monkeypatch.setitem(SECONDS_WANTED, "left", 1)
+    with user.page.expect_response("**/tab/open"):
+        pass
     user.page.goto("about:blank")
-    until(lambda: redis.ttl(slots) <= SECONDS_WANTED["left"])
+    until(lambda: redis.ttl(slots) <= 1)
+    has_left.set()
     until(lambda: not redis.keys(f"*{id}*/beat"))
+    assert not redis.exists(slots)

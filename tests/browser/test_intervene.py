@@ -4,9 +4,7 @@ from scipy.linalg import expm
 
 import ctdash
 from ctdash.exports.model_file import model_json
-from ctdash.web.app import create_app
 from tests.analysis.cases import diary_model
-from tests.browser.driver import served
 from tests.browser.test_explore import STRESS
 from tests.exports.test_report import text
 
@@ -186,13 +184,11 @@ def test_bands_go_with_an_edit_and_come_back_with_undo(user):
     assert bands_of(user.click("#undo"), "centrality-curves")
 
 
-def test_the_tab_sends_its_draws_again_to_a_server_that_forgot_them(new_person):
-    app = create_app()
-    with served(app) as address:
-        user = new_person(address).visit().choose("#examples", DIARY.name)
-        for cache in ("parts", "results"):
-            app.server.extensions[cache].clear()
-        assert len(bands_of(user.reload(), "centrality-curves")) == 4
+def test_the_tab_sends_its_draws_again_to_a_server_that_forgot_them(new_person, app):
+    user = new_person().visit().choose("#examples", DIARY.name)
+    for cache in ("parts", "results"):
+        app.server.extensions[cache].clear()
+    assert len(bands_of(user.reload(), "centrality-curves")) == 4
 
 
 def test_the_report_opens_offline(clinician, new_person, tmp_path):

@@ -9,8 +9,7 @@ import pytest
 
 import ctdash
 from ctdash.exports.model_file import model_json
-from ctdash.web.app import create_app
-from tests.browser.driver import Person, served
+from tests.browser.driver import Person
 from tests.browser.test_discover import collider_data
 from tests.browser.test_fit import CASES, by_maximum_likelihood, upload_frame
 from tests.browser.test_intervene import DIARY, bands_of
@@ -41,6 +40,9 @@ def asks_on_closing(user):
     user.page.close(run_before_unload=True)
     while not asked and not user.page.is_closed():
         user.page.context.cookies()  # Lets Playwright deliver its events.
+    if asked:
+        # Chromium crashes if the profile is closed before the tab has had the answer, so hear from the tab first.
+        user.settle()
     return asked == ["beforeunload"]
 
 
@@ -58,62 +60,59 @@ def test_undo_and_redo_survive_a_reload_and_are_private_to_the_tab(user, new_per
     assert new_person().visit().page.is_disabled("#undo")
 
 
-def test_large_draws_and_files_outlast_both_a_reload_and_the_servers_memory(new_person):
+def test_large_draws_and_files_outlast_both_a_reload_and_the_servers_memory(newcomer, app):
     draws = MINE + np.random.default_rng(0).normal(0, 0.1, (20_000, 2, 2))
     model = ctdash.Model(MINE, ["Zebra", "Finch"], draws=draws)
     large = PATIENT.assign(note="Okapi " * 7000)
     assert len(large.to_csv()) > 6 * 2**20
-    with served(app := create_app()) as address:
-        user = open_model(new_person(address).visit(), model)
-        interval = user.page.get_attribute(user.cell(0, 1), "title")
-        rows = upload_frame(user.press_button("Fit"), large).text("#rows-used")
-        user.click("#example-data").choose("#examples", DIARY.name)
-        user.page.goto("about:blank")
-        drop_everything(app)
-        assert user.visit().click("#undo").page.get_attribute(user.cell(0, 1), "title") == interval
-        assert "95%" in interval
-        assert user.click("#undo").text("#rows-used") == rows
+    user = open_model(newcomer().visit(), model)
+    interval = user.page.get_attribute(user.cell(0, 1), "title")
+    rows = upload_frame(user.press_button("Fit"), large).text("#rows-used")
+    user.click("#example-data").choose("#examples", DIARY.name)
+    user.page.goto("about:blank")
+    drop_everything(app)
+    assert user.visit().click("#undo").page.get_attribute(user.cell(0, 1), "title") == interval
+    assert "95%" in interval
+    assert user.click("#undo").text("#rows-used") == rows
 
-        assert user.page.evaluate(SHELVES) == 1
-        user.click("#save").click("#forget")
-        old = user.page.evaluate("JSON.parse(sessionStorage['ctdash.shelf']).id")
-        with user.page.expect_navigation():
-            user.page.click("#forget-confirm")
-        assert user.loaded().page.is_disabled("#undo")
-        left = user.page.evaluate(
-            "async () => JSON.stringify([sessionStorage, localStorage, await indexedDB.databases()])"
-        )
-        assert old not in left
-        assert "Zebra" not in left
-
-
-def test_a_duplicated_tab_keeps_its_own_copy_of_the_draws(new_person):
-    with served(app := create_app()) as address:
-        first = new_person(address).visit().choose("#examples", DIARY.name).reload()
-        with first.page.expect_popup() as opened:
-            first.page.evaluate("void window.open(location.href)")  # This copies sessionStorage too.
-        second = Person(opened.value, address).loaded()
-        second.until("Object.keys(localStorage).length === 2")
-        second.settle()
-        first.click("#save").click("#forget")
-        with first.page.expect_navigation():
-            first.page.click("#forget-confirm")
-        drop_everything(app)
-        assert bands_of(second.reload(), "centrality-curves")
+    assert user.page.evaluate(SHELVES) == 1
+    user.click("#save").click("#forget")
+    old = user.page.evaluate("JSON.parse(sessionStorage['ctdash.shelf']).id")
+    with user.page.expect_navigation():
+        user.page.click("#forget-confirm")
+    assert user.loaded().page.is_disabled("#undo")
+    left = user.page.evaluate(
+        "async () => JSON.stringify([sessionStorage, localStorage, await indexedDB.databases()])"
+    )
+    assert old not in left
+    assert "Zebra" not in left
 
 
-def test_on_plain_http_small_parts_still_outlast_a_reload(new_person):
-    with served(app := create_app()) as address:
-        user = new_person(address)
-        user.page.add_init_script("Object.defineProperty(window, 'isSecureContext', {value: false})")
-        user.visit().choose("#examples", DIARY.name).type_cell(0, 1, "0.5").reload()
-        drop_everything(app)
-        assert bands_of(user.click("#undo"), "centrality-curves")
-        assert user.page.evaluate(SHELVES) == 0
+def test_a_duplicated_tab_keeps_its_own_copy_of_the_draws(newcomer, app):
+    first = newcomer().visit().choose("#examples", DIARY.name).reload()
+    with first.page.expect_popup() as opened:
+        first.page.evaluate("void window.open(location.href)")  # This copies sessionStorage too.
+    second = Person(opened.value, first.url).loaded()
+    second.until("Object.keys(localStorage).length === 2")
+    second.settle()
+    first.click("#save").click("#forget")
+    with first.page.expect_navigation():
+        first.page.click("#forget-confirm")
+    drop_everything(app)
+    assert bands_of(second.reload(), "centrality-curves")
 
 
-def test_an_hour_after_a_tab_was_left_nothing_of_it_remains(new_person):
-    open_tab, left = new_person().visit(), new_person().visit()
+def test_on_plain_http_small_parts_still_outlast_a_reload(newcomer, app):
+    user = newcomer()
+    user.page.add_init_script("Object.defineProperty(window, 'isSecureContext', {value: false})")
+    user.visit().choose("#examples", DIARY.name).type_cell(0, 1, "0.5").reload()
+    drop_everything(app)
+    assert bands_of(user.click("#undo"), "centrality-curves")
+    assert user.page.evaluate(SHELVES) == 0
+
+
+def test_an_hour_after_a_tab_was_left_nothing_of_it_remains(newcomer):
+    open_tab, left = newcomer().visit(), newcomer().visit()
     left.open_matrix(MINE, ["Zebra", "Finch"]).page.goto("about:blank")
     assert open_tab.page.evaluate(SHELVES) == 2
     left.page.clock.set_system_time(time.time() + 3700)
@@ -184,13 +183,12 @@ def test_a_fit_stays_when_a_setting_changes(fitted):
     assert asks_on_closing(fitted)
 
 
-def test_cancelling_a_fit_brings_the_last_one_back(new_person):
-    user = new_person().visit("?page=fit").press_button("Example", "#form")
-    user.page.get_by_text("Use only some rows").click()
-    estimates = user.enter("#rows-until", "2024-02-01").click("#fit").grid("fitted-grid")
-    user.enter("#rows-until", "").page.click("#fit")
-    assert "earlier settings" in user.click("#cancel").text("#earlier-fit")
-    np.testing.assert_array_equal(user.grid("fitted-grid"), estimates)
+def test_cancelling_a_fit_brings_the_last_one_back(fitted, gate):
+    estimates = fitted.grid("fitted-grid")
+    with gate():
+        fitted.click("#row-choices summary").enter("#rows-since", "2024-04-20").page.click("#fit")
+        assert "earlier settings" in fitted.click("#cancel").text("#earlier-fit")
+    np.testing.assert_array_equal(fitted.grid("fitted-grid"), estimates)
 
 
 def test_opening_the_same_fit_again_keeps_goals_and_scenarios(fitted):

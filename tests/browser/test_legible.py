@@ -146,7 +146,6 @@ def test_long_names_stay_distinct_in_the_drift_grid(user):
     ],
 )
 def test_everything_can_be_read_on_every_screen(user, screens, size):
-    user.page.set_default_timeout(120_000)
     found = {}
     for step, _ in enumerate(screens(user, size)):
         for width, height in SCREENS[::-1]:

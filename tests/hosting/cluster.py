@@ -11,7 +11,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 import uuid
 from pathlib import Path
@@ -23,6 +22,7 @@ from ctdash.web.app import create_app
 from ctdash.web.backend import jobs
 from ctdash.web.backend.context import begin
 from tests.hosting import work
+from tests.waiting import PATIENCE, until
 
 ROOT = Path(__file__).parents[2]
 SECRET = "Zebrafinch"
@@ -49,14 +49,6 @@ def command(file, start):
     return json.loads(
         re.search(rf"{start}.*", (ROOT / file).read_text(), re.M)[0].split(" ", 1)[1].removeprefix("CMD")
     )
-
-
-def until(condition):
-    end = time.monotonic() + 90
-    while not (result := condition()):
-        assert time.monotonic() < end, "waited in vain"
-        time.sleep(0.05)
-    return result
 
 
 def free_ports(count):
@@ -133,7 +125,9 @@ class Session:
         request = urllib.request.Request(
             f"http://127.0.0.1:{port}/{path}", body.encode(), {"Content-Type": "application/json"}
         )
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as reply:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            request, timeout=PATIENCE
+        ) as reply:
             return json.load(reply)
 
     def send(self, type, upload=None, refining=False, **arguments):

@@ -18,8 +18,8 @@ from tests.hosting.cluster import (
     has_ended,
     replicas,
     require,
-    until,
 )
+from tests.waiting import PATIENCE, until
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_a_stopped_worker_leaves_no_process_and_its_job_says_so_and_runs_again(
     worker = cluster.processes["worker"]
     children = psutil.Process(worker.pid).children(recursive=True)
     worker.send_signal(signal.Signals[sent])
-    worker.wait(60)
+    worker.wait(PATIENCE)
     until(lambda: all(has_ended(child.pid) for child in children))
     cluster.start("worker")
     with pytest.raises(InputError, match="was lost"):

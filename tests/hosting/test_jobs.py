@@ -10,7 +10,8 @@ from ctdash import InputError
 from ctdash.web.backend import jobs, local, running
 from ctdash.web.backend.context import context
 from tests.hosting import work
-from tests.hosting.cluster import SECRET, Visitor, has_ended, replicas, until
+from tests.hosting.cluster import SECRET, Visitor, has_ended, replicas
+from tests.waiting import until
 
 PLACES = 2 * running.JOBS_PER_CORE
 

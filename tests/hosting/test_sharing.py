@@ -8,7 +8,8 @@ import pytest
 from ctdash.web.backend import jobs
 from ctdash.web.backend.running import JOBS_PER_CORE
 from tests.hosting import work
-from tests.hosting.cluster import SECRET, Visitor, has_ended, replicas, until
+from tests.hosting.cluster import SECRET, Visitor, has_ended, replicas
+from tests.waiting import until
 
 POWERS = [[k**2 for k in range(40)], [k**3 for k in range(40)]]
 

@@ -9,7 +9,8 @@ import pytest
 from joblib import cpu_count
 
 from benchmarks.load import Tab
-from tests.hosting.cluster import ROOT, has_ended, until
+from tests.hosting.cluster import ROOT, has_ended
+from tests.waiting import PATIENCE, until
 
 pytestmark = pytest.mark.skipif(os.name == "nt" or cpu_count() < 2, reason="Needs signals and two cores.")
 # `ctdash fit`, with a fit that spreads over the cores and never ends.
@@ -32,7 +33,7 @@ def stop(process, sent):
     """What it wrote to stderr. It must have had children, and they must end too."""
     children = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(signal.Signals[sent])
-    process.wait(60)
+    process.wait(PATIENCE)
     assert children
     until(lambda: all(has_ended(child.pid) for child in children))
     return process.stderr.read()

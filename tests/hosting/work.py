@@ -1,6 +1,7 @@
 """Jobs for the tests. Workers import them from here."""
 
 import os
+import pickle
 import time
 from functools import partial
 
@@ -15,6 +16,23 @@ def gated(gate, progress):
         progress(0.5)
         time.sleep(0.02)
     return "done"
+
+
+def held(gate, work, progress):
+    """A page's own pickled job. Once it has shown some progress, or else at its end, it waits for the file `gate`."""
+
+    def wait():
+        while not gate.exists():
+            time.sleep(0.02)
+
+    def report(share):
+        progress(share)
+        if share >= 0.01:
+            wait()
+
+    result = pickle.loads(work)(progress=report)
+    wait()
+    return result
 
 
 def broken(secret, progress):

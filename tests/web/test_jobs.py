@@ -14,6 +14,7 @@ from ctdash.web.backend.context import begin
 from ctdash.web.backend.local import LocalRunner
 from ctdash.web.backend.running import WithBulk
 from tests.hosting import work
+from tests.waiting import PATIENCE
 
 # Like many a user's script, it has no test of __name__.
 SCRIPT = """
@@ -56,7 +57,9 @@ def test_a_job_runs_once(tmp_path):
 
 def test_a_script_can_run_its_own_function_as_a_job(tmp_path):
     (tmp_path / "mine.py").write_text(f"import sys; sys.path[:] = {sys.path}\n{SCRIPT}")
-    run = subprocess.run([sys.executable, tmp_path / "mine.py"], capture_output=True, text=True, timeout=120)
+    run = subprocess.run(
+        [sys.executable, tmp_path / "mine.py"], capture_output=True, text=True, timeout=PATIENCE
+    )
     assert (run.stdout, run.stderr) == ("42\n", "")
 
 

@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from ctdash.web.server import turns
-from tests.hosting.cluster import until
+from tests.waiting import PATIENCE, until
 
 
 def test_quick_work_never_overlaps(monkeypatch):
@@ -28,7 +28,7 @@ def test_slow_work_holds_nobody_up():
             return "done"
 
     with ThreadPoolExecutor(1) as pool, queue.take():
-        assert pool.submit(quick).result(timeout=30) == "done"
+        assert pool.submit(quick).result(timeout=PATIENCE) == "done"
 
 
 def test_turns_are_given_in_the_order_of_arrival(monkeypatch):

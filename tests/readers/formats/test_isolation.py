@@ -14,6 +14,7 @@ from ctdash.model import InputError
 from ctdash.readers import read_model
 from ctdash.readers.data import read_data
 from ctdash.readers.formats import isolation
+from tests.waiting import PATIENCE
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ROOT = Path(__file__).parents[3]
@@ -93,7 +94,7 @@ def run_script(folder, code):
     (script := folder / "script.py").write_text(code)
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     return subprocess.run(
-        [sys.executable, script], env=environment, capture_output=True, text=True, timeout=60
+        [sys.executable, script], env=environment, capture_output=True, text=True, timeout=PATIENCE
     )
 
 
