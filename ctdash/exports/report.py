@@ -27,8 +27,9 @@ from ctdash.model.arrays import as_finite
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.parallel import Progress, part_of, reporting
-from ctdash.results import advice
-from ctdash.results.advice import Story
+from ctdash.results.advice import rankings
+from ctdash.results.advice.path import path_figure, path_rows
+from ctdash.results.advice.scenarios import Story, scenario_doubt, story
 from ctdash.results.question import EffectPath, Question
 from ctdash.wording import levers as lever_words
 from ctdash.wording.effects import dynamics_sentence, lagged_sentences, points_sentence, rate_unit
@@ -51,7 +52,8 @@ from ctdash.wording.variables import column_meanings, variable_columns
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_MOST_ROWS, _MOST_INPUT_CHARTS = 12, 6
+_MOST_ROWS = 12
+_MOST_INPUT_CHARTS = 6
 
 
 def report(
@@ -78,16 +80,16 @@ def report(
 
 def report_on(model: Model, question: Question, progress: Progress | None = None) -> str:
     assert question.horizon is not None
-    found, intervals = targets(model, question.horizon, question.outcome), drift_intervals(model)
+    found = targets(model, question.horizon, question.outcome)
     outside = levers(model, question.horizon, question.outcome) if model.levers else None
     scenarios = model.scenarios or _advised_scenarios(found, outside)
     end = question.end_of(model, scenarios)
     stories = [_story(model, scenario, end) for scenario in reporting(scenarios, part_of(progress, 0.3, 0.9))]
-    figures = iter(on_one_scale([story.figure for story in stories if isinstance(story, Story)]))
+    figures = iter(on_one_scale([told.figure for told in stories if isinstance(told, Story)]))
     return _template().render(
         model=model,
         found=found,
-        answer=advice.answer(model, found, outside),
+        answer=rankings.answer(model, found, outside),
         horizon=format_duration(found.horizon, model.time_unit),
         end=format_duration(end, model.time_unit),
         input_headline=lever_words.experiment_answer(outside) or input_headline(model),
@@ -96,17 +98,17 @@ def report_on(model: Model, question: Question, progress: Progress | None = None
         phase_tables=[phase_table(each) for each in model.inputs if each.means],
         means_caption=means_caption(model),
         input_charts=_input_charts(model),
-        lever_cards=advice.lever_cards(outside) if outside else [],
-        target_cards=[advice.target_card(found, kind) for kind in found.rankings],
+        lever_cards=rankings.lever_cards(outside),
+        target_cards=[rankings.target_card(found, kind) for kind in found.rankings],
         most_rows=_MOST_ROWS,
         network=network_svg(
             mechanism(model),
-            width=430 + 110 * bool(model.inputs),
+            width=540 if model.inputs else 430,
             height=290 if max(model.size, len(model.inputs)) <= 4 else 370,
         ),
         arrow_unit=rate_unit(model),
         has_loops=model.size <= MOST_NODES_WITH_LOOPS,
-        has_intervals=intervals is not None,
+        has_intervals=drift_intervals(model) is not None,
         dynamics=dynamics_sentence(dynamics(model), model.time_unit),
         links=links_sentence(model),
         columns=variable_columns(model),
@@ -115,8 +117,8 @@ def report_on(model: Model, question: Question, progress: Progress | None = None
         start=start_sentence(model, scenarios),
         warning=scenario_warning(model),
         stories=[
-            (scenario.name, story, chart_svg(next(figures), 290, 220) if isinstance(story, Story) else None)
-            for scenario, story in zip(scenarios, stories, strict=True)
+            (scenario.name, told, chart_svg(next(figures), 290, 220) if isinstance(told, Story) else None)
+            for scenario, told in zip(scenarios, stories, strict=True)
         ],
         path=_path(model, question),
         most_curves=MOST_VARIABLE_CURVES,
@@ -149,9 +151,8 @@ def _input_charts(model: Model) -> list[tuple[str, str]]:
     if not model.inputs:
         return []
     found = input_effects(model, curve_grid(model, natural_range(model)))
-    order = sorted(range(len(model.inputs)), key=lambda k: model.inputs[k].kind != "phase")[
-        :_MOST_INPUT_CHARTS
-    ]
+    phases_first = sorted(range(len(model.inputs)), key=lambda k: model.inputs[k].kind != "phase")
+    order = phases_first[:_MOST_INPUT_CHARTS]
     figures = [input_figure(found, k) for k in order]
     phases = sum(model.inputs[k].kind == "phase" for k in order)
     figures[:phases] = on_one_scale(figures[:phases])
@@ -175,17 +176,17 @@ def _path(model: Model, question: Question) -> dict[str, Any] | str:
         "title": f"The effect of {split.cause} on {split.outcome}",
         "sentence": lagged_sentences(model, split, bands.total if bands else None)[at],
         "after": format_duration(split.dts[at], model.time_unit),
-        "rows": advice.path_rows(model, split, bands, at),
-        "chart": chart_svg(advice.path_figure(model, split, bands, split.dts[-1]), 330, 200),
+        "rows": path_rows(model, split, bands, at),
+        "chart": chart_svg(path_figure(model, split, bands, split.dts[-1]), 330, 200),
         "points": points_sentence(model, model.index(split.cause), model.index(split.outcome)),
-        "warning": WHAT_IF * model.edited,
+        "warning": WHAT_IF if model.edited else "",
     }
 
 
 def _story(model: Model, scenario: Scenario, end: float) -> Story | str:
     """Or else why it cannot be computed."""
     try:
-        story = advice.story(model, scenario, end, advice.scenario_doubt(model, scenario, end))
+        told = story(model, scenario, end, scenario_doubt(model, scenario, end))
     except TooLargeError as error:
         return str(error)
-    return replace(story, warnings=[*story.warnings, *lever_warnings(model, scenario)])
+    return replace(told, warnings=[*told.warnings, *lever_warnings(model, scenario)])

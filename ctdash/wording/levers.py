@@ -43,7 +43,8 @@ def experiment_answer(found: Levers | None) -> str:
 
 
 def answer(found: Levers, kind: str) -> str:
-    return "What-if: " * found.edited + _answer(found, found.rankings[kind])
+    words = _answer(found, found.rankings[kind])
+    return f"What-if: {words}" if found.edited else words
 
 
 def _answer(found: Levers, ranking: LeverRanking) -> str:
@@ -70,7 +71,9 @@ def label(ranking: LeverRanking, k: int) -> str:
     if not lever.numeric:
         return lever.name
     size = format_number(abs(amount))
-    return f"{lever.name}, {size}" + f" {'lower' if amount < 0 else 'higher'}" * (lever.kind == "condition")
+    if lever.kind == "condition":
+        return f"{lever.name}, {size} {'lower' if amount < 0 else 'higher'}"
+    return f"{lever.name}, {size}"
 
 
 def reason(ranking: LeverRanking, k: int) -> str:
@@ -80,7 +83,8 @@ def reason(ranking: LeverRanking, k: int) -> str:
 
 
 def _verdicts(found: Levers) -> list[str]:
-    return [NO_EVIDENCE * found.edited + _verdict(found, kind) for kind in reversed(found.rankings)]
+    opening = NO_EVIDENCE if found.edited else ""
+    return [opening + _verdict(found, kind) for kind in reversed(found.rankings)]
 
 
 def _verdict(found: Levers, kind: str) -> str:
@@ -88,18 +92,17 @@ def _verdict(found: Levers, kind: str) -> str:
     among = "exercises" if kind == "others" else "events and conditions"
     whom = found.outcome or ("the other variables" if kind == "others" else "overall")
     first = ranking.order[0]
-    name, alone = f"“{label(ranking, first)}”", len(ranking.inputs) == 1
+    name = f"“{label(ranking, first)}”"
+    alone = len(ranking.inputs) == 1
     odds = (
         ", if the model is right"
         if ranking.probability is None
         else f" (chance: {chance(ranking.probability[first])})"
     )
     if ranking.advised:
-        verb, doubt = (
-            ("helps", "")
-            if ranking.inputs[first].assigned
-            else ("seems to help", ", but it was not assigned at random")
-        )
+        is_assigned = ranking.inputs[first].assigned
+        verb = "helps" if is_assigned else "seems to help"
+        doubt = "" if is_assigned else ", but it was not assigned at random"
         if alone:
             return f"{name} {verb} {whom} within {span}{odds}{doubt}."
         most = "most overall" if whom == "overall" else f"{whom} most"

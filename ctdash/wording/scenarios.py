@@ -16,39 +16,35 @@ from ctdash.analysis.scenarios.schedule import (
     levers_of,
     starts_from_latest,
 )
-from ctdash.analysis.scenarios.summary import MEASURES, Summary
+from ctdash.analysis.scenarios.summary import Summary
 from ctdash.analysis.targets.rankings import carries_advice
 from ctdash.model import Model
 from ctdash.model.inputs import Input
 from ctdash.model.numbers import format_number, listed, percent, with_unit
 from ctdash.model.scales import has_scores, off_scale, origins_and_units, score_unit, to_scores
 from ctdash.model.scenario import Press, Pulse, Scenario
-from ctdash.model.time_units import format_duration, unit_name
+from ctdash.model.time_units import format_duration
 from ctdash.wording.inputs import cause_sentences
-from ctdash.wording.uncertainty import WHAT_IF, change_in_words, time_span, why_no_advice
+from ctdash.wording.uncertainty import WHAT_IF, change_in_words, why_no_advice
 
 _NAMED = 3
-
-# A value, and its 95% interval or nothing.
-Cell = tuple[str, str]
 
 
 def start_sentence(model: Model, scenarios: Iterable[Scenario]) -> str:
     """Empty unless the levels changed over the data."""
     if not model.levels_at:
         return ""
-    typed = ", except where a present value is given" * any(scenario.present for scenario in scenarios)
-    return f"Scenarios start from the latest level, {model.levels_at}{typed}."
+    opening = f"Scenarios start from the latest level, {model.levels_at}"
+    if any(scenario.present for scenario in scenarios):
+        return f"{opening}, except where a present value is given."
+    return f"{opening}."
 
 
 def scenario_warning(model: Model) -> str:
     """Empty if the model carries advice, and was not edited."""
-    why = why_no_advice(model)
-    return (
-        f"{why} A scenario only shows what would follow if the estimate were right."
-        if why
-        else WHAT_IF * model.edited
-    )
+    if why := why_no_advice(model):
+        return f"{why} A scenario only shows what would follow if the estimate were right."
+    return WHAT_IF if model.edited else ""
 
 
 def fluctuation_sentence(model: Model) -> str:
@@ -62,7 +58,6 @@ def lever_warnings(model: Model, scenario: Scenario) -> list[str]:
     """On the events and conditions that it schedules: which go beyond the data, or are not known to be causes."""
     levers = levers_of(model, scenario)
     unclear = listed([f"“{each.name}”" for each in levers if not is_shown(model, each)])
-    doubt = [f"An effect of {unclear} is neither shown nor ruled out, so this is only a best guess."]
     beyond = [
         f"“{lever.name}” was only ever between {' and '.join(map(format_number, lever.extremes))} in the data, "
         f"so they cannot say what {format_number(value)} does."
@@ -71,8 +66,12 @@ def lever_warnings(model: Model, scenario: Scenario) -> list[str]:
         and lever.extremes
         and not lever.extremes[0] - 1e-9 <= value <= lever.extremes[1] + 1e-9
     ]
-    reported = cause_sentences(each for each in levers if not each.assigned)
-    return [*dict.fromkeys(beyond), *doubt * bool(unclear), *reported]
+    warnings = list(dict.fromkeys(beyond))
+    if unclear:
+        warnings.append(
+            f"An effect of {unclear} is neither shown nor ruled out, so this is only a best guess."
+        )
+    return warnings + cause_sentences(each for each in levers if not each.assigned)
 
 
 def describe_scenario(model: Model, scenario: Scenario) -> list[str]:
@@ -87,10 +86,10 @@ def present_sentence(model: Model, scenario: Scenario) -> str:
     if not scenario.present:
         return ""
     values = [f"{name} at {_level(model, model.index(name), state)}" for name, state in scenario.present]
-    source = "the latest reports: " * starts_from_latest(model, scenario)
-    rest = f", with the rest at their {'latest' if model.levels_at else 'usual'} levels" * (
-        len(values) < model.size
-    )
+    source = "the latest reports: " if starts_from_latest(model, scenario) else ""
+    rest = ""
+    if len(values) < model.size:
+        rest = f", with the rest at their {'latest' if model.levels_at else 'usual'} levels"
     return f"Start from {source}{listed(values, len(values))}{rest}."
 
 
@@ -119,7 +118,8 @@ def _action(model: Model, step: Pulse | Press) -> str:
 
 def _lever_action(lever: Input, size: float) -> str:
     if lever.kind == "event":
-        return f"“{lever.name}”{f' (amount {format_number(size)})' * (lever.numeric or size != 1)} occurs"
+        amount = f" (amount {format_number(size)})" if lever.numeric or size != 1 else ""
+        return f"“{lever.name}”{amount} occurs"
     level = round(lever.latest + size, 12)
     if lever.numeric:
         return f"Keep “{lever.name}” at {format_number(level)} (at present {format_number(lever.latest)})"
@@ -146,36 +146,6 @@ def scenario_sentences(
         partly = basis if 0 < bands.n_stable < bands.n_draws else ""
         sentences.append(f"The system settles in {bands.n_stable:,} of {bands.n_draws:,} draws{partly}.")
     return [sentence for sentence in sentences if sentence]
-
-
-def summary_table(
-    model: Model, summary: Summary, intervals: SummaryBands | None = None
-) -> tuple[list[str], list[list[Cell]]]:
-    """The heads and the rows, one per variable, of the change relative to doing nothing."""
-    points, unit, time_unit = origins_and_units(model)[1], score_unit(model) or "unit", model.time_unit
-
-    def cell(measure: str, k: int) -> Cell:
-        value, band = getattr(summary, measure)[k], intervals and getattr(intervals, measure)[k]
-        if not measure.endswith("time"):
-            ends = (band.lower, band.upper) if band else ()
-            text, *said = (format_number(each * points[k], 2, signed=True) for each in (value, *ends))
-            span = " to ".join(dict.fromkeys(said))
-        elif summary.peak[k]:
-            text = (
-                format_duration(value, time_unit, 2 if band else 3) if math.isfinite(value) else "still there"
-            )
-            span = time_span(band, summary.end, time_unit) if band and math.isfinite(band.lower) else ""
-        else:
-            text = span = "–"
-        return text, span * (span != text)
-
-    head = [
-        f"Peak change, in {unit}s",
-        "Peak after",
-        f"Cumulative, in {unit}s × {unit_name(time_unit)}",
-        "Worn off after",
-    ]
-    return ["", *head], [[cell(measure, k) for measure in MEASURES] for k in range(model.size)]
 
 
 def off_scale_warnings(model: Model, trajectories: Trajectories) -> list[str]:
@@ -213,8 +183,12 @@ def _knock_on(model: Model, scenario: Scenario, summary: Summary, intervals: Sum
     unclear = [k for k in moved if intervals and intervals.peak.holds_zero[k]]
     changes = [_peak(model, summary, intervals, k) for k in moved if k not in unclear][:_NAMED]
     names = listed([model.variables[k] for k in unclear], _NAMED + 1)
-    sentences = [f"Compared with doing nothing, {listed(changes)}."] * bool(changes)
-    return " ".join(sentences + [f"It is not clear whether {names} would rise or fall."] * bool(unclear))
+    sentences = []
+    if changes:
+        sentences.append(f"Compared with doing nothing, {listed(changes)}.")
+    if unclear:
+        sentences.append(f"It is not clear whether {names} would rise or fall.")
+    return " ".join(sentences)
 
 
 def _peak(model: Model, summary: Summary, intervals: SummaryBands | None, k: int) -> str:
@@ -256,8 +230,12 @@ def _ending(model: Model, scenario: Scenario, trajectories: Trajectories, bands:
     sizes = np.abs(levels) * origins_and_units(model)[1]
     moved = [int(k) for k in np.argsort(-sizes, kind="stable") if k not in held and sizes[k]]
     kept = listed([f"“{each.name}”" for each in model.levers if each.name in lasting])
-    causes = " and ".join([f"{names} held"] * bool(held) + [f"{kept} kept so"] * bool(kept))
-    opening = f"With {causes}, the {'others' if held else 'variables'} settle"
+    causes = []
+    if held:
+        causes.append(f"{names} held")
+    if kept:
+        causes.append(f"{kept} kept so")
+    opening = f"With {' and '.join(causes)}, the {'others' if held else 'variables'} settle"
     if not moved:
         return f"{opening} at their usual levels."
     ends = [

@@ -1,22 +1,20 @@
 """Which variable to work on, in a clinician's words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ctdash.analysis.bands import Band
-from ctdash.analysis.targets.levers import LeverRanking, Levers
 from ctdash.analysis.targets.rankings import (
     CLEAR_SHARE,
     DESTABILISES,
-    FIXED,
     HARMS,
-    IS_OUTCOME,
-    NO_LINKS,
     STAYS_UNSTABLE,
     Ranking,
     Targets,
     carries_advice,
 )
-from ctdash.model.numbers import chance, format_interval, format_number, listed, with_unit
+from ctdash.model.numbers import chance, format_interval, format_number, format_within, listed, with_unit
 from ctdash.model.time_units import format_duration
 from ctdash.wording.uncertainty import change_in_words, why_no_advice
 
@@ -31,6 +29,10 @@ MEASURES = {
     "ei2": "Two-step expected influence",
     "betweenness": "Betweenness",
 }
+ON_THE_PICKS = (
+    "These usual measures are no advice: they change with the interval, and ignore the goal, "
+    "the valences, the scales and the doubt."
+)
 NO_EVIDENCE = "A what-if, not evidence. "
 _NOTABLE_HARM = 0.1  # As a share of the gain that the headline names.
 _VERBS = {1: "raise", -1: "lower"}
@@ -47,7 +49,7 @@ def headline(targets: Targets) -> str:
         return "A target is chosen by what it does for the others, so that takes at least two variables."
     if why := why_no_advice(targets):
         return why
-    opening = NO_EVIDENCE * targets.edited
+    opening = NO_EVIDENCE if targets.edited else ""
     rankings = targets.rankings.values()
     # A lasting change comes first, as that is what a treatment aims at.
     for ranking in (targets.press, targets.pulse, targets.hold):
@@ -60,7 +62,8 @@ def headline(targets: Targets) -> str:
 
 
 def answer(targets: Targets, kind: str) -> str:
-    return "What-if: " * targets.edited + _answer(targets, targets.rankings[kind])
+    words = _answer(targets, targets.rankings[kind])
+    return f"What-if: {words}" if targets.edited else words
 
 
 def _answer(targets: Targets, ranking: Ranking) -> str:
@@ -96,24 +99,9 @@ def benefit_sentence(targets: Targets) -> str:
     )
 
 
-def shown_chances(source: Targets | Levers, kind: str) -> list[str] | None:
-    """For a table. None without draws, or if the fit is unsound. What the goal rules out has no chance."""
-    ranking = source.rankings[kind]
-    if ranking.probability is None or source.no_advice not in ("", NO_LINKS):
-        return None
-    reasons = ranking.reason if isinstance(ranking, Ranking) else [""] * len(ranking.score)
-    return [
-        "–" if why in (FIXED, IS_OUTCOME) else chance(share)
-        for why, share in zip(reasons, ranking.probability, strict=True)
-    ]
-
-
-def shown_score(ranking: Ranking | LeverRanking, target: int) -> str:
-    """For a table. A score that is lost in its own band gets no digits, as they would be noise."""
-    score, band = ranking.score[target], ranking.score_band
-    if band and 0 < abs(score) < 0.02 * (band.upper[target] - band.lower[target]):
-        return "≈ 0"
-    return format_number(score, 2) if np.isfinite(score) else "–"
+def picked(names: Sequence[str], most: int) -> str:
+    """What a discrete-time measure ranks first."""
+    return listed(list(names), most) or "all tie"
 
 
 def reason(ranking: Ranking, target: int) -> str:
@@ -146,21 +134,18 @@ def assumed(targets: Targets) -> list[str]:
 
 
 def _advice(targets: Targets, ranking: Ranking) -> str:
-    best, direction = ranking.order[0], int(ranking.direction[ranking.order[0]])
-    if ranking.probability is not None:
-        doubt = f"with a chance of {chance(ranking.probability[best])} that this is the best target"
-    else:
-        doubt = (
-            "if the effects were as typed"
-            if targets.edited
-            else "though the model cannot say how sure that is"
-        )
+    best = ranking.order[0]
     action = _opening(_best_action(targets, ranking))
+    doubt = _how_sure(targets, ranking)
     if ranking.kind == "hold":
         return f"{action}, at its usual level: that does most to keep setbacks from spreading, {doubt}."
-    unit, move = targets.unit or "unit", abs(targets.move(best, direction))
+
+    direction = int(ranking.direction[best])
+    unit = targets.unit or "unit"
+    move = abs(targets.move(best, direction))
     points = np.ones(len(targets.variables)) if targets.points is None else targets.points
-    gains, drawn = np.nan_to_num(ranking.improvement[best]), ranking.improvement_band
+    gains = np.nan_to_num(ranking.improvement[best])
+    drawn = ranking.improvement_band
 
     def average(k: int) -> str:
         # From an improvement in spreads, for a move of one spread, to a change of score for this move.
@@ -169,20 +154,31 @@ def _advice(targets: Targets, ranking: Ranking) -> str:
         band = drawn and Band(*np.sort([drawn.lower[k] * factor, drawn.upper[k] * factor]))
         return f"{targets.variables[k]} would average {change_in_words(gains[k] * factor, unit, band)}"
 
-    helped = int(np.where(np.arange(len(gains)) == best, -np.inf, gains * targets.weights).argmax())
-    harmed = int((gains if drawn is None else gains * (drawn.upper < 0)).argmin())
-    is_harm_clear = drawn is None or drawn.upper[harmed] < 0
-    drawback = f" The drawback: {average(harmed)}." * bool(
-        is_harm_clear and -gains[harmed] > _NOTABLE_HARM * gains[helped]
-    )
+    weighted = gains * targets.weights
+    weighted[best] = -np.inf
+    helped = int(weighted.argmax())
+    size = with_unit(format_number(move * points[best], 2), unit)
     how = "and keep it there" if ranking.kind == "press" else "once"
-    at_end = f" But {ranking.best} is already at the end of its scale." * bool(
-        targets.room[int(direction > 0), best] <= 0
-    )
-    return (
-        f"{action} by {with_unit(format_number(move * points[best], 2), unit)} {how}: over the next {_horizon(targets)}, "
-        f"{average(helped)}, {doubt}.{drawback}{at_end}"
-    )
+    sentences = [f"{action} by {size} {how}: over the next {_horizon(targets)}, {average(helped)}, {doubt}."]
+
+    clear_harms = gains if drawn is None else np.where(drawn.upper < 0, gains, 0)
+    harmed = int(clear_harms.argmin())
+    is_harm_clear = drawn is None or drawn.upper[harmed] < 0
+    if is_harm_clear and -gains[harmed] > _NOTABLE_HARM * gains[helped]:
+        sentences.append(f"The drawback: {average(harmed)}.")
+    if targets.room[int(direction > 0), best] <= 0:
+        sentences.append(f"But {ranking.best} is already at the end of its scale.")
+    return " ".join(sentences)
+
+
+def _how_sure(targets: Targets, ranking: Ranking) -> str:
+    if ranking.probability is not None:
+        return (
+            f"with a chance of {chance(ranking.probability[ranking.order[0]])} that this is the best target"
+        )
+    if targets.edited:
+        return "if the effects were as typed"
+    return "though the model cannot say how sure that is"
 
 
 def _best_action(targets: Targets, ranking: Ranking) -> str:
@@ -270,14 +266,14 @@ def _ruled_out(targets: Targets, ranking: Ranking) -> str:
 
 def _second(targets: Targets, ranking: Ranking) -> str:
     if not ranking.second_advised or ranking.second_direction is None or ranking.second_gain is None:
-        return f"No second target {'is known to add' if targets.n_draws else 'adds'} to it." * (
-            len(targets.variables) > 2
-        )
+        if len(targets.variables) <= 2:
+            return ""
+        return f"No second target {'is known to add' if targets.n_draws else 'adds'} to it."
     band = ranking.second_band
     interval = f" (95% interval {format_interval(float(band.lower), float(band.upper))})" if band else ""
     return (
         f"As a second target, also {_action(ranking.second_advised, ranking.second_direction)}: that adds "
-        f"{with_unit(format_number(ranking.second_gain, 2), 'spread')}{interval} for {targets.outcome or 'the remaining variables'}."
+        f"{_spreads_gained(ranking.second_gain, band)}{interval} for {targets.outcome or 'the remaining variables'}."
     )
 
 
@@ -384,7 +380,7 @@ def _spreads(targets: Targets) -> str:
     unknown = f" Taken as 1 for {listed(list(targets.unknown_spreads))}." if targets.unknown_spreads else ""
     if targets.points is None:
         return f"Usual spreads, {source}: {_values(targets, targets.spreads)}.{unknown}"
-    guessed = f" Assumed for {listed(list(targets.unknown_spreads))}." * bool(unknown)
+    guessed = f" Assumed for {listed(list(targets.unknown_spreads))}." if unknown else ""
     return f"Usual spreads in scale points, {source}: {_values(targets, targets.spreads * targets.points)}.{guessed}"
 
 
@@ -395,7 +391,15 @@ def _values(targets: Targets, values: np.ndarray) -> str:
 
 
 def _score(ranking: Ranking, target: int) -> str:
-    return with_unit(shown_score(ranking, target), "spread")
+    band = ranking.score_band[target] if ranking.score_band else None
+    return _spreads_gained(ranking.score[target], band)
+
+
+def _spreads_gained(gain: float, band: Band | None) -> str:
+    if not np.isfinite(gain):
+        return "too large to compute"
+    number = format_within(gain, float(band.lower), float(band.upper)) if band else format_number(gain, 2)
+    return with_unit(number, "spread")
 
 
 def _beneficiary(targets: Targets) -> str:

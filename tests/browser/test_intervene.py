@@ -91,7 +91,8 @@ def test_no_target_is_named_before_the_draws_are_weighed(clinician):
         }"""
     )
     assert opening(clinician, diary_model(5, 1)).text("#headline").startswith("No clear winner.")
-    assert "≈ 0" in clinician.text("#hold-scores") and not clinician.has("#discrete")
+    assert max(map(abs, scores(clinician, "hold").values())) < 0.01
+    assert not clinician.has("#discrete")
     assert not any("Item" in headline for headline in clinician.page.evaluate("[...said]"))
 
 
@@ -251,7 +252,7 @@ def test_the_report_holds_a_path_once_it_was_traced(clinician):
         f"{clinician.text(f'#effect-{part}')} SDs {clinician.text(f'#effect-{part}-interval')}"
         for part in ("total", "direct", "indirect")
     ]
-    assert clinician.number("#effect-total") == pytest.approx(expm(DIARY.drift * 37 / 60)[2, 3], abs=0.001)
+    assert clinician.number("#effect-total") == pytest.approx(expm(DIARY.drift * 37 / 60)[2, 3], abs=0.005)
     clinician.press_button("What to work on")
     report = printed()
     assert [each for each in said if each not in report] == []

@@ -76,7 +76,9 @@ def test_a_lever_is_ranked_tried_and_scheduled(user):
     opened(user).press_button("Intervene").enter("#horizon", "20")
     found = ctdash.levers(MODEL, 20).overall
     assert user.text("#overall-answer") == "dose, 100 higher"
-    assert f"{found.score[1]:.2g}" in user.text("#overall-scores tbody tr:first-child")
+    assert user.number("#overall-scores tbody tr:first-child .bar > span") == pytest.approx(
+        found.score[1], rel=0.02
+    )
     assert "may be a consequence" in user.text("#levers")
     user.click("#try-overall").enter("#step-0-size", "80").enter("#step-0-duration", "4")
     user.click("#add-event").enter("#step-1-count", "3").click("#add-press").enter("#step-2-start", "1.5")

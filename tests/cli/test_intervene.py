@@ -61,7 +61,7 @@ def test_bad_input_is_named(refusal, options, message):
 
 def test_a_fitted_diary_says_where_it_starts_and_what_it_leaves_out(printed, tmp_path):
     ctdash.save_model(diary_model(2, 0.3, n=50, levels_at="on 10 May 2024"), path := tmp_path / "model.json")
-    text = printed("intervene", path, "--pulse", "Item 01=-1")
+    text = " ".join(printed("intervene", path, "--pulse", "Item 01=-1").split())
     for words in (
         "start from the latest level, on 10 May 2024.",
         "leave out the momentary",

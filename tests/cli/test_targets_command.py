@@ -50,7 +50,7 @@ def test_tables_say_what_was_assumed(printed):
         "Lower Restless by 0.93 points",
         "Higher is worse",
         "measurement error",
-        "chance best",
+        "Chance best",
         "Betweenness",
     ):
         assert words in text
@@ -95,6 +95,7 @@ def test_names_stand_only_in_the_tables_where_no_links_are_shown(printed, tmp_pa
         False,
     )
     text = printed("targets", path, "--horizon", 8)
-    assert found["headline"] in text and "point to no target" in text
+    assert found["headline"] in " ".join(text.split())
+    assert "point to no target" in found["headline"]
     lines = [line.strip() for line in text.splitlines() if "Item 01" in line]
     assert [line.split()[0] for line in lines] == ["Usual", "Item", "Item", "Item"]

@@ -23,7 +23,7 @@ def test_it_gives_the_known_answers_and_tries_them():
     page = report(replace(example("stress"), scenarios=()), 1.5)
     assert re.findall('class="answer">(.*?)<', page) == ["Lower Discomfort"] * 2 + ["Keep Stress steady"]
     # The published areas, 0.365 and 0.210, over 1.5 hours.
-    assert "Discomfort 0.24 ● Stress 0.14" in text(section(page, "ranking"))
+    assert f"Discomfort {0.365 / 1.5:.3f} ● Stress {0.210 / 1.5:.3f}" in text(section(page, "ranking"))
     assert section(page, "scenarios").count("<svg") == 2
     assert all(sentence in text(page) for sentence in ASSUMPTIONS)
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ctdash import Model, Press, Profile, Pulse, intervene, summarize
 from ctdash.analysis.interventions import scenario_bands, summary_bands
-from ctdash.wording.scenarios import describe_step, off_scale_warnings, scenario_sentences, summary_table
+from ctdash.results.advice.scenarios import summary_table
+from ctdash.wording.scenarios import describe_step, off_scale_warnings, scenario_sentences
 
 SCALE = Profile(mean=4, sd=2, minimum=1, maximum=7)
 SCORED = Model([[-1, 0], [1, -1]], ["Worry", "Tension"], time_unit="hours", profiles=[SCALE] * 2)
@@ -55,6 +56,11 @@ def test_a_change_has_its_interval_and_no_direction_that_the_draws_doubt():
     step, sure = Pulse("Worry", -1), linked(0.5)
     assert sentences(sure, step)[0].endswith("0.74 points lower (95% interval 0.39 to 1.09) after 1 h.")
     assert sentences(linked(-0.5), step)[0] == "It is not clear whether Tension would rise or fall."
-    head, rows = summary_table(sure, summarize(sure, step, 5), summary_bands(sure, step, 5))
-    assert head[1:4] == ["Peak change, in points", "Peak after", "Cumulative, in points × hours"]
-    assert rows[1][:2] == [("−0.74", "−1.1 to −0.39"), ("1 h", "")]
+    table = summary_table(sure, summarize(sure, step, 5), summary_bands(sure, step, 5))
+    assert [column.heading for column in table.shown()][1:4] == [
+        "Peak change, in points",
+        "Peak after",
+        "Cumulative, in points × hours",
+    ]
+    assert [cell.text for cell in table.cells("peak")] == ["−2.00", "−0.74 [−1.09, −0.39]"]
+    assert table.cells("peak_time")[1].text == "1 h"

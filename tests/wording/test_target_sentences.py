@@ -7,6 +7,7 @@ from hypothesis import given
 import ctdash
 from ctdash.analysis.targets.rankings import best_scenario
 from ctdash.model.edits import with_drift
+from ctdash.results.advice.rankings import target_card
 from ctdash.wording.targets import (
     TITLES,
     answer,
@@ -14,7 +15,6 @@ from ctdash.wording.targets import (
     disagreement,
     headline,
     ranking_sentences,
-    shown_chances,
 )
 from ctdash.wording.uncertainty import cautions, draws_sentence
 from tests.analysis.cases import diary_model, drifts
@@ -103,7 +103,7 @@ def test_a_fit_without_advice_gives_its_reason_and_no_name(draws):
     found = ctdash.targets(model, 8)
     assert headline(found) == model.no_advice
     assert "Item" not in everything_said(found)
-    assert shown_chances(found, "pulse") is None
+    assert not target_card(found, "pulse").has_chances
     assert [ranking.clear for ranking in found.rankings.values()] == [False] * 3
     assert (found.pulse.best, found.pulse.advised) == ("Item 01", None)
 

@@ -6,8 +6,8 @@ from dash.development.base_component import Component
 from ctdash.analysis.bands import EffectBands
 from ctdash.analysis.effects import PathEffects
 from ctdash.model import Model
-from ctdash.model.numbers import format_interval
 from ctdash.model.scales import state_unit
+from ctdash.results.advice.path import PARTS, part_cells
 from ctdash.web.components.widgets import at_dt
 from ctdash.wording.effects import lagged_sentences
 
@@ -20,16 +20,17 @@ def effect_sentence(model: Model, split: PathEffects, bands: EffectBands | None)
 def effect_tiles(
     model: Model, split: PathEffects, bands: EffectBands | None, meanings: tuple[str, str, str]
 ) -> Component:
-    tiles, unit = [], html.Small(f" {state_unit(model)}s", className="unit") if state_unit(model) else None
-    for part, meaning in zip(("total", "direct", "indirect"), meanings, strict=True):
-        lines = [
-            html.Span(part.title(), className=f"key {part}"),
-            html.Div([at_dt(split.dts, getattr(split, part), id=f"effect-{part}"), unit]),
-        ]
+    unit = html.Small(f" {state_unit(model)}s", className="unit") if state_unit(model) else None
+    tiles = []
+    for part, meaning in zip(PARTS, meanings, strict=True):
+        values = getattr(split, part)  # Without bands, the browser rounds them.
+        interval = None
         if bands is not None:
-            band = getattr(bands, part)
-            ends = zip(band.lower.tolist(), band.upper.tolist(), strict=True)
-            intervals = [format_interval(lower, upper) for lower, upper in ends]
-            lines.append(html.Small(at_dt(split.dts, intervals, id=f"effect-{part}-interval")))
-        tiles.append(html.Div([*lines, html.Small(meaning)], className="tile"))
+            cells = part_cells(split, bands, part)
+            values = [cell.value for cell in cells]
+            intervals = [cell.interval for cell in cells]
+            interval = html.Small(at_dt(split.dts, intervals, id=f"effect-{part}-interval"))
+        name = html.Span(part.title(), className=f"key {part}")
+        size = html.Div([at_dt(split.dts, values, id=f"effect-{part}"), unit])
+        tiles.append(html.Div([name, size, interval, html.Small(meaning)], className="tile"))
     return html.Div(tiles, className="tiles")

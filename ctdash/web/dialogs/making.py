@@ -1,15 +1,12 @@
 """Files that can take a while. A job makes them, behind a dialog with its progress and Cancel."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.comparison import compare
 from ctdash.exports.paper.bundle import bundle
-from ctdash.exports.report import report_on
 from ctdash.exports.spreadsheets import model_workbook, table_csv
 from ctdash.exports.tables import table
 from ctdash.model import InputError, Model
@@ -18,10 +15,10 @@ from ctdash.results.question import Question
 from ctdash.web.backend import jobs
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.dialog import dialog_box
-from ctdash.web.components.uncertainty import takes_a_while
+from ctdash.web.components.files import File
 from ctdash.web.components.widgets import Widget, paragraphs, progress
 from ctdash.web.pages.explore.view import ExploreView
-from ctdash.web.pages.intervene import report_question
+from ctdash.web.pages.intervene import report_file
 from ctdash.web.pages.intervene.mediation import question
 from ctdash.web.protocol.actions import Download, action, file_name
 from ctdash.web.protocol.tab import Tab, whole_model
@@ -33,30 +30,10 @@ _ON_THE_BUNDLE = (
 )
 
 
-@dataclass(frozen=True)
-class _File:
-    """`make(*arguments)` gives its content."""
-
-    title: str
-    name: str
-    make: Callable[..., bytes | str]
-    arguments: tuple[Any, ...]
-    notes: tuple[str, ...] = ()
-
-    def job(self) -> bytes | str | jobs.Running:
-        return jobs.job("file", self.make, *self.arguments)
-
-    def download(self, content: bytes | str) -> Download:
-        return Download(self.name, content.encode() if isinstance(content, str) else content)
-
-
 @action(errors_at="dialog")
 def save_results(tab: Tab, value: str) -> Tab | Download:
     """`value` is "bundle", "workbook", or the key of a table."""
-    if value == "bundle" or takes_a_while(tab):
-        return tab.viewing(dialog="making", making=value)
-    file = _file(tab, value)
-    return file.download(file.make(*jobs.fetched(file.arguments)))
+    return _file(tab, value).save(tab, value)
 
 
 @action(errors_at="dialog")
@@ -91,7 +68,7 @@ def dialog(tab: Tab) -> Component:
     )
 
 
-def _file(tab: Tab, kind: str) -> _File:
+def _file(tab: Tab, kind: str) -> File:
     model = jobs.Deferred(whole_model, (tab.model, tab.uncertainty))
     reference = tab.reference and jobs.Deferred(whole_model, (tab.reference, tab.reference_uncertainty))
     if kind == "bundle":
@@ -100,12 +77,12 @@ def _file(tab: Tab, kind: str) -> _File:
             arrows = "strongest"  # As the page shows.
         # Its name leaves out the model's, which may be that of a patient's file.
         asked = (model, question(tab), tab.view.dt or None, arrows, tab.view.keep_names)
-        return _File("For a paper", "ctdash-paper.zip", bundle, asked, _ON_THE_BUNDLE)
+        return File("For a paper", "ctdash-paper.zip", bundle, asked, _ON_THE_BUNDLE, is_slow=True)
     if kind == "report":
-        return _File("The report", file_name(tab, "-report.html"), report_on, (model, report_question(tab)))
+        return report_file(tab)
     if kind == "workbook":
-        return _File("All tables", file_name(tab, ".xlsx"), model_workbook, (model, question(tab), reference))
-    return _File("One table", file_name(tab, f"-{kind}.csv"), _csv, (kind, model, question(tab), reference))
+        return File("All tables", file_name(tab, ".xlsx"), model_workbook, (model, question(tab), reference))
+    return File("One table", file_name(tab, f"-{kind}.csv"), _csv, (kind, model, question(tab), reference))
 
 
 def _csv(

@@ -5,13 +5,13 @@ from dash.development.base_component import Component
 
 from ctdash.exports.report import report_on
 from ctdash.model import InputError
-from ctdash.results.question import Question
-from ctdash.web.components.uncertainty import takes_a_while
+from ctdash.web.backend import jobs
+from ctdash.web.components.files import File
 from ctdash.web.components.widgets import Panels, button, by_id, message, switch
 from ctdash.web.pages.intervene import goal, levers, mediation, ranking, scenario_editor, scenarios
 from ctdash.web.pages.intervene.view import InterveneView, Section
-from ctdash.web.protocol.actions import Download, action
-from ctdash.web.protocol.tab import Tab
+from ctdash.web.protocol.actions import Download, action, file_name
+from ctdash.web.protocol.tab import Tab, whole_model
 
 _SECTIONS = {"targets": ranking, "scenarios": scenarios, "mediation": mediation}
 _TITLES = {"targets": "What to work on", "scenarios": "Try a scenario", "mediation": "Trace a path"}
@@ -28,14 +28,13 @@ def save_report(tab: Tab) -> Tab | Download:
         raise InputError(
             "The report ranks the targets. First confirm what higher means, under “What to work on”."
         )
-    if takes_a_while(tab):
-        return tab.viewing(dialog="making", making="report")
-    page = report_on(tab.whole_model(), report_question(tab))
-    return Download.of(tab, "-report.html", page.encode())
+    return report_file(tab).save(tab, "report")
 
 
-def report_question(tab: Tab) -> Question:
-    return (mediation if _has_traced(tab) else goal).question(tab)
+def report_file(tab: Tab) -> File:
+    model = jobs.Deferred(whole_model, (tab.model, tab.uncertainty))
+    question = mediation.question(tab) if _has_traced(tab) else goal.question(tab)
+    return File("The report", file_name(tab, "-report.html"), report_on, (model, question))
 
 
 def panels(tab: Tab) -> Panels:

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from ctdash.analysis.targets.levers import LeverRanking, Levers, lever_scenario, levers
 from ctdash.model import InputError
-from ctdash.results.advice import RankingCard, lever_cards
+from ctdash.results.advice.rankings import RankingCard, lever_cards
 from ctdash.web.backend.cache import cached
 from ctdash.web.components.uncertainty import from_draws
 from ctdash.web.components.widgets import box, button, paragraphs
@@ -51,19 +51,12 @@ def _estimate(tab: Tab) -> Levers:
 
 
 def _ranking(card: RankingCard, ranking: LeverRanking) -> Component:
-    advised = [ranking.names[row.position] for row in card.rows if row.is_advised]
+    best = ranking.names[card.order[0]]
     look = "caption" if all(each.assigned for each in ranking.inputs) else "caveat"
-    return html.Div(
-        [
-            *ranking_parts(card, ranking),
-            *paragraphs([" ".join(card.sentences)], look),
-            *(
-                button(f"Try “{name}”", try_lever(name=name), "last", id=f"try-{card.kind}")
-                for name in advised
-            ),
-        ],
-        className="card",
-    )
+    parts = [*ranking_parts(card, ranking), *paragraphs([" ".join(card.sentences)], look)]
+    if card.has_advice:
+        parts.append(button(f"Try “{best}”", try_lever(name=best), "last", id=f"try-{card.kind}"))
+    return html.Div(parts, className="card")
 
 
 ACTIONS = (try_lever,)

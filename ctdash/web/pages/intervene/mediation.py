@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from ctdash.analysis.bands import effect_bands
 from ctdash.analysis.effects import effects, mediated_pair
 from ctdash.figures.networks import path_network
-from ctdash.results import advice
+from ctdash.results.advice.path import path_figure
 from ctdash.results.question import Question
 from ctdash.web.components import interval
 from ctdash.web.components.effect_tiles import effect_sentence, effect_tiles
@@ -82,7 +82,7 @@ def panels(tab: Tab) -> list[Component]:
             effect_sentence(model, split, bands),
             effect_tiles(model, split, bands, part_meanings(split)),
             *paragraphs([points_sentence(model, cause, outcome), *chart_notes(tab)], "caption"),
-            *paragraphs([*model.caveats, WHAT_IF * model.edited], "caveat"),
+            *paragraphs([*model.caveats, WHAT_IF if model.edited else ""], "caveat"),
             className="card",
         ),
         network(
@@ -95,7 +95,7 @@ def panels(tab: Tab) -> list[Component]:
         box("path-key", *arrow_key("through a mediator", paths), className="legend"),
         chart(
             "path-curves",
-            advice.path_figure(model, split, bands, times.end),
+            path_figure(model, split, bands, times.end),
             "Total, direct and indirect effect over Δt",
             cursor=True,
         ),

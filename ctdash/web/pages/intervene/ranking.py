@@ -14,8 +14,7 @@ from ctdash.analysis.targets.rankings import (
     targets,
 )
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import listed
-from ctdash.results import advice
+from ctdash.results.advice import rankings
 from ctdash.web.backend.cache import cached
 from ctdash.web.components import interval
 from ctdash.web.components.uncertainty import MOST_VARIABLES_WITH_BANDS, from_draws
@@ -27,13 +26,9 @@ from ctdash.web.pages.intervene.view import InterveneView
 from ctdash.web.protocol.actions import action
 from ctdash.web.protocol.frames import Frames, timeline
 from ctdash.web.protocol.tab import Tab
+from ctdash.wording.targets import MEASURES, ON_THE_PICKS, picked
 
 _KINDS = ("pulse", "press", "hold")
-_DT_MEASURES = {
-    "ei1": "Expected influence",
-    "ei2": "Two-step expected influence",
-    "betweenness": "Betweenness",
-}
 _CONFIRM = (
     "Check what a higher score means for each variable: worse (a symptom), better (such as sleep quality), "
     "or neither. A wrong answer reverses the advice, so nothing is ranked until you confirm."
@@ -73,7 +68,7 @@ def _results(tab: Tab) -> list[Component]:
     estimate = _estimate(tab, model)
     found = from_draws(tab, targets, estimate.horizon, goal.outcome_name(tab)) or estimate
     outside = levers.ranked(tab, without_draws)
-    answer = advice.answer(tab.model, found, outside, tab.uncertainty is not None)
+    answer = rankings.answer(tab.model, found, outside, tab.uncertainty is not None)
     notes = box(
         "ranking-notes",
         *paragraphs([answer.disagreement]),
@@ -81,10 +76,10 @@ def _results(tab: Tab) -> list[Component]:
         className="card",
     )
     results = [_answer(tab, answer), *(_ranking(found, kind) for kind in _KINDS), notes]
-    results += [levers.panel(outside)] if outside else []
-    if (
-        found.in_doubt
-    ):  # The discrete-time picks would be the only names on the page, and be taken for advice.
+    if outside:
+        results.append(levers.panel(outside))
+    if found.in_doubt:
+        # The discrete-time picks would be the only names on the page, and be taken for advice.
         return results
     times = timeline(tab.model, tab.view)
     return [*results, _discrete(tab, times), interval.panel(tab, times)]
@@ -106,7 +101,7 @@ def _estimate(tab: Tab, model: Model) -> Targets:
     return cached(targets, model, goal.horizon(tab), goal.outcome_name(tab))
 
 
-def _answer(tab: Tab, answer: advice.Answer) -> Component:
+def _answer(tab: Tab, answer: rankings.Answer) -> Component:
     return box(
         "answer",
         html.H2("What should we work on?"),
@@ -125,7 +120,7 @@ def _answer(tab: Tab, answer: advice.Answer) -> Component:
 
 
 def _ranking(found: Targets, kind: str) -> Component:
-    card, ranking = advice.target_card(found, kind), found.rankings[kind]
+    card, ranking = rankings.target_card(found, kind), found.rankings[kind]
     if found.no_advice == _WAITING:
         card = replace(card, answer="…")
     buttons = []
@@ -148,26 +143,20 @@ def _discrete(tab: Tab, times: Frames) -> Component:
         html.Div(
             [
                 html.Small(title),
-                at_dt(
-                    times.dts, [listed(list(names), 3) or "a tie" for names in picks[key]], id=f"pick-{key}"
-                ),
+                at_dt(times.dts, [picked(names, 3) for names in picks[key]], id=f"pick-{key}"),
             ],
             className="tile words",
         )
-        for key, title in _DT_MEASURES.items()
+        for key, title in MEASURES.items()
     ]
     title: list[Any] = [
         "What a discrete-time network would pick, measured every ",
         at_dt(times.dts, interval.in_words(tab, times)),
     ]
-    caption = (
-        "These usual measures are no advice: they change with the interval, and ignore the goal, "
-        "the valences, the scales and the doubt."
-    )
     return box(
         "discrete",
         html.H2(title),
-        html.P(caption, className="caption"),
+        html.P(ON_THE_PICKS, className="caption"),
         html.Div(tiles, className="tiles"),
         className="card",
     )

@@ -12,7 +12,9 @@ from ctdash.model import TooLargeError
 from ctdash.model.scales import has_scores
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import unit_name
-from ctdash.results.advice import Story, scenario_doubt, story
+from ctdash.results.advice.scenarios import Story, scenario_doubt, story
+from ctdash.results.rounding import Cell
+from ctdash.results.table import Table
 from ctdash.web.backend.cache import cached
 from ctdash.web.components.interval import parse_range
 from ctdash.web.components.selection import select
@@ -61,7 +63,7 @@ def panels(tab: Tab) -> list[Component]:
         return [scenario_editor.panel(tab)]
     end, bare = goal.question(tab).end_of(model, model.scenarios), bare_model(model)
     fluctuating = None if model.diffusion is None else view.fluctuating
-    emphasised = selection[:1] * (len(selection) == 1)
+    emphasised = selection if len(selection) == 1 else ()
     outcomes: list[Story | str] = []
     for scenario in model.scenarios:
         try:
@@ -96,13 +98,6 @@ def _card(tab: Tab, position: int, outcome: Story | str, figure: Figure | None) 
     )
     body: list[Any] = [html.P(outcome, className="caveat")] if isinstance(outcome, str) else []
     if isinstance(outcome, Story) and figure is not None:
-        rows = [
-            [
-                named(tab.model.variables[k], k),
-                *(Widget("WithInterval", text=text, interval=span) if span else text for text, span in cells),
-            ]
-            for k, cells in enumerate(outcome.rows)
-        ]
         body = [
             chart(
                 f"trajectories-{position}",
@@ -113,10 +108,26 @@ def _card(tab: Tab, position: int, outcome: Story | str, figure: Figure | None) 
             html.P(" ".join(outcome.steps), className="caption"),
             *paragraphs([*outcome.warnings, *_lever_warnings(tab, position)], "caveat"),
             *paragraphs(outcome.sentences),
-            table(outcome.head, rows, id=f"summary-{position}", className="summary"),
+            _summary(outcome.summary, f"summary-{position}"),
         ]
     head = html.Div([html.H2(name), edit], className="card-head")
-    return box(f"outcome-{position}", head, *body, className="card scenario" + " open" * is_open)
+    return box(
+        f"outcome-{position}", head, *body, className="card scenario open" if is_open else "card scenario"
+    )
+
+
+def _summary(summary: Table, id: str) -> Component:
+    """Scenarios stand side by side, so each interval goes below its number."""
+    names, *columns = summary.shown()
+    rows = [
+        [named(name.value, k), *(_stacked(column.cells[k]) for column in columns)]
+        for k, name in enumerate(names.cells)
+    ]
+    return table(["", *(column.heading for column in columns)], rows, id=id, className="summary")
+
+
+def _stacked(cell: Cell) -> Widget | str:
+    return Widget("WithInterval", text=cell.value, interval=cell.interval) if cell.interval else cell.value
 
 
 def _lever_warnings(tab: Tab, position: int) -> list[str]:
@@ -153,11 +164,13 @@ def _settings(tab: Tab, end: float, fluctuating: int | None) -> Component:
         )
         controls += [html.Span("Ordinary ups and downs of", className="apart"), chosen]
         keys["outline"] = "ordinary ups and downs: 95% of moments, even if the model is exact"
-    hidden = f"Charts show the {MOST_VARIABLE_CURVES} variables that move most." * (
-        model.size > MOST_VARIABLE_CURVES
-    )
-    small_print = "In the tables, 95% intervals stand below the numbers." * bool(tab.uncertainty)
-    notes = [draws_note(tab), small_print, "" if fluctuating is None else fluctuation_sentence(model), hidden]
+    notes = [draws_note(tab)]
+    if tab.uncertainty:
+        notes.append("In the tables, 95% intervals stand below the numbers.")
+    if fluctuating is not None:
+        notes.append(fluctuation_sentence(model))
+    if model.size > MOST_VARIABLE_CURVES:
+        notes.append(f"Charts show the {MOST_VARIABLE_CURVES} variables that move most.")
     return box(
         "scenario-view",
         html.Div(controls, className="tools"),

@@ -10,7 +10,7 @@ from ctdash.analysis.bands import Band
 from ctdash.analysis.targets.levers import LeverRanking
 from ctdash.analysis.targets.rankings import Ranking
 from ctdash.model import Array
-from ctdash.results.advice import RankingCard
+from ctdash.results.advice.rankings import RankingCard
 from ctdash.web.components.widgets import Widget, named, table
 
 
@@ -38,19 +38,18 @@ def ranking_parts(card: RankingCard, ranking: Ranking | LeverRanking) -> list[Co
                 "Bar",
                 **bars[row.position],
                 colour=row.colour,
-                text=row.score,
+                text=row.score.value,
                 note=row.reason,
-                title=row.interval and f"95% interval: {row.interval}",
+                title=row.score.interval and f"95% interval: {row.score.interval}",
             ),
             row.chance.replace("under ", "<").replace("over ", ">"),
         ][: len(card.head)]
-        for row in card.rows
+        for row in card.rows()
     ]
+    look = "lead answer" if card.is_sure else "lead answer unsure"
     return [
         html.H2(card.title),
         html.P(card.meaning, className="caption meaning"),
-        html.P(
-            card.answer, id=f"{card.kind}-answer", className="lead answer" + " unsure" * (not card.is_sure)
-        ),
+        html.P(card.answer, id=f"{card.kind}-answer", className=look),
         table(card.head, rows, id=f"{card.kind}-scores", className="ranking"),
     ]

@@ -1,0 +1,1 @@
+"""What to work on, what a scenario does, and which way an effect runs."""
