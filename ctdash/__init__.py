@@ -35,7 +35,6 @@ from ctdash.exports.paper.bundle import save_bundle
 from ctdash.exports.report import report
 from ctdash.exports.schedule import save_schedule
 from ctdash.exports.sharing import shareable
-from ctdash.exports.tables import tables
 from ctdash.fitting.api import fit, fit_each, fit_split, lingering_over_time, pool, refit
 from ctdash.fitting.planning.experiment import plan_experiment
 from ctdash.fitting.planning.study import plan_study
@@ -61,6 +60,7 @@ from ctdash.readers import read_model
 from ctdash.readers.cohorts import read_cohort
 from ctdash.readers.data import read_data
 from ctdash.readers.variables.networks import read_network
+from ctdash.results.catalogue import tables
 
 __version__ = VERSION
 

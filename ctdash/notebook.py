@@ -13,8 +13,7 @@ from ctdash.discovery.discover import Discovery
 from ctdash.discovery.structure.modules import find_modules
 from ctdash.discovery.structure.properties import Properties
 from ctdash.discovery.structure.robustness import WeakPoints
-from ctdash.exports.pictures import AT_ONE_INTERVAL, Described, describe
-from ctdash.exports.tables import table
+from ctdash.exports.pictures import AT_ONE_INTERVAL, drawn, picture
 from ctdash.figures.charts import axis, chart
 from ctdash.figures.comparison import difference_networks
 from ctdash.figures.curves import held_note, split_traces
@@ -29,6 +28,8 @@ from ctdash.fitting.result import Fit
 from ctdash.model import Model
 from ctdash.model.display import Arrows
 from ctdash.model.network import Network
+from ctdash.results.catalogue import table
+from ctdash.results.of_model.result import Described
 from ctdash.results.question import Question
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.uncertainty import links_sentence, origin_text
@@ -45,12 +46,12 @@ def plot_model(owner: Any, key: str, dt: float | None, input: str | None, arrows
     if dt is None:
         end = natural_range(model)
         dt = first_interval(end) if key in AT_ONE_INTERVAL else end
-    return describe(key, model, dt, input, arrows).drawn()
+    return picture(key, model, dt, input, arrows)
 
 
 def plot_result(result: Any, column: str | None) -> Picture:
     described = _main_picture(result) if column is None else _column_picture(result, column)
-    return described.drawn()
+    return drawn(described)
 
 
 def _column_picture(result: Any, column: str | None) -> Described:
@@ -81,8 +82,8 @@ def _of_path(found: PathEffects) -> Described:
 
 @_main_picture.register
 def _of_comparison(found: Comparison) -> Described:
-    drawn, _ = difference_networks(Model(found.drift.second, found.variables), found)
-    return Described(drawn, "Differences in drift: the second model minus the first.")
+    network, _ = difference_networks(Model(found.drift.second, found.variables), found)
+    return Described(network, "Differences in drift: the second model minus the first.")
 
 
 _main_picture.register(Network, lambda network: Described(graph(network, find_modules(network))))
@@ -96,7 +97,7 @@ def as_html(result: Any) -> str:
     """What must be said beside a result, and the start and end of its table."""
     model = result.model if isinstance(result, Fit) else result
     if isinstance(model, Model):
-        title, frame = f"{type(result).__name__}: {model.name}", table("drift", model, Question())
+        title, frame = f"{type(result).__name__}: {model.name}", table("drift", model, Question()).to_frame()
         notes = [
             origin_text(model),
             dynamics_sentence(dynamics(model), model.time_unit),

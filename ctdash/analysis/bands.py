@@ -168,6 +168,10 @@ def drift_draws(model: Model, n: int = 1000, seed: int = 0) -> Array | None:
     return draws.reshape(n, *model.drift.shape)
 
 
+def has_bands(model: Model) -> bool:
+    return model.draws is not None or model.covariance is not None
+
+
 def required_draws(model: Model) -> Array:
     draws = drift_draws(model)
     if draws is None:

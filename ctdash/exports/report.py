@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ctdash.analysis.bands import drift_intervals, effect_bands
+from ctdash.analysis.bands import drift_intervals, effect_bands, has_bands
 from ctdash.analysis.dynamics import curve_grid, dynamics, natural_range
 from ctdash.analysis.effects import effects
 from ctdash.analysis.inputs import input_effects
 from ctdash.analysis.targets.levers import Levers, lever_scenario, levers
 from ctdash.analysis.targets.rankings import Targets, best_scenario, targets
 from ctdash.exports.drawing import chart_svg, network_svg
-from ctdash.exports.pictures import mechanism
-from ctdash.exports.table_parts import has_bands
 from ctdash.figures.charts import on_one_scale
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.inputs import input_figure
@@ -30,6 +28,7 @@ from ctdash.parallel import Progress, part_of, reporting
 from ctdash.results.advice import rankings
 from ctdash.results.advice.path import path_figure, path_rows
 from ctdash.results.advice.scenarios import Story, scenario_doubt, story
+from ctdash.results.of_model.drift import mechanism
 from ctdash.results.question import EffectPath, Question
 from ctdash.wording import levers as lever_words
 from ctdash.wording.effects import dynamics_sentence, lagged_sentences, points_sentence, rate_unit

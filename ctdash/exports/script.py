@@ -95,16 +95,17 @@ def bundle_script(model: Model, question: Question, dt: float, arrows: str, keep
 
 
 def _keywords(question: Question) -> dict[str, Any]:
-    """Without `dt`, which only the report uses."""
+    """Without `dt`, which `tables` does not take."""
     return _given(replace(question, dt=None)) | {"dts": _intervals(question.dts)}
 
 
 def _needs(packed: list[str], dts: Any) -> tuple[str, str]:
     """The imports besides ctdash, and the packed arrays with the function that reads them."""
-    imports = "import base64\n\n" * bool(packed) + "import numpy as np\n\n" * bool(
-        packed or isinstance(dts, _Code)
-    )
-    return imports, _UNPACK + "".join(packed) if packed else ""
+    if packed:
+        return "import base64\n\nimport numpy as np\n\n", _UNPACK + "".join(packed)
+    if isinstance(dts, _Code):
+        return "import numpy as np\n\n", ""
+    return "", ""
 
 
 def _model_source(model: Model, prefix: str, packed: list[str]) -> str:

@@ -11,13 +11,12 @@ from typing import Any
 from ctdash.analysis.bands import drift_draws, unstable_share
 from ctdash.analysis.comparison import compare
 from ctdash.analysis.dynamics import dynamics
-from ctdash.exports.intervention_tables import estimated_targets
-from ctdash.exports.table_parts import notes_of
-from ctdash.exports.tables import TABLES, all_tables
 from ctdash.model import DataFrame, InputError, Model
 from ctdash.model.time_units import format_duration
 from ctdash.parallel import Progress, part_of
 from ctdash.readers.models.names import as_text_cell
+from ctdash.results.catalogue import all_tables
+from ctdash.results.of_model.rankings import estimated_targets
 from ctdash.results.question import Question
 from ctdash.wording.effects import dynamics_sentence
 from ctdash.wording.scenarios import describe_step
@@ -51,7 +50,7 @@ def workbook(frames: Mapping[str, DataFrame], notes: Sequence[str]) -> bytes:
     # Otherwise the sheets pass through temporary files.
     with Workbook(file, {"in_memory": True}) as book:
         first, *sheets = map(book.add_worksheet, _sheet_names(["Notes", *frames]))
-        own = [f"{title}: {note}" for title, frame in frames.items() for note in notes_of(frame)]
+        own = [f"{title}: {note}" for title, frame in frames.items() for note in frame.attrs.get("notes", ())]
         first.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
         parts = (part for note in (*notes, *own) for part in textwrap.wrap(note, _NOTE_LETTERS))
         for row, part in enumerate(parts):
@@ -68,7 +67,7 @@ def model_workbook(
 ) -> bytes:
     """Every table that applies. The notes name those that overflow or are too long for a sheet."""
     found, failures = all_tables(model, question, part_of(progress, 0, 0.7))
-    frames = {TABLES[key].title: frame for key, frame in found.items()}
+    frames = {table.title: table.to_frame() for table in found.values()}
     if reference is not None:
         try:
             frames["Comparison"] = compare(

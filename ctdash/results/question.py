@@ -6,6 +6,7 @@ from typing import Any
 
 from ctdash.analysis.effects import mediator_positions
 from ctdash.analysis.scenarios.grid import scenario_range
+from ctdash.figures.networks import ARROWS, Arrows
 from ctdash.model import InputError, Model
 from ctdash.model.arrays import as_finite, as_intervals
 from ctdash.model.limits import MAX_MAGNITUDE
@@ -25,7 +26,9 @@ class Question:
         outcome: the one variable to improve; None for all.
         until: the end of the scenarios; None for when their last event has played out.
         path: (cause, outcome, mediators) of the effect to split. Mediators None: all other variables.
-        dt: the one of `dts` at which the report puts that effect in words.
+        dt: the one of `dts` that is shown where there is room for one, as in a network or a sentence.
+        arrows: which of them a network shows.
+        peaks_until: the end of the search for peaks; None for the natural range, or the largest of `dts`.
     """
 
     dts: Any = 0
@@ -34,6 +37,8 @@ class Question:
     until: float | None = None
     path: EffectPath | None = None
     dt: float | None = None
+    arrows: Arrows = "strongest"
+    peaks_until: float | None = None
 
     def __post_init__(self) -> None:
         vars(self)["dts"] = tuple(as_intervals(self.dts).tolist())
@@ -42,6 +47,8 @@ class Question:
                 vars(self)[name] = time = float(as_finite(given, label, (), MAX_MAGNITUDE**2))
                 if time <= 0:
                     raise InputError(f"{label} must be above 0, not {time:g}. Give the time to look ahead.")
+        if self.arrows not in ARROWS:
+            raise InputError(f"There are no arrows “{self.arrows}”. Choose from: {', '.join(ARROWS)}.")
         if self.path is not None and not (isinstance(self.path, tuple | list) and len(self.path) == 3):
             raise InputError("A path is (cause, outcome, mediators). Give None for all other variables.")
 

@@ -59,7 +59,8 @@ def share_cells(shares: Array) -> list[Cell]:
 
 
 def _with_interval(value: float, lower: float, upper: float, decimals: int) -> Cell:
-    if math.isnan(value) or math.isnan(lower) or math.isnan(upper):
+    is_exact = value == lower == upper
+    if is_exact or math.isnan(value) or math.isnan(lower) or math.isnan(upper):
         return Cell(_plain(value, decimals))
     if math.isfinite(value) and _ROUNDING_ERROR < upper - lower < math.inf:
         return Cell(*(format_within(each, lower, upper) for each in (value, lower, upper)))

@@ -8,8 +8,8 @@ import pytest
 import ctdash
 from ctdash.exports.drawing import draw
 from ctdash.exports.model_file import model_json
-from ctdash.exports.pictures import mechanism
 from ctdash.model.scales import to_scores
+from ctdash.results.of_model.drift import mechanism
 from tests.analysis.influenced import influenced, made_input
 from tests.exports.test_drawing import middle, parts
 

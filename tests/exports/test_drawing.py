@@ -15,7 +15,7 @@ import ctdash
 from ctdash import InputError, Model
 from ctdash.exports.drawing import FORMATS, chart_svg, draw
 from ctdash.exports.drawing.picture import house_style
-from ctdash.exports.pictures import describe
+from ctdash.exports.pictures import picture as drawn
 from ctdash.figures.charts import axis, chart, line, time_chart, typed
 from ctdash.figures.networks import ct_network, dt_network
 from ctdash.figures.theme import NEGATIVE, POSITIVE
@@ -112,7 +112,7 @@ def test_the_nearest_frame_is_drawn_with_its_halo():
 def test_nothing_is_clipped_no_nodes_overlap_and_every_name_is_whole(p, width):
     model = dense(p)
     for key in ("lagged-grid", "heatmap", "tec", "ct-network"):
-        picture = describe(key, model, 2).drawn(width)
+        picture = drawn(key, model, 2, width=width)
         with house_style():
             used, page = picture.get_tightbbox(), picture.bbox_inches
         assert (used.min >= -0.005).all() and (used.max <= page.max + 0.005).all()
@@ -125,7 +125,7 @@ def test_nothing_is_clipped_no_nodes_overlap_and_every_name_is_whole(p, width):
 @pytest.mark.parametrize("key", ["ct-network", "tec"])
 def test_names_stay_text(key):
     names = ["<b>x</b>", r"$a^$ \x", "_low & 不安"]
-    said = words(describe(key, Model(0.1 - np.eye(3), names), 1).drawn().content("svg"))
+    said = words(drawn(key, Model(0.1 - np.eye(3), names), 1).content("svg"))
     assert all(name in said for name in names)
 
 
@@ -139,7 +139,7 @@ def test_a_curve_has_its_values_and_ticks():
 
 @pytest.mark.parametrize("model", [ctdash.example("stress"), dense(30)])
 def test_no_two_lagged_curves_look_alike_in_grey(model):
-    [key] = describe("lagged", model, 2).drawn().legends
+    [key] = drawn("lagged", model, 2).legends
     svg = fromstring(key.figure.content("svg"))
     paths = [
         group.find("{*}path") for group in svg.find(".//*[@id='legend_1']") if "line2d" in group.get("id")
@@ -187,7 +187,7 @@ def nearest(texts, at, axis):
 
 @pytest.mark.parametrize("key", ["lagged-grid", "heatmap"])
 def test_an_effect_stands_under_its_cause_and_beside_its_outcome(key):
-    picture = describe(key, Model([[-1, 0, 0], [0, -1, 0], [2, 0, -1]], list("ABC")), 1).drawn()
+    picture = drawn(key, Model([[-1, 0, 0], [0, -1, 0], [2, 0, -1]], list("ABC")), 1)
     picture.draw_without_rendering()
     if key == "heatmap":
         axes = picture.axes[0]
@@ -205,12 +205,12 @@ def test_an_effect_stands_under_its_cause_and_beside_its_outcome(key):
 def test_a_heatmap_writes_0_only_for_no_effect(p, small):
     drift = -np.eye(p)
     drift[1, 0] = -0.001
-    texts = [text.get_text() for text in describe("heatmap", Model(drift), 1).drawn().axes[0].texts]
+    texts = [text.get_text() for text in drawn("heatmap", Model(drift), 1).axes[0].texts]
     assert (texts[p], texts[1]) == (small, "0")
 
 
 def test_markers_stand_where_curves_differ():
-    [axes] = describe("lagged", Model([[-1, 0.3], [0.6, -2]]), 12).drawn().axes
+    [axes] = drawn("lagged", Model([[-1, 0.3], [0.6, -2]]), 12).axes
     marked = [each.get_ydata()[each.get_markevery()] for each in axes.lines if each.get_markevery()]
     assert len(marked) >= 2
     assert np.abs(marked).min() > 0.005
@@ -244,13 +244,13 @@ def test_a_trace_that_cannot_be_drawn_is_refused():
 )
 def test_a_saved_network_names_only_its_own_marks_of_doubt(key, errors, said):
     model = Model([[-1, 0.5], [0, -2]], drift_se=errors and np.full((2, 2), errors))
-    picture = words(describe(key, model, 1).drawn().content("svg"))
+    picture = words(drawn(key, model, 1).content("svg"))
     assert [mark for mark in ("Open head", "Pale") if mark in picture] == [said]
 
 
 def test_files_are_fit_for_print_and_the_same_in_any_thread_and_style():
     def files(_):
-        picture = describe("tec", ctdash.example("stress"), 1).drawn(96 * 3)
+        picture = drawn("tec", ctdash.example("stress"), 1, width=96 * 3)
         return [picture.content(format) for format in FORMATS]
 
     _, pdf, png = first = files(0)

@@ -19,6 +19,7 @@ from ctdash.exports.paper.methods import methods_markdown
 from ctdash.exports.paper.rounded import rounded_tables
 from ctdash.model.edits import with_drift
 from ctdash.model.recipe import Recipe
+from ctdash.results.catalogue import all_tables
 from ctdash.results.question import Question
 from tests.exports.test_drawing import words
 
@@ -109,7 +110,7 @@ def test_rounded_tables_agree_with_the_full_ones(folder, model):
     value, (low, high) = expm(1.5 * DRIFT)[1, 0], np.percentile(lagged, [2.5, 97.5])
     cell = f"{value:.2f} [{low:.2f}, {high:.2f}]"
     tables = docx.Document(folder / "tables/tables.docx").tables
-    assert [*NAMES, cell] in [[each.text for each in row.cells] for row in tables[2].rows]
+    assert [*NAMES, cell] in [[each.text for each in row.cells] for table in tables for row in table.rows]
     latex = (folder / "tables/latex/lagged.tex").read_text(encoding="utf-8")
     assert r"{[}50\%{]} \$a\_\allowbreak{}b\$ \& \textbackslash{}x & {*}Sleep{*}" in latex
     assert cell in re.sub("[{}]", "", latex)
@@ -149,7 +150,7 @@ def test_the_script_makes_the_same_bundle(folder, tmp_path, monkeypatch):
 def test_a_table_per_minute_shows_each_interval():
     errors = np.array([[0.0008, 0.0003], [0.0003, 0.00002]])
     slow = Model([[-0.0125, 0.000009], [0.0004, -0.008]], drift_se=errors, time_unit="minutes")
-    drift = rounded_tables(ctdash.tables(slow, [90]), slow, 90, None)[0]
+    drift = rounded_tables(all_tables(slow, Question(90))[0], slow, 90)[0]
     assert [row[2] for row in drift.rows] == [
         "−0.0125 [−0.0141, −0.0109]",
         "0.0004 [−0.0002, 0.0010]",

@@ -17,7 +17,8 @@ from ctdash import InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports import spreadsheets
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_notes, model_workbook, table_csv, workbook
-from ctdash.exports.tables import TABLES, table, table_titles
+from ctdash.results import catalogue
+from ctdash.results.catalogue import RESULTS
 from ctdash.results.question import Question
 from tests.analysis.cases import diary_model
 from tests.analysis.influenced import made_input
@@ -46,6 +47,14 @@ MODEL = Model(
     ],
 )
 QUESTION = Question([0, 0.3, 1], horizon=2, until=3, path=(1, 3, [2]))
+
+
+def table(key, model, question):
+    return catalogue.table(key, model, question).to_frame()
+
+
+def table_titles(model, question):
+    return {result.key: result.title for result in catalogue.results_of(model, question)}
 
 
 def sheets(content):
@@ -120,8 +129,8 @@ def test_standard_errors_give_intervals_on_cells_only():
 
 
 def test_only_tables_that_apply_are_offered():
-    assert list(table_titles(MODEL, QUESTION)) == list(TABLES)
-    assert list(table_titles(Model([[-1]]), Question(1))) == list(TABLES)[:7]
+    assert list(table_titles(MODEL, QUESTION)) == list(RESULTS)
+    assert list(table_titles(Model([[-1]]), Question(1))) == list(RESULTS)[:7]
     with pytest.raises(InputError, match="needs a horizon"):
         table("targets", MODEL, Question(1))
     with pytest.raises(InputError, match="no variable"):
@@ -163,7 +172,7 @@ def test_workbook_keeps_text_as_text():
     with zipfile.ZipFile(io.BytesIO(content)) as files:
         parts = [ElementTree.fromstring(files.read(name)) for name in files.namelist()]
     assert not any(part.findall(".//{*}f") for part in parts)
-    assert sum(len(part.findall(".//{*}pane")) for part in parts) == len(TABLES)
+    assert sum(len(part.findall(".//{*}pane")) for part in parts) == len(RESULTS)
 
 
 def test_any_titles_become_sheet_names():
@@ -206,7 +215,7 @@ def test_script_reproduces_every_table_exactly(model, tmp_path):
     arguments = [sys.executable, "-c", code, tmp_path / "saved.py", tmp_path / "found"]
     subprocess.run(arguments, check=True, capture_output=True)
     found, *texts = pickle.loads((tmp_path / "found").read_bytes())
-    assert (list(found), texts) == (list(TABLES), [model.name, ""])
+    assert (list(found), texts) == (list(RESULTS), [model.name, ""])
     for key, frame in found.items():
         pd.testing.assert_frame_equal(frame, table(key, model, question), check_exact=True)
 

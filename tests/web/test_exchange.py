@@ -39,8 +39,8 @@ def test_any_process_can_answer(client, new_client):
 
 
 def test_results_are_cached_for_each_visitor(new_client, monkeypatch):
-    calls, original = [], centrality.measure_values
-    monkeypatch.setattr(centrality, "measure_values", lambda *args: calls.append(1) or original(*args))
+    calls, original = [], centrality.statistic_values
+    monkeypatch.setattr(centrality, "statistic_values", lambda *args: calls.append(1) or original(*args))
     first = new_client(Model(-np.eye(7)))
     first.send("refresh")
     first.send("refresh")

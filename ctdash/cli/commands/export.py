@@ -9,14 +9,13 @@ from ctdash.cli import options, sharing
 from ctdash.cli.output import progress_bar, write_output
 from ctdash.exports.drawing import FORMATS
 from ctdash.exports.paper.bundle import bundle
-from ctdash.exports.pictures import AT_ONE_INTERVAL, PICTURES, USUAL_STEPS, describe, usual_intervals
+from ctdash.exports.pictures import AT_ONE_INTERVAL, PICTURES, USUAL_STEPS, picture, usual_intervals
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_workbook, table_csv
-from ctdash.exports.table_parts import notes_of
-from ctdash.exports.tables import TABLES, table
 from ctdash.figures.networks import ARROWS, Arrows
 from ctdash.model import InputError, Model
 from ctdash.model.time_units import parse_duration
+from ctdash.results.catalogue import RESULTS, table
 from ctdash.results.question import Question
 
 _PICTURE_KINDS = tuple(f".{format}" for format in FORMATS)
@@ -28,7 +27,7 @@ _GOAL = ("outcome", "better", "neither", "fixed", "weight", "spread")
 def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_model_options(parser)
     parser.add_argument("--output", type=Path, required=True, help=f"the file to write: {', '.join(_KINDS)}")
-    parser.add_argument("--table", metavar="KEY", choices=TABLES, help=f"for .csv: {', '.join(TABLES)}")
+    parser.add_argument("--table", metavar="KEY", choices=RESULTS, help=f"for .csv: {', '.join(RESULTS)}")
     parser.add_argument(
         "--picture", metavar="KEY", choices=PICTURES, help=f"for a picture: {', '.join(PICTURES)}"
     )
@@ -53,7 +52,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     kind = arguments.output.suffix.lower()
     _check_options(arguments, kind)
-    model, notes = options.with_profiles(options.model_from(arguments), arguments), []
+    model = options.with_profiles(options.model_from(arguments), arguments)
+    notes: list[str] = []
     question = _question(model, arguments)
     if arguments.arrows == "clear" and drift_intervals(model) is None:
         raise InputError("--arrows clear needs intervals, and this model has none. Choose strongest or all.")
@@ -67,13 +67,14 @@ def run(arguments: argparse.Namespace) -> None:
     elif kind == ".xlsx":
         content = model_workbook(model, question)
     elif kind == ".csv":
-        frame = table(arguments.table, model, question)
-        content, notes = table_csv(frame), notes_of(frame)
+        found = table(arguments.table, model, question)
+        content = table_csv(found.to_frame())
+        notes += found.notes
     elif kind == ".py":
         content = python_script(model, question, keep_names=arguments.keep_names).encode()
     else:
-        described = describe(arguments.picture, model, max(question.dts), arguments.input, arrows)
-        content = described.drawn().content(kind[1:])
+        drawn = picture(arguments.picture, model, max(question.dts), arguments.input, arrows)
+        content = drawn.content(kind[1:])
     write_output(arguments.output, content, [arguments.file])
     if kind in _SHARED_KINDS:
         sharing.say_what_stays(model, arguments.keep_names)
@@ -86,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _check_options(arguments: argparse.Namespace, kind: str) -> None:
     if kind not in _KINDS:
         raise InputError(f"--output must end in one of: {', '.join(_KINDS)}.")
-    for option, kinds, keys in (("table", (".csv",), TABLES), ("picture", _PICTURE_KINDS, PICTURES)):
+    for option, kinds, keys in (("table", (".csv",), RESULTS), ("picture", _PICTURE_KINDS, PICTURES)):
         if kind in kinds and getattr(arguments, option) is None:
             raise InputError(
                 f"A {kind} file holds one {option}. Add --{option} with one of: {', '.join(keys)}."

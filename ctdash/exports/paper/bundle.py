@@ -14,18 +14,18 @@ from ctdash.exports.drawing import COLUMNS, FORMATS, PIXELS_PER_MM
 from ctdash.exports.paper.methods import methods_markdown
 from ctdash.exports.paper.rounded import MOST_ROWS, rounded_tables
 from ctdash.exports.paper.typeset import latex_document, latex_table, word_document
-from ctdash.exports.pictures import Described, describe, describe_path, describe_scenario, usual_intervals
+from ctdash.exports.pictures import drawn, usual_intervals
 from ctdash.exports.script import bundle_script
 from ctdash.exports.sharing import shareable
 from ctdash.exports.spreadsheets import model_notes, table_csv
-from ctdash.exports.table_parts import notes_of
-from ctdash.exports.tables import all_tables
 from ctdash.exports.writing import write_whole
 from ctdash.figures.networks import Arrows
 from ctdash.model import InputError, Model, TooLargeError
 from ctdash.model.arrays import as_finite
 from ctdash.model.limits import MAX_MAGNITUDE
 from ctdash.parallel import Progress
+from ctdash.results.catalogue import all_tables, results_of
+from ctdash.results.of_model.result import Described
 from ctdash.results.question import EffectPath, Question, Variable
 
 _README = f"""\
@@ -81,9 +81,9 @@ def bundle(
         raise InputError(f"The lagged network needs a Δt above 0, not {dt:g}. Give the interval to show.")
     if arrows == "clear" and drift_intervals(model) is None:
         raise InputError("Only a model with intervals has clear arrows. Choose strongest or all.")
-    question = replace(question.about(model), dts=sorted({*question.dts, dt}))
+    question = replace(question.about(model), dts=sorted({*question.dts, dt}), dt=dt, arrows=arrows)
     files: dict[str, bytes | str] = {}
-    figures, missing = _figures(model, question, dt, arrows), []
+    figures, missing = _figures(model, question), []
     for number, (name, described) in enumerate(figures.items()):
         report(0.8 * number / len(figures))
         try:
@@ -100,31 +100,21 @@ def bundle(
     return _zipped({**texts, **files, **tables})
 
 
-def _figures(
-    model: Model, question: Question, dt: float, arrows: Arrows
-) -> dict[str, Callable[[], Described]]:
-    end, path = max(question.dts), question.path
-    curves = ["lagged", *["lagged-grid", "tec"] * (model.size > 1), *["iec"] * (model.size > 2)]
-    return {
-        **{
-            key: partial(describe, key, model, dt, arrows=arrows)
-            for key in ("ct-network", "dt-network", "heatmap")
-        },
-        **{key: partial(describe, key, model, end) for key in curves},
-        **({"path": partial(describe_path, model, end, path)} if path and path[0] != path[1] else {}),
-        **{
-            f"input-{k}": partial(describe, "input", model, end, each.name)
-            for k, each in enumerate(model.inputs, 1)
-        },
-        **{
-            f"scenario-{k}": partial(describe_scenario, model, each, question.end_of(model, model.scenarios))
-            for k, each in enumerate(model.scenarios, 1)
-        },
-    }
+def _figures(model: Model, question: Question) -> dict[str, Callable[[], Described]]:
+    """By the name of their files."""
+    found: dict[str, Callable[[], Described]] = {}
+    for result in results_of(model, question):
+        for figure in result.figures:
+            if figure.for_each:
+                for number, each in enumerate(figure.for_each(model), 1):
+                    found[f"{figure.key}-{number}"] = partial(figure.describe, model, question, each)
+            elif model.size >= figure.fewest_variables:
+                found[figure.key] = partial(figure.describe, model, question)
+    return found
 
 
 def _figure_files(name: str, described: Described) -> dict[str, bytes]:
-    pictures = {column: described.drawn(width * PIXELS_PER_MM) for column, width in COLUMNS.items()}
+    pictures = {column: drawn(described, width * PIXELS_PER_MM) for column, width in COLUMNS.items()}
     return {
         f"figures/{column}/{name}.{format}": picture.content(format)
         for column, picture in pictures.items()
@@ -134,9 +124,9 @@ def _figure_files(name: str, described: Described) -> dict[str, bytes]:
 
 def _table_files(model: Model, question: Question, dt: float) -> tuple[dict[str, bytes | str], list[str]]:
     """And a sentence on each table that cannot be computed."""
-    frames, failures = all_tables(model, question)
-    rounded = rounded_tables(frames, model, dt, question.horizon)
-    notes = [f"{key}.csv: {note}" for key, frame in frames.items() for note in notes_of(frame)]
+    tables, failures = all_tables(model, question)
+    rounded = rounded_tables(tables, model, dt)
+    notes = [f"{key}.csv: {note}" for key, table in tables.items() for note in table.notes]
     with zipfile.ZipFile(
         io.BytesIO(word_document(rounded))
     ) as word:  # Packed again, to lose the time of writing.
@@ -145,7 +135,7 @@ def _table_files(model: Model, question: Question, dt: float) -> tuple[dict[str,
         "tables/tables.docx": document,
         "tables/latex/tables.tex": latex_document(rounded),
         **{f"tables/latex/{table.key}.tex": latex_table(table) for table in rounded},
-        **{f"tables/full/{key}.csv": table_csv(frame) for key, frame in frames.items()},
+        **{f"tables/full/{key}.csv": table_csv(table.to_frame()) for key, table in tables.items()},
         "tables/full/notes.txt": "\n".join([*model_notes(model, question), "", *notes, ""]),
     }, failures
 

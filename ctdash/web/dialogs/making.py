@@ -8,9 +8,9 @@ from dash.development.base_component import Component
 from ctdash.analysis.comparison import compare
 from ctdash.exports.paper.bundle import bundle
 from ctdash.exports.spreadsheets import model_workbook, table_csv
-from ctdash.exports.tables import table
 from ctdash.model import InputError, Model
 from ctdash.parallel import Progress
+from ctdash.results.catalogue import table
 from ctdash.results.question import Question
 from ctdash.web.backend import jobs
 from ctdash.web.backend.faults import for_page
@@ -90,7 +90,7 @@ def _csv(
 ) -> bytes:
     if key == COMPARISON and reference is not None:
         return table_csv(compare(reference, model, asked.dts, progress).to_frame())
-    return table_csv(table(key, model, asked))
+    return table_csv(table(key, model, asked).to_frame())
 
 
 ACTIONS = (save_results, save_made, stop_making)

@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from ctdash.exports.matrix import matrix_csv
 from ctdash.exports.model_file import model_json
 from ctdash.exports.script import python_script
-from ctdash.exports.tables import table_titles
+from ctdash.results.catalogue import results_of
 from ctdash.web.components.dialog import dialog_box, option, show_dialog
 from ctdash.web.components.widgets import Widget, button, menu
 from ctdash.web.dialogs import sharing
@@ -78,7 +78,7 @@ def dialog(tab: Tab) -> Component:
 
 
 def _titles(tab: Tab) -> dict[str, str]:
-    titles = table_titles(tab.model, question(tab))
+    titles = {result.key: result.title for result in results_of(tab.model, question(tab))}
     return titles if tab.reference is None else {**titles, COMPARISON: "Comparison"}
 
 

@@ -12,6 +12,7 @@ from ctdash.figures.comparison import centrality_overlay, difference_networks, e
 from ctdash.figures.networks import doubt_key
 from ctdash.model import Array, InputError, Model
 from ctdash.model.numbers import format_number
+from ctdash.results.statistics import BY_KEY
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import cached, later
 from ctdash.web.components import interval
@@ -33,13 +34,13 @@ from ctdash.web.components.widgets import (
     table,
 )
 from ctdash.web.pages.compare.view import CompareView
-from ctdash.web.pages.explore.centrality import MEASURES, show_measure
+from ctdash.web.pages.explore.centrality import show_measure
 from ctdash.web.pages.explore.view import ExploreView, Measure
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.frames import timeline
 from ctdash.web.protocol.tab import Tab, whole_model
 from ctdash.wording.comparison import comparison_sentences
-from ctdash.wording.effects import effect_axis, in_units, rate_unit
+from ctdash.wording.effects import effect_axis, rate_unit
 
 _MOST_ROWS = 150
 # Variables up to which the intervals take a moment, and up to which the page computes them at all.
@@ -122,7 +123,7 @@ def panels(tab: Tab, reference: Model) -> list[Component]:
         ),
         chart(
             "centrality-overlay",
-            centrality_overlay(model, found, measure, in_units(MEASURES[measure].axis, model), chosen[:1]),
+            centrality_overlay(model, found, measure, BY_KEY[measure].axis(model), chosen[:1]),
             "Centrality in both models",
             True,
             select(),

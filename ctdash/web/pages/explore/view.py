@@ -2,12 +2,20 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeInt
 
 from ctdash.figures.networks import Arrows
+from ctdash.results.statistics import BY_KEY
 from ctdash.web.protocol.view import PageView
 
-Measure = Literal["tec", "iec", "ei1", "ei2", "betweenness"]
+
+def _known_statistic(key: str) -> str:
+    if key not in BY_KEY:
+        raise ValueError("There is no such statistic.")
+    return key
+
+
+Measure = Annotated[str, AfterValidator(_known_statistic)]
 LaggedPicture = Literal["chart", "grid", "heatmap"]
 Coordinate = Annotated[float, Field(ge=-1, le=1)]
 

@@ -1,0 +1,1 @@
+"""What a model implies, one result to a file. `results/catalogue.py` lists them."""
