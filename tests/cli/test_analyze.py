@@ -71,10 +71,11 @@ def test_tables_say_which_way_effects_point(printed, matrix_file):
     file = matrix_file(",a,b\na,-1,0\nb,3,-1")
     text = printed("analyze", file, "--dt", "1", "--cause", "a", "--outcome", "b", "--press", "a=2")
     lines = [" ".join(line.split()) for line in text.splitlines()]
-    drift = lines.index("Drift matrix: the effect from each column to each row")
+    drift = lines.index("Drift: the effect from each column to each row")
     assert lines[drift + 1 : drift + 4] == ["to \\ from a b", "a -1 0", "b 3 -1"]
-    assert {"from to peak at Δt course", "a b 1.104 1 keeps its sign", "b a – – no effect"} <= set(lines)
-    assert {"Effect from a to b (mediators: none)", "1 1.104 1.104 0", "in the end 2 6"} <= set(lines)
+    # b peaks at 3/e, 1 after a rises, and a never follows b.
+    assert {"a b 1.00 1.10 keeps its sign", "b a – – no effect"} <= set(lines)
+    assert {"Effect from a to b (mediators: none)", "1 1.10 1.10 0", "in the end 2 6.00"} <= set(lines)
 
 
 def test_a_lagged_file_is_converted_and_its_caveat_is_shown(analyzed, printed, refusal, matrix_file):
@@ -82,7 +83,8 @@ def test_a_lagged_file_is_converted_and_its_caveat_is_shown(analyzed, printed, r
     assert "--lagged" in refusal("analyze", file)
     found = analyzed(file, "--lagged", "0,1", "--transpose")
     np.testing.assert_allclose(found["drift"], STRESS, atol=1e-9)
-    assert f"Note: {found['caveats'][0]}" in printed("analyze", file, "--lagged", "0.1", "--transpose")
+    text = printed("analyze", file, "--lagged", "0.1", "--transpose")
+    assert found["caveats"][0] in " ".join(text.split())
 
 
 def test_names_may_hold_commas_and_equals_signs(analyzed, matrix_file):

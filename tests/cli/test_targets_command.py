@@ -82,7 +82,8 @@ def test_analyze_gives_bands_only_with_draws(analyzed, printed):
     assert (found["n_draws"], found["unstable_share"]) == (1000, pytest.approx(0, abs=0.02))
     assert at["bands"]["tec"]["lower"][3] < at["tec"][3] < at["bands"]["tec"]["upper"][3]
     assert at["bands"]["total"]["upper"] == pytest.approx(at["bands"]["lagged"]["upper"][1][3])
-    assert "95% bands at Δt = 0.7, the chosen effect" in printed("analyze", *arguments)
+    total = at["bands"]["total"]
+    assert f"[{total['lower']:.2f}, {total['upper']:.2f}]" in printed("analyze", *arguments)
     assert "bands" not in analyzed("example:stress")["at"][0]
 
 
