@@ -8,6 +8,7 @@
 
   // Positions run from -1 to 1 across the room that nodes and their loops leave. Outside influences stand in a
   // gutter to their left. Where the box is less than the network needs, the whole picture is scaled down.
+  // Only the browser knows the box, so this is `in_box` of figures/geometry/box.py. A test holds the two equal.
   function canvas({ node, room, spread, outside, least, reach: needed, bends_grow }, box) {
     const zoom = Math.min(1, box.width / least[0], box.height / least[1]);
     const [width, height] = [box.width / zoom, box.height / zoom];
@@ -73,7 +74,6 @@
   }
 
   function edgeData(network, { cells, values, widths, doubtful }, frame, place) {
-    const { node } = place;
     const { nodes, selection, bends, numbers, marked, lit, undirected, untested } = network;
     const edges = [];
     for (let k = frame.start; k < frame.end; k++) {
@@ -103,9 +103,9 @@
         bow: cause === outcome ? 0 : bow,
         offset: Math.max(0, share * (length - hidden)),
         direction: side > 0 ? "180deg" : "0deg",
-        // Cytoscape's loop ends 1.24 times this far from the node's centre.
-        reach: (node.height / 2 + network.loop) / 1.24,
-        lift: side * (7 + width / 2),
+        // Cytoscape puts a loop's control points 1.4 times this far from the node's centre.
+        reach: network.loop_control / 1.4,
+        lift: side * (network.loop_number_gap + width / 2),
         marked: marked.includes(cells[k]),
         doubtful: doubtful[k] === 1,
         untested,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctdash.figures.geometry.stage import LOOP_SWEEP
 from ctdash.figures.theme import FONT, HIGHLIGHT, NEGATIVE, POSITIVE
 
 DASHES = (7, 4)
@@ -58,7 +59,7 @@ _RULES: dict[str, dict[str, Any]] = {
     "edge:loop": {
         "label": "data(label)",
         "loop-direction": "data(direction)",
-        "loop-sweep": "55deg",
+        "loop-sweep": f"{LOOP_SWEEP}deg",
         "text-margin-y": "data(lift)",
         "control-point-step-size": "data(reach)",
     },

@@ -35,10 +35,10 @@ def test_the_page_formats_numbers_as_python_does(user, decimals):
     assert shown == [format_decimals(value, decimals) for value in values]
 
 
-@pytest.mark.parametrize("p", [2, 4, 12])
-def test_the_page_draws_a_network_as_it_is_saved(user, p):
+@pytest.mark.parametrize(("p", "window"), [(2, 1920), (4, 1920), (12, 1920), (12, 1280)])
+def test_the_page_draws_a_network_as_it_is_saved(user, p, window):
     drift = np.random.default_rng(p).normal(0, 0.2, (p, p)) - np.eye(p)
-    user.page.set_viewport_size({"width": 1920, "height": 1080})  # In a narrow box, the page shrinks nodes.
+    user.page.set_viewport_size({"width": window, "height": window * 9 // 16})
     user.open_matrix(drift)
     size = user.page.eval_on_selector(
         ".network:has(#ct-network)", "box => [box.clientWidth, box.clientHeight]"
@@ -57,6 +57,5 @@ def test_the_page_draws_a_network_as_it_is_saved(user, p):
     for name, data in shown.items():
         assert data["width"] == pytest.approx(shafts[name].get_linewidth() / 0.75, abs=1e-3)
         assert not data["label"] or data["label"] == values[name].get_text()
-        if data["cause"] != data["outcome"]:
-            line = np.r_[points(shafts[name]), points(heads[name])[0]]
-            assert np.abs(line - place(data["id"])).min() < 8
+        line = np.r_[points(shafts[name]), points(heads[name])[0]]
+        assert np.abs(line - place(data["id"])).min() < 2

@@ -19,6 +19,7 @@ from ctdash.exports.pictures import picture as drawn
 from ctdash.figures.charts import axis, chart, line, time_chart, typed
 from ctdash.figures.networks import ct_network, dt_network
 from ctdash.figures.theme import NEGATIVE, POSITIVE
+from ctdash.model.profile import Profile
 
 LONG = "Worry about the week ahead and all that might go wrong in it"
 
@@ -98,6 +99,32 @@ def test_a_sparse_network_of_six_has_all_its_values_in_view():
     values, sheet = parts(picture, "value").values(), picture.axes[0].bbox
     assert len(values) == 11
     assert all(sheet.contains(*corner) for text in values for corner in text.get_window_extent().corners())
+
+
+@pytest.mark.parametrize("width", [321, 661])
+@pytest.mark.parametrize("p", [3, 4, 6, 10, 20])
+def test_arrows_and_values_stay_in_view_and_values_hide_nothing(p, width):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        links = rng.normal(0, 0.3, (p, p)) * (rng.random((p, p)) < (1 if p <= 4 else 1.2 / p))
+        picture = draw(ct_network(Model(links - np.eye(p), dense(p).variables)), width)
+        with house_style():
+            shafts, heads, values, nodes = (
+                [each.get_window_extent() for each in parts(picture, kind).values()]
+                for kind in ("shaft", "head", "value", "node")
+            )
+        sheet = picture.axes[0].bbox
+        assert all(sheet.contains(*corner) for box in shafts + heads + values for corner in box.corners())
+        assert len(values) == len(shafts) or (p > 4 and not values)
+        assert all(box.count_overlaps(values + nodes) == 1 for box in values)
+
+
+def test_an_arrow_between_overlapping_nodes_goes_around_them():
+    model = Model([[0, 0], [1, 0]], profiles=[Profile(position=(0, 0)), Profile(position=(0.1, 0))])
+    picture = draw(ct_network(model))
+    [shaft] = parts(picture, "shaft").values()
+    for node in parts(picture, "node").values():
+        assert not node.get_path().contains_points(shaft.get_xydata()[1:]).any()
 
 
 def test_the_nearest_frame_is_drawn_with_its_halo():

@@ -99,6 +99,13 @@ def test_a_placed_node_wins_and_the_one_beneath_makes_way():
     assert places_of(ct_network(moved)).tolist() == before[[0, 1, 5, 3, 4, 2, 6, 7]].tolist()
 
 
+def test_nodes_that_a_file_places_beyond_the_box_move_in_together():
+    model = dense(3)
+    for k, position in enumerate([(-4, 0.5), (0, -1), (2, 1)]):
+        model = with_profile(model, k, position=position)
+    assert places_of(ct_network(model)).tolist() == [-1 + 0.5j, -1j, 0.5 + 1j]
+
+
 @pytest.mark.parametrize("lines", [1, 2])
 @pytest.mark.parametrize(
     ("frame", "parts"),

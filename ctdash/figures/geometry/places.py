@@ -31,9 +31,13 @@ def as_points(places: Sequence[Place]) -> Points:
 
 def around(homes: Sequence[Place], pinned: Sequence[Place | None], size: complex) -> list[Place]:
     """Pinned nodes stay. A node of this `size` that one would cover moves, if it can to the place left free."""
-    places = [pin or home for pin, home in zip(pinned, homes, strict=True)]
     if not any(pinned):
-        return places
+        return list(homes)
+    # A model file may pin nodes beyond ±1. Then all pins move inwards together.
+    far_x, far_y = np.abs([pin for pin in pinned if pin]).max(axis=0, initial=1).tolist()
+    places = [
+        (pin[0] / far_x, pin[1] / far_y) if pin else home for pin, home in zip(pinned, homes, strict=True)
+    ]
     spare = np.r_[as_points([home for pin, home in zip(pinned, homes, strict=True) if pin]), _GRID]
     for k in (k for k, pin in enumerate(pinned) if not pin):
         options = np.r_[complex(*places[k]), spare]

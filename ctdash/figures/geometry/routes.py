@@ -1,4 +1,4 @@
-"""Curves for arrows, and places for their numbers, such that nothing hides anything else.
+"""Curves for arrows, such that nothing hides anything else.
 
 All is in pixels from the middle of the smallest box that a network is drawn in. A larger box only adds room.
 """
@@ -9,6 +9,8 @@ from itertools import product
 
 import numpy as np
 
+from ctdash.figures.geometry.numbers import NUMBER_SIZE, USUAL_SHARE, number_shares
+from ctdash.figures.geometry.shapes import Stage, bezier_weights, is_within, travelled
 from ctdash.figures.geometry.springs import Points
 from ctdash.model import Array
 
@@ -19,29 +21,15 @@ _FINE = (np.linspace(0, 1, 9) + 1j * np.arange(-240, 241, 6)[:, None]).ravel()
 _MOST_NODES_FOR_FINE, _FINE_KEPT = 30, 120
 _PAIRED_BOW = 24
 _STEPS = np.linspace(0, 1, 48, dtype=np.float32)
-_PARABOLA = np.array([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2])
+_BEZIER = bezier_weights(_STEPS)
 _CELL = 3  # Of the maps of what is already there.
 _MARGIN, _SHORTEST, _HEAD = 4, 26, 14
 _GRAZING, _HIDDEN = 7, 100  # The costs of passing close to a node, and behind it.
-_NUMBER = complex(38, 16)
-_SHARES, _USUAL_SHARE = np.linspace(0.14, 0.74, 21), 0.29  # Near the cause, since arrows cross in the middle.
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Arrows run from a node, or from one of `sources`, which are numbered after the nodes."""
-
-    nodes: tuple[complex, ...]
-    half: complex  # Of a node.
-    tip: float  # How far a hexagon's corners lie inside its box.
-    bounds: complex
-    obstacles: tuple[tuple[complex, complex], ...] = ()  # The centre and the half of each.
-    sources: tuple[complex, ...] = ()
 
 
 @dataclass(frozen=True)
 class Route:
-    """A parabola, whose control point lies `along` the way and then `aside` pixels to the right."""
+    """A quadratic Bézier curve, whose control point lies `along` the way and then `aside` pixels to the right."""
 
     along: float
     aside: float
@@ -65,19 +53,20 @@ def routes(stage: Stage, arrows: tuple[tuple[int, int], ...], numbers: bool) -> 
     """For each (cause, outcome). Of many curves, each arrow takes the flattest that is clear."""
     if not arrows:
         return ()
-    present, nodes = set(arrows), np.array(arrows)
-    options = [_options(stage, *arrow, arrow[::-1] in present) for arrow in arrows]
-    chosen = list(zip(options, _apart(options, nodes, *_shape(stage)), strict=True))
-    tries, corners = (
-        np.array([own.tries[k] for own, k in chosen]),
-        np.array([own.corners[k] for own, k in chosen]),
-    )
-    curves = corners @ _PARABOLA
-    travelled = np.abs(np.diff(curves, prepend=curves[:, :1])).cumsum(axis=1)
-    hidden = np.abs(np.diff(np.array(stage.nodes + stage.sources)[nodes]))[:, 0] - travelled[:, -1]
-    shares, inner = np.full(len(arrows), _USUAL_SHARE), np.flatnonzero(nodes[:, 0] < len(stage.nodes))
-    if numbers and len(inner):
-        shares[inner] = _number_shares(stage, curves, travelled, inner)
+    present = set(arrows)
+    ends = np.array(arrows)
+    options = [_options(stage, cause, outcome, (outcome, cause) in present) for cause, outcome in arrows]
+    chosen = list(zip(options, _apart(options, ends, *_shape(stage)), strict=True))
+    tries = np.array([own.tries[k] for own, k in chosen])
+    corners = np.array([own.corners[k] for own, k in chosen])
+    curves = corners @ _BEZIER
+    centres = np.array(stage.nodes + stage.sources)
+    hidden = np.abs(centres[ends[:, 1]] - centres[ends[:, 0]]) - travelled(curves)[:, -1]
+    shares = np.full(len(arrows), USUAL_SHARE)
+    between_nodes = np.flatnonzero(ends[:, 0] < len(stage.nodes))
+    if numbers and len(between_nodes):
+        sizes = np.full(len(between_nodes), NUMBER_SIZE)
+        shares[between_nodes] = number_shares(stage, curves, between_nodes, sizes)
     columns = tries.real, tries.imag, corners[:, 1], hidden, shares
     return tuple(Route(*row) for row in zip(*(column.tolist() for column in columns), strict=True))
 
@@ -93,18 +82,20 @@ def _options(stage: Stage, cause: int, outcome: int, is_paired: bool) -> _Option
 
 def _tried(stage: Stage, cause: int, outcome: int, is_paired: bool, tries: Points) -> _Options:
     start, end = (stage.nodes + stage.sources)[cause], stage.nodes[outcome]
-    way, is_inner = end - start or 1, cause < len(stage.nodes)
+    way = end - start or 1
+    is_inner = cause < len(stage.nodes)
     controls = start + way * (tries.real + 1j * tries.imag / abs(way))
-    tails, heads = start + is_inner * _border(stage, controls - start), end + _border(stage, controls - end)
+    tails = stage.end_at(cause, controls)
+    heads = stage.end_at(outcome, controls)
     corners = np.column_stack([tails, controls, heads]).astype(np.complex64)
-    x, y = corners.real @ _PARABOLA, corners.imag @ _PARABOLA
+    x, y = corners.real @ _BEZIER, corners.imag @ _BEZIER
     cells = _cells(stage, x, y)
     is_clipped = (np.abs(y).max(axis=1) > stage.bounds.imag - 2) | (x.max(axis=1) > stage.bounds.real - 2)
     is_clipped |= x.min(axis=1) < min(start.real, 2 - stage.bounds.real)
     met = _owners(stage).take(cells, axis=1)
     behind, beside = ((met >= 0) & (met != cause) & (met != outcome)).sum(axis=-1)
     rim = stage.half + _MARGIN * (1 + 1j)
-    is_buried = _is_within(controls - end, rim) | (is_inner & _is_within(controls - start, rim))
+    is_buried = is_within(controls - end, rim) | (is_inner & is_within(controls - start, rim))
     length = (np.abs(tails - controls) + np.abs(heads - controls) + np.abs(heads - tails)) / 2
     costs = (
         np.abs(tries.imag - _PAIRED_BOW * is_paired) / 25
@@ -115,16 +106,6 @@ def _tried(stage: Stage, cause: int, outcome: int, is_paired: bool, tries: Point
         + _HIDDEN * ((behind > 0) + behind / 10 + 5 * is_buried + 2 * is_clipped)
     )
     return _Options(tries, corners, cells, costs)
-
-
-def _is_within(offsets: Points, half: complex) -> np.ndarray:
-    return np.asarray((np.abs(offsets.real) < half.real) & (np.abs(offsets.imag) < half.imag))
-
-
-def _border(stage: Stage, towards: Points) -> Points:
-    """Where a ray from a node's centre leaves the node."""
-    x, y = np.abs(towards.real), np.abs(towards.imag) / stage.half.imag
-    return np.asarray(towards / np.maximum((x + stage.tip * y) / stage.half.real, y).clip(1e-6))
 
 
 def _shape(stage: Stage) -> tuple[int, int]:
@@ -178,25 +159,3 @@ def _apart(options: list[_Options], nodes: np.ndarray, columns: int, rows: int) 
             unsettled[other] |= best != chosen[arrow]
             unsettled[arrow], chosen[arrow], ends[arrow] = False, best, own.corners[best, ::2]
     return chosen
-
-
-def _number_shares(stage: Stage, curves: Points, travelled: Array, numbered: np.ndarray) -> Array:
-    """Clear of each other, of nodes and of heads, and over as little of other arrows as can be."""
-
-    def at(k: int, distances: Array) -> Points:
-        return np.asarray(np.interp(distances, travelled[k], curves[k]))
-
-    lengths = travelled[:, -1]
-    spots = np.array([at(k, _SHARES * lengths[k]) for k in numbered])  # [number, option]
-    heads = np.array([at(k, length - np.array([4, 13])) for k, length in enumerate(lengths)]).ravel()
-    on_heads = _is_within(spots[..., None] - heads, _NUMBER / 2 + 5 + 5j).sum(axis=-1)
-    on_nodes = _is_within(spots[..., None] - np.array(stage.nodes), _NUMBER / 2 + stage.half).sum(axis=-1)
-    on_arrows = _is_within(spots[..., None, None] - curves, _NUMBER / 2 + 1j).sum(axis=-1) * lengths
-    on_arrows[np.arange(len(numbered)), :, numbered] = 0
-    costs = 3 * np.abs(_SHARES - _USUAL_SHARE) + 20 * (on_heads + on_nodes) + on_arrows.sum(axis=-1) / 600
-    chosen = costs.argmin(axis=1)
-    for k in list(range(len(numbered))) * 4:
-        apart = spots[k, :, None] - np.delete(spots[np.arange(len(numbered)), chosen], k)
-        overlap = (_NUMBER.real - np.abs(apart.real)).clip(0) * (_NUMBER.imag - np.abs(apart.imag)).clip(0)
-        chosen[k] = (costs[k] + (10 * (overlap > 0) + overlap / 5).sum(axis=1)).argmin()
-    return np.asarray(_SHARES[chosen])

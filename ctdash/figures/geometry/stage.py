@@ -12,8 +12,9 @@ import numpy as np
 
 from ctdash.figures.charts import untyped
 from ctdash.figures.geometry.names import short_names, text_width
-from ctdash.figures.geometry.places import MOST_ON_A_RING, Place, around, arranged, as_points, least_reach
-from ctdash.figures.geometry.routes import Stage, routes
+from ctdash.figures.geometry.places import MOST_ON_A_RING, Place, around, arranged, least_reach
+from ctdash.figures.geometry.routes import routes
+from ctdash.figures.geometry.shapes import Stage
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Model
 
@@ -21,19 +22,31 @@ _TINT = 0.16  # The share of a variable's colour in its node.
 _TIP = 0.3  # Of a hexagon, as a share of its height.
 EDGE_ROOM = 4
 _WIDEST_SPREAD = 0.62  # From the middle to a side, as a share of the box's height.
-_NUMBER_AT, _LOOP_HALF_WIDTH = 0.27, 19
+_LOOP_HALF_WIDTH = 19
+_LOOP_NUMBER_GAP = 7  # From a self-loop's line to the middle of its number.
+LOOP_SWEEP = 55  # Degrees between a self-loop's two ends, seen from the node's centre.
 _MOST_IN_CORNERS, _MOST_NUMBERED, _TAG_WIDTH = 4, 30, 2.7
 # Up to this many nodes: the font size, and the width of a line in font sizes.
 _TEXT_SIZES = ((_MOST_IN_CORNERS, (11.5, 8.2)), (6, (10.5, 8)), (8, (10, 8)), (MOST_ON_A_RING, (10, 6.2)))
 
 
 def staged(model: Model, shape: str, numbers: bool, loops: bool, homes: Sequence[Place]) -> dict[str, Any]:
+    """The nodes and their self-loops.
+
+    A self-loop is two Bézier curves. Their control points lie `loop_control` pixels from the node's centre, and
+    they join halfway between those.
+    """
     p = model.size
     homes = homes if len(homes) == p else arranged(model.drift)
     labels, look = _labels(model.variables)
     size = complex(look["width"], look["height"])
-    loop = (28 if p <= _MOST_IN_CORNERS else 22) * loops  # How far it stands out.
-    room = loop + (18 if p <= _MOST_IN_CORNERS else 13) if loops else EDGE_ROOM
+    # How far a self-loop stands out from its node, and the room that it takes with its number.
+    if not loops:
+        loop, room = 0, EDGE_ROOM
+    elif p <= _MOST_IN_CORNERS:
+        loop, room = 28, 46
+    else:
+        loop, room = 22, 35
     if p <= _MOST_IN_CORNERS:
         gap = complex(104, 108) if numbers else complex(56, 76)
         reach = complex((size + gap).real / 2, (size + gap).imag / 2 if p > 2 else 12)
@@ -46,6 +59,7 @@ def staged(model: Model, shape: str, numbers: bool, loops: bool, homes: Sequence
         [profile.position for profile in model.profiles],
         complex(size.real / reach.real, size.imag / max(reach.imag, 70)),
     )
+    tip = round(_TIP * size.imag, 1) if shape == "hexagon" else 0.0
     return {
         "nodes": [
             {
@@ -57,12 +71,13 @@ def staged(model: Model, shape: str, numbers: bool, loops: bool, homes: Sequence
             }
             for k, (name, label, place) in enumerate(zip(model.variables, labels, places, strict=True))
         ],
-        "node": look | {"shape": shape, "tip": round(_TIP * size.imag, 1) * (shape == "hexagon")},
+        "node": look | {"shape": shape, "tip": tip},
         "loop": loop,
+        "loop_control": (size.imag / 2 + loop) / math.cos(math.radians(LOOP_SWEEP / 2)),
+        "loop_number_gap": _LOOP_NUMBER_GAP,
         "room": room,
         "spread": _WIDEST_SPREAD,
         "reach": [reach.real, reach.imag],
-        "number_at": _NUMBER_AT,
     }
 
 
@@ -73,60 +88,78 @@ def node_look(labels: Sequence[str], font: float) -> dict[str, float]:
     return {"width": round(width), "height": round(font * (2.2 + 0.5 * lines)), "font": font, "tint": _TINT}
 
 
+def stage_of(drawn: dict[str, Any], reach: complex) -> Stage:
+    """In pixels from the middle of the nodes, with position (1, 1) at `reach`."""
+    half = complex(drawn["node"]["width"], drawn["node"]["height"]) / 2
+    centres = tuple(to_pixels(node["position"], reach) for node in drawn["nodes"])
+    loops = []
+    if drawn["loop"]:
+        number_room = _LOOP_NUMBER_GAP if drawn["numbers"] else 0
+        loop = complex(_LOOP_HALF_WIDTH, drawn["loop"] / 2 + number_room)
+        for centre, node in zip(centres, drawn["nodes"], strict=True):
+            loops.append((centre + 1j * node["loop_side"] * (half + loop).imag, loop))
+    sources = []
+    if "outside" in drawn:
+        outside = drawn["outside"]
+        tags_end = -(reach + half).real - outside["gutter"] + outside["node"]["width"]
+        sources = [complex(tags_end, tag["y"] * reach.imag) for tag in outside["nodes"]]
+    bounds = reach + half + complex(EDGE_ROOM, drawn["room"])
+    return Stage(centres, half, drawn["node"]["tip"], bounds, tuple(loops), tuple(sources))
+
+
+def to_pixels(position: Sequence[float], reach: complex) -> complex:
+    return complex(position[0] * reach.real, position[1] * reach.imag)
+
+
 def with_routes(drawn: dict[str, Any]) -> dict[str, Any]:
     """With `least`, and by cell the `bends` and `number_places` of the arrows of all frames.
 
     A bend is a curve's control point: a position, and then pixels to the arrow's right. A number's place is a
     share of the curve, and by how many pixels the curve is shorter than the way between its nodes.
     """
-    nodes, outside = drawn["nodes"], drawn.get("outside", {"nodes": [], "arrows": [], "gutter": 0})
-    p, places = len(nodes), as_points([node["position"] for node in nodes])
+    nodes = drawn["nodes"]
+    outside = drawn.get("outside", {"arrows": [], "gutter": 0})
+    p = len(nodes)
+    across, down = drawn["reach"]
     # A node may have been dragged out of the row that two nodes stand in.
-    reach = complex(drawn["reach"][0], max(drawn["reach"][1], 70 * bool(places.imag.any())))
-    half = complex(drawn["node"]["width"], drawn["node"]["height"]) / 2
-    bounds = reach + half + complex(EDGE_ROOM, drawn["room"])
-    centres = (places.real * reach.real + 1j * places.imag * reach.imag).tolist()
-    loop = complex(_LOOP_HALF_WIDTH, drawn["loop"] / 2 + 7 * drawn["numbers"])
-    loops = tuple(
-        (centre + 1j * node["loop_side"] * (half + loop).imag, loop)
-        for centre, node in zip(centres, nodes, strict=True)
-        if drawn["loop"]
-    )
-    left = -(reach + half).real - outside["gutter"]
-    sources = tuple(
-        complex(left + outside["node"]["width"], each["y"] * reach.imag) for each in outside["nodes"]
-    )
-    stage = Stage(tuple(centres), half, drawn["node"]["tip"], bounds, loops, sources)
+    if any(node["position"][1] for node in nodes):
+        down = max(down, 70)
+    reach = complex(across, down)
+    stage = stage_of(drawn, reach)
 
     cells = np.unique(untyped(drawn["cells"])[untyped(drawn["values"]) != 0]).tolist()
-    inner = [(cell % p, cell // p) for cell in cells if cell % (p + 1)]
+    inner = [(cell % p, cell // p) for cell in cells if cell % p != cell // p]
     outer = [(p + arrow["node"], arrow["outcome"]) for arrow in outside["arrows"]]
     found = routes(stage, (*inner, *outer), drawn["numbers"])
 
     def position(pixels: complex) -> Place:
         return round(pixels.real / reach.real, 3), round(pixels.imag / reach.imag, 3)
 
-    bends = {str(cell): (*nodes[cell % p]["position"], 0.0) for cell in cells}
     # A bend around other nodes must grow with the box. One that only parts two arrows need not.
-    bends_grow, number_places = p > _MOST_IN_CORNERS, {}
+    bends_grow = p > _MOST_IN_CORNERS
+    bends = {str(cell): (*nodes[cell % p]["position"], 0.0) for cell in cells}
+    number_places = {}
     for (cause, outcome), route in zip(inner, found, strict=False):
-        cell, on_way = (
-            str(outcome * p + cause),
-            centres[cause] + route.along * (centres[outcome] - centres[cause]),
-        )
-        bends[cell] = (*position(route.control), 0) if bends_grow else (*position(on_way), route.aside)
+        cell = str(outcome * p + cause)
+        if bends_grow:
+            bends[cell] = (*position(route.control), 0)
+        else:
+            on_the_way = stage.nodes[cause] + route.along * (stage.nodes[outcome] - stage.nodes[cause])
+            bends[cell] = (*position(on_the_way), route.aside)
         number_places[cell] = round(route.number_at, 2), round(route.hidden)
-    arrows = [
-        arrow | {"via": position(route.control) if route.aside else None}
-        for arrow, route in zip(outside["arrows"], found[len(inner) :], strict=True)
-    ]
-    return drawn | {
-        "least": [math.ceil(2 * bounds.real + outside["gutter"]), math.ceil(2 * bounds.imag)],
+    routed = drawn | {
+        "least": [math.ceil(2 * stage.bounds.real + outside["gutter"]), math.ceil(2 * stage.bounds.imag)],
         "bends": bends,
         "bends_grow": bends_grow,
         "number_places": number_places,
-        **({"outside": outside | {"arrows": arrows}} if sources else {}),
     }
+    if stage.sources:
+        arrows = [
+            arrow | {"via": position(route.control) if route.aside else None}
+            for arrow, route in zip(outside["arrows"], found[len(inner) :], strict=True)
+        ]
+        routed["outside"] = outside | {"arrows": arrows}
+    return routed
 
 
 def _labels(names: Sequence[str]) -> tuple[list[str], dict[str, float]]:
