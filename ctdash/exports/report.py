@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctdash.analysis.bands import drift_intervals, effect_bands, has_bands
-from ctdash.analysis.dynamics import curve_grid, dynamics, natural_range
+from ctdash.analysis.dynamics import curve_grid, dynamics, first_interval, natural_range
 from ctdash.analysis.effects import effects
 from ctdash.analysis.inputs import input_effects
 from ctdash.analysis.targets.levers import Levers, lever_scenario, levers
@@ -28,8 +28,10 @@ from ctdash.parallel import Progress, part_of, reporting
 from ctdash.results.advice import rankings
 from ctdash.results.advice.path import path_figure, path_rows
 from ctdash.results.advice.scenarios import Story, scenario_doubt, story
+from ctdash.results.of_model.centrality import report_table
 from ctdash.results.of_model.drift import mechanism
 from ctdash.results.question import EffectPath, Question
+from ctdash.results.table import Table
 from ctdash.wording import levers as lever_words
 from ctdash.wording.effects import dynamics_sentence, lagged_sentences, points_sentence, rate_unit
 from ctdash.wording.inputs import (
@@ -120,6 +122,7 @@ def report_on(model: Model, question: Question, progress: Progress | None = None
             for scenario, told in zip(scenarios, stories, strict=True)
         ],
         path=_path(model, question),
+        statistics=_statistics(model, question),
         most_curves=MOST_VARIABLE_CURVES,
         assumptions=ASSUMPTIONS,
     )
@@ -180,6 +183,14 @@ def _path(model: Model, question: Question) -> dict[str, Any] | str:
         "points": points_sentence(model, model.index(split.cause), model.index(split.outcome)),
         "warning": WHAT_IF if model.edited else "",
     }
+
+
+def _statistics(model: Model, question: Question) -> Table | None:
+    """At the path's Δt, or else at the one that Explore starts with."""
+    try:
+        return report_table(model, question.dt or first_interval(natural_range(model)))
+    except TooLargeError:
+        return None
 
 
 def _story(model: Model, scenario: Scenario, end: float) -> Story | str:
