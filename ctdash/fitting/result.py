@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ctdash.analysis.bands import Band
 from ctdash.analysis.comparing.contrasts import Contrast
 from ctdash.fitting.options import FitOptions
 from ctdash.fitting.shown.group import Group, PersonModels
@@ -33,11 +34,13 @@ class Parameters(Tabular):
     Attributes:
         labels: such as "drift: Stress → Anxiety", "diffusion: Stress, Anxiety" or "mean: Stress".
         covariance: of the estimates; None if the information matrix is singular.
+        intervals: the 95% interval of each; None likewise.
     """
 
     labels: tuple[str, ...]
     estimates: Array
     covariance: Array | None
+    intervals: Band | None
 
     @property
     def standard_errors(self) -> Array:
@@ -47,8 +50,16 @@ class Parameters(Tabular):
         return np.sqrt(np.diag(self.covariance))
 
     def to_frame(self) -> DataFrame:
+        unknown = np.full(len(self.labels), np.nan)
+        band = self.intervals or Band(unknown, unknown)
         return tidy_frame(
-            {"parameter": self.labels}, {"estimate": self.estimates, "se": self.standard_errors}
+            {"parameter": self.labels},
+            {
+                "estimate": self.estimates,
+                "se": self.standard_errors,
+                "lower": band.lower,
+                "upper": band.upper,
+            },
         )
 
 
@@ -92,6 +103,7 @@ class Fit(Pictured):
     where the model has no such part.
 
     Attributes:
+        model: with `draws` and `momentary` by the default method, or a `covariance` by maximum likelihood.
         options: as asked for, with `method`, `traits` and `start` resolved.
         minus2ll: at the estimate. Only maximum likelihood minimises it, so compare AIC and BIC only there.
         converged: whether the search ended at an optimum.
@@ -108,12 +120,15 @@ class Fit(Pictured):
         initial_by_slope_covariance: [first state, intercept].
         trend_origin: the time at which the trend adds nothing: the origin, or else the earliest time.
         findings, held_out: what the data show, and how well their last quarter is forecast; with priors only.
+            A pooled fit has no `held_out`.
         length_needed: the multiple of these data that would show a link in half of the cases, if there is any.
         group: how the persons differ, where they are pooled. The model is then the typical person's.
         contrasts: of each phase against the first.
-        own_share: with a cohort, how much of the "levels", "rates" and "links" comes from the person's own diary.
+        own_share: with a cohort, how much of the "levels", "rates" and "links" comes from the person's own diary,
+            from 0 to 1.
         verdict: whether it can be trusted, once that has been assessed.
-        left_out, notes, choices: those of the series, on a fit that comes from `ctdash.fit`.
+        n_rows, left_out: how many rows were used, and (reason, rows) for those that were not.
+        notes, choices: how the data was read.
         unusable: by id, why a person was left out.
     """
 
@@ -163,7 +178,7 @@ class Fit(Pictured):
 
     @cached_property
     def persons(self) -> Mapping[str, Model]:
-        """Each person's model, by id. Where all share one, it is that one."""
+        """Each person's model, by id, made when first asked for. Where all share one, it is that one."""
         return PersonModels(tuple(self.forecaster.clock.beginnings), self._person)
 
     def _person(self, position: int) -> Model:
@@ -187,10 +202,23 @@ class Fit(Pictured):
         return self.minus2ll + math.log(self.n_rows) * self.n_parameters
 
     def to_frame(self) -> DataFrame:
+        """Each free `parameter`, with its `estimate`, its `se` and its 95% interval from `lower` to `upper`.
+
+        By the default method these are the SD and the percentiles of the posterior's draws; for a pooled fit, of
+        the typical person. A variance that the data hardly inform can be estimated below its interval.
+
+        By maximum likelihood the interval is the estimate ± 1.96 standard errors; for a variance, the square of
+        that interval for its SD. With several persons it is clustered by person, like every interval and band,
+        while `se` stays the classical one that other programs print. All three are NaN unless `identified`.
+        """
         return self.parameters.to_frame()
 
     def predict(self, frame: DataFrame | str | os.PathLike[str] | Series) -> Forecasts:
-        """For any rows of the fitted persons, also later ones, in the columns that were fitted."""
+        """For any rows of the fitted persons, also later ones, in the columns that were fitted.
+
+        Each row with a time and a value is forecast from that person's earlier rows in the frame. No odd row is
+        left out, and `since`, `until` and `where` are ignored.
+        """
         series = frame if isinstance(frame, Series) else self._read(frame)
         if series.variables != self.model.variables:
             raise InputError("The data has other variables than the fit. Give the columns that were fitted.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ctdash.analysis.bands import percentiles
+from ctdash.analysis.bands import Band, normal_band, percentiles
 from ctdash.analysis.dynamics import is_stable
 from ctdash.analysis.sampling import covariance_root
 from ctdash.fitting.engine.blocks.course import Inputs
@@ -25,6 +25,14 @@ from ctdash.model.limits import MAX_MAGNITUDE
 _SINGULAR_DRIFT = 1e10
 _COMPLEX_STEP = 1e-30
 _IN_THE_MODEL = ("drift", "diffusion", "momentary", "input_effects", "input_passing")
+# Covariance matrices, and a vector of variances.
+_WITH_VARIANCES = (
+    "diffusion",
+    "trait_covariance",
+    "slope_covariance",
+    "initial_covariance",
+    "measurement_variances",
+)
 # Forecasts average over this many draws.
 _FORECAST_DRAWS = 40
 
@@ -45,13 +53,15 @@ def likelihood_fit(
         return layout.report(parts, replace(problem.units, invertible=invertible))
 
     fields, listed = fields_at(point.vector), layout.listed(settles)
-    covariance, uncertainty = None, dict[str, Any]()
+    covariance = intervals = None
+    uncertainty: dict[str, Any] = {}
     if point.covariance is not None:
         moved = fields_at(point.vector + 1j * _COMPLEX_STEP * np.eye(layout.size))
         slopes = _cells(moved, listed).imag / _COMPLEX_STEP
         of_drift = moved["drift"].imag.reshape(layout.size, -1) / _COMPLEX_STEP
         clustered = clusters.covariance(point.covariance) if clusters else point.covariance
         covariance, errors = _carried(point.covariance, slopes), np.diag(_carried(point.covariance, of_drift))
+        intervals = _wald_intervals(problem, fields, listed, covariance, _carried(clustered, slopes))
         uncertainty = {
             "covariance": _carried(clustered, of_drift),
             "drift_se": np.sqrt(errors).reshape(drift.shape),
@@ -62,7 +72,7 @@ def likelihood_fit(
             of_effects = moved["input_effects"].imag.reshape(layout.size, -1) / _COMPLEX_STEP
             errors = np.sqrt(np.diag(_carried(clustered, of_effects))).reshape(errors.shape)
         uncertainty["inputs"] = _inputs(problem, fields, None, errors)
-    parameters = _parameters(problem, fields, listed, covariance)
+    parameters = _parameters(problem, fields, listed, covariance, intervals)
     return _fit(
         problem,
         fields,
@@ -80,6 +90,7 @@ def likelihood_fit(
 def bayes_fit(problem: Problem, drawn: Drawn) -> Fit:
     (model, fields, draws), listed = bayes_model(problem, drawn), problem.layout.listed(True)
     strain = problem.layout.parts(drawn.estimate)["strain"]
+    parameter_draws = _cells(draws, listed)
     return _fit(
         problem,
         fields,
@@ -88,7 +99,9 @@ def bayes_fit(problem: Problem, drawn: Drawn) -> Fit:
         converged=drawn.converged,
         identified=True,
         several_optima=False,
-        parameters=_parameters(problem, fields, listed, np.cov(_cells(draws, listed).T)),
+        parameters=_parameters(
+            problem, fields, listed, np.cov(parameter_draws.T), percentiles(parameter_draws)
+        ),
         forecaster=Forecaster.of(problem, drawn.estimate[None], drawn.mixed[:_FORECAST_DRAWS]),
     )
 
@@ -159,15 +172,47 @@ def _cells(fields: Parts, listed: list[Listed]) -> Array:
     return np.concatenate([fields[each.field][..., each.cells] for each in listed], axis=-1)
 
 
+def _wald_intervals(
+    problem: Problem, fields: Parts, listed: list[Listed], classical: Array, clustered: Array
+) -> Band:
+    """From the two covariances of the listed parameters.
+
+    A variance's interval is the square of its SD's, because its own standard error vanishes as it nears 0. So do
+    the persons' scores, and hence clustering may only widen that interval.
+    """
+    estimates, errors = _cells(fields, listed), np.sqrt(np.diag(clustered))
+    band = normal_band(estimates, errors)
+    is_variance = [
+        each.field in _WITH_VARIANCES and cell[0] == cell[-1]
+        for each in listed
+        for cell in np.argwhere(each.cells)
+    ]
+    variance_errors = np.maximum(errors, np.sqrt(np.diag(classical)))
+    excess = estimates - _floors(problem, fields, listed)
+    sds = np.sqrt(np.where(excess > 0, excess, np.nan))
+    of_sds = normal_band(sds, variance_errors / (2 * sds))
+    lower = np.fmax(of_sds.lower, 0) ** 2
+    upper = estimates - excess + of_sds.upper**2
+    return Band(np.where(is_variance, lower, band.lower), np.where(is_variance, upper, band.upper))
+
+
+def _floors(problem: Problem, fields: Parts, listed: list[Listed]) -> Array:
+    """The tiny amounts that the likelihood adds to variances, which are all that is left where the parameters are 0."""
+    layout = problem.layout
+    parts = layout.parts(np.zeros(layout.size), before=StationarySpread)
+    floors = layout.report(parts, replace(problem.units, invertible=False))
+    return _cells({name: floors.get(name, np.zeros_like(value)) for name, value in fields.items()}, listed)
+
+
 def _parameters(
-    problem: Problem, fields: Parts, listed: list[Listed], covariance: Array | None
+    problem: Problem, fields: Parts, listed: list[Listed], covariance: Array | None, intervals: Band | None
 ) -> Parameters:
     def label(kind: str, cell: Any) -> str:
         variables = [problem.series.variables[k] for k in (cell if " by " in kind else cell[::-1])]
         return f"{kind}: {(' → ' if kind == 'drift' else ', ').join(variables)}"
 
     labels = tuple(label(each.label, cell) for each in listed for cell in np.argwhere(each.cells))
-    return Parameters(labels, _cells(fields, listed), covariance)
+    return Parameters(labels, _cells(fields, listed), covariance, intervals)
 
 
 def _model(problem: Problem, fields: Parts, how: str, uncertainty: dict[str, Any]) -> Model:

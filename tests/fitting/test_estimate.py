@@ -126,7 +126,7 @@ def test_two_waves_identify_neither_traits_nor_measurement_error(options, p, see
     values = diaries(seed, p, 300, 2).values.reshape(300, 2, p)
     fit = fit_series(as_series(np.tile([0, 1], (300, 1)), values), options, quick=True)
     assert not fit.identified and fit.model.drift_se is None and fit.model.covariance is None
-    assert fit.to_frame()["se"].isna().all()
+    assert fit.to_frame()[["se", "lower", "upper"]].isna().all(axis=None)
 
 
 def test_implied_covariance_has_later_values_in_its_rows():
