@@ -1,14 +1,29 @@
 """Continuous-time network models. Matrices are indexed [outcome, predictor] throughout."""
 
-from ctdash.analysis.bands import centrality_bands, effect_bands, lagged_bands
-from ctdash.analysis.centrality import centrality
-from ctdash.analysis.comparing.contrasts import contrast
-from ctdash.analysis.comparison import compare
-from ctdash.analysis.discrete import discrete_centrality
-from ctdash.analysis.dynamics import dynamics, natural_range
-from ctdash.analysis.effects import effects, lagged_effects
-from ctdash.analysis.inputs import input_effects
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ctdash.analysis.bands import (
+    Band,
+    CentralityBands,
+    EffectBands,
+    Estimated,
+    LaggedBands,
+    centrality_bands,
+    effect_bands,
+    lagged_bands,
+)
+from ctdash.analysis.centrality import Centrality, centrality
+from ctdash.analysis.comparing.contrasts import Contrast, contrast
+from ctdash.analysis.comparison import Comparison, compare
+from ctdash.analysis.discrete import DiscreteCentrality, discrete_centrality
+from ctdash.analysis.dynamics import Dynamics, dynamics, natural_range
+from ctdash.analysis.effects import LaggedEffects, PathEffects, effects, lagged_effects
+from ctdash.analysis.inputs import InputEffects, input_effects
 from ctdash.analysis.interventions import (
+    ScenarioBands,
+    SummaryBands,
+    Trajectories,
     fluctuation,
     intervene,
     press_response,
@@ -16,19 +31,19 @@ from ctdash.analysis.interventions import (
     scenario_bands,
     summary_bands,
 )
-from ctdash.analysis.landmarks import landmarks, peak_time_band
+from ctdash.analysis.landmarks import Landmarks, landmarks, peak_time_band
 from ctdash.analysis.rescaling import convert_time, standardize
 from ctdash.analysis.sampling import Design, simulate
 from ctdash.analysis.scenarios.exercises import Exercise
-from ctdash.analysis.scenarios.summary import summarize
-from ctdash.analysis.targets.levers import levers
-from ctdash.analysis.targets.rankings import targets
-from ctdash.discovery.discover import discover
+from ctdash.analysis.scenarios.summary import Summary, summarize
+from ctdash.analysis.targets.levers import Levers, levers
+from ctdash.analysis.targets.rankings import Targets, targets
+from ctdash.discovery.discover import Discovery, discover
 from ctdash.discovery.inputs import SearchOptions
 from ctdash.discovery.stability import link_stability
-from ctdash.discovery.structure.modules import find_modules
-from ctdash.discovery.structure.properties import network_properties
-from ctdash.discovery.structure.robustness import weak_points
+from ctdash.discovery.structure.modules import Modules, find_modules
+from ctdash.discovery.structure.properties import Properties, network_properties
+from ctdash.discovery.structure.robustness import WeakPoints, weak_points
 from ctdash.examples import example
 from ctdash.exports.model_file import save_cohort, save_model
 from ctdash.exports.paper.bundle import save_bundle
@@ -36,8 +51,12 @@ from ctdash.exports.report import report
 from ctdash.exports.schedule import save_schedule
 from ctdash.exports.sharing import shareable
 from ctdash.fitting.api import fit, fit_each, fit_split, lingering_over_time, pool, refit
-from ctdash.fitting.planning.experiment import plan_experiment
-from ctdash.fitting.planning.study import plan_study
+from ctdash.fitting.planning.experiment import ExperimentPlan, plan_experiment
+from ctdash.fitting.planning.study import StudyPlan, plan_study
+from ctdash.fitting.result import Fit, Forecasts
+from ctdash.fitting.shown.findings import Findings
+from ctdash.fitting.shown.group import Group
+from ctdash.fitting.shown.verdict import Verdict
 from ctdash.lessons.aliasing import alias, aliasing_limit
 from ctdash.lessons.blending import blend
 from ctdash.lessons.change_curves import expected_change
@@ -54,6 +73,8 @@ from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model, Profile, TooLargeError
 from ctdash.model.estimates import Estimates
 from ctdash.model.inputs import Input
+from ctdash.model.network import Network
+from ctdash.model.saved.cohort import Cohort
 from ctdash.model.scenario import Press, Pulse, Scenario
 from ctdash.model.version import VERSION
 from ctdash.readers import read_model
@@ -64,19 +85,80 @@ from ctdash.results.catalogue import tables
 
 __version__ = VERSION
 
+# These result types load when they are first used, so that the command line starts quickly.
+_LATE = {
+    "Expectation": "ctdash.fitting.follow_up.expectation",
+    "Fits": "ctdash.fitting.several",
+    "Lingering": "ctdash.fitting.follow_up.lingering",
+    "PooledModels": "ctdash.fitting.pooling.studies",
+    "Refit": "ctdash.fitting.follow_up.refit",
+}
+
+if TYPE_CHECKING:
+    from ctdash.fitting.follow_up.expectation import Expectation
+    from ctdash.fitting.follow_up.lingering import Lingering
+    from ctdash.fitting.follow_up.refit import Refit
+    from ctdash.fitting.pooling.studies import PooledModels
+    from ctdash.fitting.several import Fits
+else:
+
+    def __getattr__(name: str) -> type:
+        if name not in _LATE:
+            raise AttributeError(f"module 'ctdash' has no attribute {name!r}")
+        return getattr(import_module(_LATE[name]), name)
+
+
 __all__ = [
+    "Band",
+    "Centrality",
+    "CentralityBands",
+    "Cohort",
+    "Comparison",
+    "Contrast",
     "Design",
+    "Discovery",
+    "DiscreteCentrality",
+    "Dynamics",
+    "EffectBands",
+    "Estimated",
     "Estimates",
     "Exercise",
+    "Expectation",
+    "ExperimentPlan",
+    "Findings",
+    "Fit",
+    "Fits",
+    "Forecasts",
+    "Group",
     "Input",
+    "InputEffects",
     "InputError",
+    "LaggedBands",
+    "LaggedEffects",
+    "Landmarks",
+    "Levers",
+    "Lingering",
     "Model",
+    "Modules",
+    "Network",
+    "PathEffects",
+    "PooledModels",
     "Press",
     "Profile",
+    "Properties",
     "Pulse",
+    "Refit",
     "Scenario",
+    "ScenarioBands",
     "SearchOptions",
+    "StudyPlan",
+    "Summary",
+    "SummaryBands",
+    "Targets",
     "TooLargeError",
+    "Trajectories",
+    "Verdict",
+    "WeakPoints",
     "alias",
     "aliasing_limit",
     "blend",

@@ -71,7 +71,8 @@ def landmarks(
 ) -> Landmarks:
     """Search Φ(Δt)[outcome, cause] between Δt = 0 and `end`, for each (cause, outcome) in `pairs`.
 
-    By default, all pairs are searched over the model's natural range.
+    By default, all pairs are searched over the model's natural range. An oscillation is followed for about 1,500
+    periods, and above 31 variables for fewer, down to about 150 at 100 variables.
     """
     end = natural_range(model) if end is None else as_range_end(end)
     if pairs is None:

@@ -21,7 +21,7 @@ EXAMPLES: dict[str, str] = {key: _arguments(key)["name"] for key in _MENU_ORDER}
 
 
 def example(key: str) -> Model:
-    """The built-in model with this key in `EXAMPLES`."""
+    """A built-in model: "stress", "one-person", "one-person-bayes", "aspirin", "chain", "oscillator" or "blank"."""
     if key not in EXAMPLES:
         raise InputError(f"There is no example {str(key)[:30]!r}. Choose from: {', '.join(EXAMPLES)}.")
     return from_document(_arguments(key))

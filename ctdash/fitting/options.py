@@ -10,26 +10,7 @@ from ctdash.model.saved.cohort import Cohort
 
 @dataclass(frozen=True)
 class FitOptions:
-    """The default is a stationary model for one person, and a pooled one for several.
-
-    Attributes:
-        traits: whether persons differ in their equilibrium. None: if there are several.
-        start: whether each person starts in their stationary distribution, or the first state is free.
-            None: stationary for few persons, and otherwise whichever has the lower BIC.
-        measurement_error: each variable is measured with its own independent error.
-        dynamic_error: False fixes the diffusion at 0.
-        origin: a time that all persons share, such as an age, at which the first state is defined.
-        intercept: False fixes the intercept at 0, as in a proportional change model.
-        zeros: (cause, outcome) pairs whose drift is fixed at 0.
-        trend: each variable's level also changes linearly with time.
-        standardize: by each variable's sample mean and SD, over all rows.
-        method: "bayes" has priors and a momentary part, and weighs a rhythm and a slow change by their
-            evidence. "ml" is maximum likelihood. None: "bayes", unless another option needs "ml".
-        seed: of the posterior's draws.
-        shared: whether several persons share one drift and noise, instead of being pooled. None: they do under
-            maximum likelihood, without traits, with a free start, with few waves, or if pooling would be too large.
-        cohort: what is known beforehand from similar persons.
-    """
+    """The default is a stationary model for one person, and a pooled one for several. `ctdash.fit` explains each field."""
 
     traits: bool | None = None
     start: Literal["stationary", "free"] | None = None

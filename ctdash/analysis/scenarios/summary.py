@@ -48,6 +48,7 @@ class Summary(Tabular):
 
 
 def summarize(model: Model, scenario: ScenarioLike, end: float) -> Summary:
+    """How much a scenario changes each variable, and for how long, relative to doing nothing."""
     scenario, end = as_scenario(model, scenario), as_range_end(end)
     change = _Change(model, scenario, end, levered_drift(model, levers_of(model, scenario)))
     grid = search_grid(model, change.solution.schedule, end)

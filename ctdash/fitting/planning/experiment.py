@@ -109,10 +109,14 @@ def plan_experiment(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> ExperimentPlan:
-    """`candidates` are such as {"Worry": 15}: how many scale points an exercise should improve each target by.
+    """A randomised schedule of exercises, and the days that it takes to tell which helps the other variables most.
 
-    The answer is that of `levers(...).others`, by default over `natural_range`. `start` and `seed` only
-    change the schedule.
+    Args:
+        candidates: such as {"Worry": 15}: how many scale points an exercise should improve each target by.
+            An `Exercise` can also have a name.
+        horizon, outcome: of the answer, which is that of `levers(...).others`; by default over `natural_range`.
+        slots: a day, each for an exercise or rest.
+        start, seed: the first day, by default tomorrow, and the random order. They only change the schedule.
     """
     schedule = random_schedule(model, candidates, design, slots, start, seed)
     _require_plannable(model, design)

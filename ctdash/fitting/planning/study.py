@@ -83,7 +83,11 @@ def plan_study(
     *,
     method: Literal["bayes", "ml"] = "bayes",
 ) -> StudyPlan:
-    """Take the model as the truth. Targets are ranked as by `targets`, by default over `natural_range`."""
+    """What a study of this design would find, from `refits` simulated ones that take the model as the truth.
+
+    Each is fitted by `method`. Targets are ranked as by `targets`, for all variables or one `outcome`, over a
+    `horizon` that is `natural_range` by default.
+    """
     refits = as_count(refits, "The number of refits", 2, MAX_REFITS)
     _require_plannable(model, design, refits)
     model = replace(model, **WITHOUT_EVIDENCE, scenarios=())

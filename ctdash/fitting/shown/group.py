@@ -48,7 +48,8 @@ class Group(Tabular):
         draws: [person, draw, outcome, cause], a few for overviews. `Fit.persons` has many more.
         level_sds: [variable], the SD of the levels over persons.
         between: [variable, variable], the partial correlations of the persons' levels.
-        contrasts: for each predictor, each category against the first, or a high value against a low one.
+        contrasts: for each predictor, each category against the first, or for a number one SD above its
+            mean against one below.
         cohort: the group as a prior for a new person; None with too few persons for any item, or with effects fixed at 0.
     """
 

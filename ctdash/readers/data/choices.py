@@ -47,40 +47,9 @@ class SeveralPersonsError(InputError):
 
 @dataclass(frozen=True)
 class DataChoices:
-    """Plain values, so that `DataChoices(**json.loads(...))` restores them. Column names match in any case.
+    """Plain values, so that `DataChoices(**json.loads(...))` restores them.
 
-    Attributes:
-        time: one column of timestamps, epoch seconds or milliseconds, or plain numbers; or a date or day
-            number, and with it the time of day, the beep number, the part of the day, or the hour and the minute.
-        variables: the columns to fit.
-        id: the column that tells persons apart.
-        dates: how to read 03/04/2024.
-        time_unit: what timestamps are converted to (hours by default); the label of plain numbers.
-        beep_hours: the hours between beeps, for day and beep numbers.
-        missing: codes for a missing value, besides the usual ones.
-        since, until: the first and last date or number to keep.
-        where, keep: a column, and the values in it whose rows are kept.
-        keep_odd: True uses every repeated answer, stray date and mistyped score; row numbers use those.
-        scales: (name, (lowest, highest)), or a dict of these. None says that a variable is no rating.
-        merge: (name, items), or a dict of these: scores that are the mean of items. "-item" is reversed.
-            A name that is not among `variables` is added to them.
-        predictors: columns with one value for each person, such as their arm or their age.
-        categorical: columns whose numbers are only codes. Those with no other role are added to `predictors`.
-        events, conditions: columns of outside influences, with amounts, yes and no, or categories.
-        assigned: those that were assigned at random. One that has no other role is an event.
-        phase: a column whose values mark phases.
-        phase_starts: instead of that, the dates or numbers at which a new phase begins.
-        schedule: (time, exercise, target variable or "", person or "") for each assigned exercise.
-        row_order: instead of a time, each person's rows count as equal steps.
-        period: a column in each of whose values the days start again. One that is named so is found.
-        time_zone: of the local clock, such as "Europe/Amsterdam".
-        id_case: whether ids such as P1 and p1 are the "same" person, or "different" ones.
-        answers: for each scale in words, its answers from lowest to highest. One list will do for one scale.
-        rename: (column, name), or a dict of these: what variables are called in the model.
-        daily: (name, row), or a dict of these: a variable that is the same all day was answered at the day's
-            "first" or "last" report, or at "all" of them.
-        day_parts: (part, time of day), or a dict of these, such as {"morning": "8:30", "evening": 20}.
-        one_person: all rows are one person's, although a column seems to tell persons apart.
+    `ctdash.fit` explains each field. What it takes as a dict by name is kept here as (name, value) pairs.
     """
 
     time: tuple[str, ...] = ()

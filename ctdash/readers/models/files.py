@@ -32,10 +32,19 @@ def read_model(
     draws: str | os.PathLike[str] | None = None,
     residual: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """The model in a file, or in one `sheet` of it.
+    """The model in a file. A matrix that looks lagged needs either `lagged` or `drift`.
 
-    `diffusion`, `covariance`, `draws` and `residual` are second files, as in `with_files`. The other arguments
-    are those of `Reading.to_model`.
+    Args:
+        lagged: the matrix is Φ at this interval: a number in the time unit, or text such as "30 min".
+        drift: the matrix is a drift matrix, whatever it looks like.
+        transpose: its rows are the predictors, not the outcomes.
+        time_unit: of the drift and of `lagged`.
+        sheet: of a workbook, or the object in an R file.
+        diffusion: a file with the diffusion covariance, Q.
+        covariance: a file with the covariance of the matrix's estimates, for bands.
+        covariance_order: how that takes the cells, if it has no labels: by "rows" or "columns".
+        draws: instead, a file with draws of the matrix.
+        residual: with `lagged`, a file with the covariance of the residuals, which gives the diffusion.
     """
     if covariance is not None and transpose:
         raise InputError(
