@@ -112,7 +112,8 @@ def _by_delta_method(model: Model, covariance: Array) -> tuple[Array, str]:
     slopes = conversions.drift_slopes(model.drift, _interval(model))
     converted = slopes @ covariance @ slopes.T
     # A covariance that was printed with few decimals can leave a variance just below 0.
-    converted = np.where(np.outer(*2 * [np.diag(converted) > 0]), (converted + converted.T) / 2, 0.0)
+    varies = np.diag(converted) > 0
+    converted = np.where(np.outer(varies, varies), (converted + converted.T) / 2, 0.0)
     share = 0.0
     if covariance.any():
         plausible = drift_draws(replace(as_estimated(model), covariance=covariance))

@@ -19,7 +19,7 @@ def residual_covariance(drift: Array, diffusion: Array, dts: Array) -> Array:
     nothing cancels over long gaps as it does in Van Loan's block exponential. Any drift will do.
     """
     norm = max(float(np.abs(drift).sum(axis=-1).max()), 1e-100)
-    doublings = np.maximum(np.frexp(4 * norm * dts)[1], 0) * (dts > 0)
+    doublings = np.where(dts > 0, np.maximum(np.frexp(4 * norm * dts)[1], 0), 0)
     covariance = _over_short_steps(drift / norm, diffusion, np.ldexp(dts, -doublings), norm)
     with np.errstate(over="ignore", invalid="ignore"):
         for level in range(int(doublings[-1]), 0, -1):

@@ -101,7 +101,7 @@ def with_unobserved(figure: Figure, interval_range: tuple[float, float] | None) 
         for start, stop in spans
         if key.startswith("xaxis") and start < stop
     ]
-    meaning = "Grey strips: Δt beyond the intervals in the data." * bool(shapes)
+    meaning = "Grey strips: Δt beyond the intervals in the data." if shapes else ""
     return noted({**figure, "layout": {**layout, "shapes": shapes}}, meaning)
 
 

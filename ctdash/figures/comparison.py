@@ -31,8 +31,10 @@ def difference_networks(
         nodes = [
             node if k in shared else {**node, "colour": NEUTRAL} for k, node in enumerate(whole["nodes"])
         ]
-        unmatched = "Grey nodes are not in the reference, so are not compared." * (len(shared) < model.size)
-        return {**whole, "nodes": nodes, "note": f"{whole['note']} {unmatched}".strip()}
+        note = whole["note"]
+        if len(shared) < model.size:
+            note += " Grey nodes are not in the reference, so are not compared."
+        return {**whole, "nodes": nodes, "note": note.strip()}
 
     clear = embedded(found.drift.is_clear.astype(float)) > 0
     return drawn(found.drift, np.zeros(1), "hexagon", clear), drawn(

@@ -38,7 +38,7 @@ def lagged_figure(
     strength = (size.mean(axis=0) * np.eye(p) if own else size.max(axis=0) * (1 - np.eye(p))).ravel()
     if len(selection) == 1:
         outgoing = strength[selection[0] :: p]
-        outgoing += (outgoing > 0) * strength.max()
+        outgoing[outgoing > 0] += strength.max()
     cells = strongest(strength, MOST_EFFECT_CURVES)
     traces, dots = [], []
     for outcome, cause in (divmod(int(cell), p) for cell in cells):
@@ -82,7 +82,9 @@ def lagged_figure(
 
 
 def held_note(split: PathEffects) -> str:
-    return f"Direct: with {', '.join(split.mediators)} held." * bool(split.mediators)
+    if not split.mediators:
+        return ""
+    return f"Direct: with {', '.join(split.mediators)} held."
 
 
 def split_traces(
@@ -176,12 +178,18 @@ def trajectory_figure(
     moved = np.abs(trajectories.state).max(axis=0) + np.finfo(float).tiny
     moved[list(emphasised)] = np.inf
     shown = strongest(moved, MOST_VARIABLE_CURVES).tolist()
+    if has_scores(model):
+        y_title = "Score"
+    elif state_unit(model) == "SD":
+        y_title = "Difference from usual, in SDs"
+    else:
+        y_title = "Difference from usual"
     figure, _ = variable_figure(
         model.variables,
         dts,
         scores,
         model.time_unit,
-        "Score" if has_scores(model) else "Difference from usual" + ", in SDs" * (state_unit(model) == "SD"),
+        y_title,
         emphasised,
         "Time",
         omitted=[k for k in range(model.size) if k not in shown],
@@ -199,7 +207,7 @@ def trajectory_figure(
                 dash="dot",
             )
             figure["data"].append({**trace, "showlegend": False})
-    figure = noted(figure, "Thin dotted lines: doing nothing." * bool(untouched[:, shown].any()))
+    figure = noted(figure, "Thin dotted lines: doing nothing." if untouched[:, shown].any() else "")
     if fluctuation is not None:
         k, sds = fluctuation
         for side, sign in (("low", -1), ("high", 1)):

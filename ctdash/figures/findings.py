@@ -77,15 +77,16 @@ def rhythm_figure(found: Findings) -> Figure:
 
 def undirected_network(together: Estimated, model: Model) -> Network:
     """Partial correlations, as lines. Among many nodes, those that could be zero are left out."""
-    weights = np.tril(together.value, -1) * (~together.holds_zero | (model.size <= MOST_NODES_WITH_LOOPS))
+    is_large = model.size > MOST_NODES_WITH_LOOPS
+    weights = np.tril(together.value, -1)
+    if is_large:
+        weights[together.holds_zero] = 0
     band = Band(together.lower, together.upper)
     drawn = network(model, weights[None], np.zeros(1), "round-rectangle", (), band, undirected=True)
-    count, note = np.count_nonzero(weights), ""
-    if model.size > MOST_NODES_WITH_LOOPS:
-        note = (
-            f"The {min(count, strongest_count(model.size))} strongest of the lines that clearly differ from zero."
-            * bool(count)
-        )
+    note = ""
+    if is_large and weights.any():
+        count = min(np.count_nonzero(weights), strongest_count(model.size))
+        note = f"The {count} strongest of the lines that clearly differ from zero."
     return {**drawn, "note": note}
 
 

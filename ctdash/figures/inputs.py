@@ -67,7 +67,8 @@ def with_inputs(
     # Each node's best arrow comes before any second one.
     priority += 4 * (priority > 0) * (priority == priority.max(axis=1, keepdims=True))
     only_chosen = chosen is not None and wanted.sum() > MOST_INPUT_ARROWS
-    priority *= is_chosen if only_chosen else 1
+    if only_chosen:
+        priority = np.where(is_chosen, priority, 0.0)
     cells = strongest(priority[shown].ravel(), MOST_INPUT_ARROWS).tolist()
     labels = short_names([_short_name(model.inputs[k]) for k in shown], _LINE_WIDTH, lines=2)
     look, gaps = node_look(labels, _FONT), len(shown) - 1
@@ -144,5 +145,5 @@ def _shift_figure(found: InputEffects, position: int, emphasised: Sequence[int])
     ticks = [plain(name if len(name) <= letters else f"{name[: letters - 1]}…") for name in names]
     x_axis = axis("") | {"range": ends.tolist(), "zeroline": False, "showgrid": False, "tickangle": 0}
     figure = chart(traces, x_axis | {"tickvals": list(range(len(ticks))), "ticktext": ticks}, axis(_CHANGE))
-    figure["layout"]["meta"] = {"note": "Lines: 95% intervals." * bool(found.band)}
+    figure["layout"]["meta"] = {"note": "Lines: 95% intervals." if found.band else ""}
     return figure

@@ -8,7 +8,10 @@ from ctdash.figures.theme import FONT, HIGHLIGHT, NEGATIVE, POSITIVE
 DASHES = (7, 4)
 BORDER = 2
 INPUT_OUTLINE = ((-1, -1), (0.78, -1), (1, 0), (0.78, 1), (-1, 1))  # A tag that points at the variables.
-HALO_OPACITY, DOUBTFUL_OPACITY, UNTESTED_OPACITY, NUMBER_BACKING = 0.38, 0.4, 0.76, 0.9
+HALO_OPACITY = 0.38
+DOUBTFUL_OPACITY = 0.4
+UNTESTED_OPACITY = 0.76
+NUMBER_BACKING = 0.9
 
 _RULES: dict[str, dict[str, Any]] = {
     "node": {

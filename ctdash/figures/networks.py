@@ -162,7 +162,9 @@ def network(
     if len(selection) == 2:
         priority[:, selection[1] * p + selection[0]] = np.inf
     most = strongest_count(p) if arrows == "strongest" else _MOST_ARROWS_ON_REQUEST
-    per_frame = max(1, min(most + p * (p <= MOST_NODES_WITH_LOOPS), int((priority >= 0).sum(axis=1).max())))
+    if p <= MOST_NODES_WITH_LOOPS:
+        most += p
+    per_frame = max(1, min(most, int((priority >= 0).sum(axis=1).max())))
     cells = np.sort(np.argpartition(-priority, per_frame - 1, axis=1)[:, :per_frame], axis=1)
     values = np.take_along_axis(weights, cells, axis=1)
     values[np.take_along_axis(priority, cells, axis=1) < 0] = 0
@@ -211,12 +213,18 @@ def _notes(p: int, shown: Array, present: Array, arrows: Arrows, untestable: boo
     """What is hidden. Where that changes with Δt, `note` holds for all frames and `notes` has each frame's."""
 
     def note(count: int, total: int, about: str = "") -> str:
-        loops = p > MOST_NODES_WITH_LOOPS
-        lead = "No intervals here. " * untestable
-        if count == total and not about:
-            return (lead + "Self-loops are hidden." * loops).strip()
-        kind = "Arrows that could be zero" if arrows == "clear" else "Weak arrows"
-        return f"{lead}{kind}{' and self-loops' * loops} are hidden: {about}{count} of {total:,} shown."
+        hides_loops = p > MOST_NODES_WITH_LOOPS
+        sentences = []
+        if untestable:
+            sentences.append("No intervals here.")
+        if count != total or about:
+            hidden = "Arrows that could be zero" if arrows == "clear" else "Weak arrows"
+            if hides_loops:
+                hidden += " and self-loops"
+            sentences.append(f"{hidden} are hidden: {about}{count} of {total:,} shown.")
+        elif hides_loops:
+            sentences.append("Self-loops are hidden.")
+        return " ".join(sentences)
 
     if arrows != "clear" or len(shown) == 1:
         return {"note": note(shown.max(), present.max())}

@@ -28,7 +28,9 @@ def table_figure(frame: DataFrame, column: str | None, unit: str | None) -> Figu
     names = np.array([joint.join(map(str, row)) for row in frame[keys].to_numpy()])
     values = frame.reindex(columns=[column, f"{column}_lower", f"{column}_upper"]).to_numpy(float)
     if time and frame[time].nunique() > 1:
-        title = _TIMES[time] + f" ({unit_name(unit)})" * bool(unit)
+        title = _TIMES[time]
+        if unit:
+            title += f" ({unit_name(unit)})"
         return _curves(
             frame[time].to_numpy(float), values, names if keys else np.full(len(frame), column), title, column
         )
@@ -51,7 +53,7 @@ def _curves(times: Array, values: Array, names: np.ndarray, x_title: str, y_titl
             traces.insert(0, band | {"showlegend": bool(np.isnan(value).all())})
         if np.isfinite(value).any():
             traces.append(line(x, value, groups[k], colour))
-    bands = "Shaded: 95% bands." * bool(np.isfinite(values[:, 1]).any())
+    bands = "Shaded: 95% bands." if np.isfinite(values[:, 1]).any() else ""
     return noted(chart(traces, axis(x_title), axis(y_title)), bands, _hidden(len(shown), len(groups)))
 
 
@@ -74,8 +76,9 @@ def _bars(values: Array, names: np.ndarray, title: str) -> Figure:
         "range": [len(shown) - 0.5, -0.5],
     }
     figure = chart([bars, *whiskers], axis(title), axis("") | rows | {"zeroline": False, "showgrid": False})
-    return noted(figure, "Lines: 95% intervals." * bool(whiskers), _hidden(len(shown), len(names)))
+    intervals = "Lines: 95% intervals." if whiskers else ""
+    return noted(figure, intervals, _hidden(len(shown), len(names)))
 
 
 def _hidden(shown: int, total: int) -> str:
-    return f"The {shown} largest of {total:,} are shown." * (shown < total)
+    return f"The {shown} largest of {total:,} are shown." if shown < total else ""

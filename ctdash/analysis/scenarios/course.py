@@ -15,7 +15,10 @@ class Course:
     """
 
     def __init__(self, grid: Array, values: Array, slopes: Array, smooth: np.ndarray) -> None:
-        self.grid, self.values, self.slopes, self.smooth = grid, values, slopes, smooth
+        self.grid = grid
+        self.values = values
+        self.slopes = slopes
+        self.smooth = smooth
         signs = np.sign(slopes)
         steps, curves = np.nonzero((signs[:-1] * signs[1:] < 0) & smooth[:, None])
         before, after, width = (steps, curves), (steps + 1, curves), np.diff(grid)[steps]

@@ -371,8 +371,9 @@ def _rankings(model: Model, goal: Goal, barred: list[str]) -> list[Ranking]:
 def _ranking(model: Model, goal: Goal, kind: str, gains: Array, free: Array, barred: list[str]) -> Ranking:
     score = _scores(gains, goal)
     pushes = np.where(~goal.valued & (score < 0) & (kind != "hold"), -1.0, 1.0)
-    score, gains = score * pushes + 0.0, np.where(np.isfinite(gains), gains * pushes[:, None], np.nan)
-    lowering = -np.sign(goal.scale) * (kind != "hold")
+    score = score * pushes + 0.0
+    gains = np.where(np.isfinite(gains), gains * pushes[:, None], np.nan)
+    lowering = np.zeros(model.size) if kind == "hold" else -np.sign(goal.scale)
     reasons = tuple(reason or _flaw(value) for reason, value in zip(barred, score, strict=True))
     eligible = np.array(reasons) == ""
     order = sorted(best_first(score), key=lambda k: not eligible[k])

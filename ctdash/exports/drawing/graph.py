@@ -44,7 +44,7 @@ def draw(graph: dict[str, Any], least_width: float, lead: str) -> Picture:
         beside = complex(node["label_x"], node["label_y"])
         add_label(sheet, xml_text(node["label"]).split("\n"), centre + beside, FONT_SIZE, bbox=backing)
     has_modules = any(node["colour"] != NO_MODULE for node in nodes)
-    colours = "Colours are modules; grey nodes are in none." * has_modules
+    colours = "Colours are modules; grey nodes are in none." if has_modules else ""
     picture.add_note(lead, graph.get("note", ""), "Larger nodes have more links.", colours)
     used = {look for *_, look in links}
     # Plain arrows alone need no key, and may have been given rather than learned.

@@ -33,8 +33,8 @@ def draw(figure: Figure, width: float, lead: str) -> Picture:
             axes = picture.add_box(
                 left + wide * start, top + tall * (1 - high), wide * (end - start), tall * (high - low)
             )
-            x_labels = Labels.wrapping(x.texts * (row == len(ys) - 1), width)
-            y_labels = Labels.wrapping(y.texts * (column == len(xs) - 1), width)
+            x_labels = Labels.wrapping(x.texts if row == len(ys) - 1 else [], width)
+            y_labels = Labels.wrapping(y.texts if column == len(xs) - 1 else [], width)
             own = [trace for trace in traces if (trace["xaxis"], trace["yaxis"]) == (x_name, y_name)]
             set_up(axes, x, y, x_labels, y_labels, is_bare=not own)
             axes.set_frame_on(True)

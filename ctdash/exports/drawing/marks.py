@@ -27,23 +27,41 @@ class Stroke:
 
     def parts(self, curve: np.ndarray, unit: float = 1) -> list[Artist]:
         """The shaft along `curve`, and the head at its end. `unit` is a pixel's length there."""
-        tip, length = curve[-1], unit * (7 + 1.1 * self.width) * (self.head != "none")
-        neck = np.flatnonzero(np.abs(curve - tip) >= length).max(initial=0)
-        wing, notch = 0.5j * (tip - curve[neck]), [(tip + curve[neck]) / 2] * (self.head == "open")
-        shaft = np.r_[curve[: neck + 1], notch]
-        look: dict[str, Any] = {"color": self.colour, "alpha": self.opacity, "solid_capstyle": "butt"}
-        line = Line2D(
-            shaft.real, shaft.imag, linewidth=POINTS * self.width, linestyle=dashes(self.pattern), **look
-        )
         if self.head == "none":
-            return [line]
-        corners = as_points([tip, curve[neck] + wing, *notch, curve[neck] - wing])
-        fill = "white" if self.head == "hollow" else self.colour
-        look = {"facecolor": fill, "edgecolor": self.colour, "alpha": self.opacity, "joinstyle": "round"}
-        return [
-            line,
-            Polygon(corners, linewidth=POINTS * 1.2, zorder=6, **look),
-        ]  # No label hides a direction.
+            return [self._shaft(curve)]
+        tip = curve[-1]
+        head_length = unit * (7 + 1.1 * self.width)
+        neck = np.flatnonzero(np.abs(curve - tip) >= head_length).max(initial=0)
+        shaft = curve[: neck + 1]
+        base = curve[neck]
+        wing = 0.5j * (tip - base)
+        if self.head == "open":
+            notch = (tip + base) / 2
+            shaft = np.append(shaft, notch)
+            corners = [tip, base + wing, notch, base - wing]
+        else:
+            corners = [tip, base + wing, base - wing]
+        head = Polygon(
+            as_points(corners),
+            facecolor="white" if self.head == "hollow" else self.colour,
+            edgecolor=self.colour,
+            alpha=self.opacity,
+            joinstyle="round",
+            linewidth=POINTS * 1.2,
+            zorder=6,  # No label hides a direction.
+        )
+        return [self._shaft(shaft), head]
+
+    def _shaft(self, points: np.ndarray) -> Line2D:
+        return Line2D(
+            points.real,
+            points.imag,
+            color=self.colour,
+            alpha=self.opacity,
+            linewidth=POINTS * self.width,
+            linestyle=dashes(self.pattern),
+            solid_capstyle="butt",
+        )
 
     def draw(self, sheet: Axes, curve: np.ndarray, name: str) -> None:
         for part, kind in zip(self.parts(curve), ("shaft", "head"), strict=False):

@@ -86,7 +86,8 @@ class Picture(Figure):
         for number, line in enumerate(lines, 1):
             y = self._below + _MARGIN + LINE_HEIGHT * SMALL_FONT * (len(lines) - number)
             self.text(_MARGIN, y, line, size=SMALL_FONT * POINTS, transform=self._from_bottom)
-        self._grow(LINE_HEIGHT * SMALL_FONT * len(lines) + 2 * _MARGIN * bool(lines))
+        if lines:
+            self._grow(LINE_HEIGHT * SMALL_FONT * len(lines) + 2 * _MARGIN)
 
     def add_legend(self, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
         """In as many columns as fit."""

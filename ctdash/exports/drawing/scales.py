@@ -38,7 +38,7 @@ class Labels:
         if words.most_lines <= 1:
             return cls.wrapping(texts, slot - 3)
         step = math.ceil(SMALL_FONT / slot)  # Upright labels that would still collide are thinned.
-        texts = [text * (k % step == 0) for k, text in enumerate(texts)]
+        texts = [text if k % step == 0 else "" for k, text in enumerate(texts)]
         return replace(cls.wrapping(texts, room).at_most(slot), is_turned=True)
 
     def at_most(self, depth: float) -> "Labels":
@@ -90,7 +90,8 @@ def scale_of(layout: dict[str, Any], traces: list[Trace], name: str, length: flo
         ends = (-0.5, len(names) - 0.5)
     else:
         has_zero = own.get("rangemode") == "tozero" or any(trace.get("type") == "bar" for trace in traces)
-        ends = _padded(np.concatenate([[0] * has_zero, *(places(trace[letter]) for trace in traces)]))
+        zero = [0] if has_zero else []
+        ends = _padded(np.concatenate([zero, *(places(trace[letter]) for trace in traces)]))
     low, high = sorted(ends)
     if "tickvals" in own or names:
         ticks = places(own.get("tickvals", names))

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -183,7 +183,9 @@ def _draw_heatmap(axes: Axes, trace: Trace) -> Artist:
     mesh = axes.pcolormesh(
         x, y, z, cmap=scale, norm=norm, shading="nearest", edgecolors="white", linewidth=0.5
     )
-    writers = [format_decimals, *[_two_decimals] * bool(reach >= 0.1)]
+    writers: list[Callable[[float], str]] = [format_decimals]
+    if reach >= 0.1:
+        writers.append(_two_decimals)
     for writer in writers:
         texts = np.array([[writer(value) for value in row] for row in z.tolist()])
         fits = max(text_width(text, SMALL_FONT) for text in texts.flat) + 3 < axes.bbox.width / len(x)

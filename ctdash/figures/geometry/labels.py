@@ -9,6 +9,7 @@ from ctdash.model import Array
 _SIDES = np.array([1j, -1j, 1, -1, 1 + 1j, -1 + 1j, 1 - 1j, -1 - 1j])  # The best first.
 _HEAD = 11
 _NEAR = 200
+_ROUNDS = 2  # In the second, each label knows where all the others went.
 
 
 def label_offsets(centres: Points, radii: Array, halves: Points, links: NDArray[np.intp]) -> Points:
@@ -26,7 +27,7 @@ def label_offsets(centres: Points, radii: Array, halves: Points, links: NDArray[
     spots = np.r_[centres + options[:, 0], centres, heads, shafts]
     reach = np.r_[halves, radii * (1 + 1j), np.full(len(heads), 6 + 6j), np.zeros(len(shafts))]
     harm = np.repeat([40, 40, 100, 3], [n, n, len(heads), len(shafts)])
-    for k in [*range(n)] * 2:
+    for k in np.tile(np.arange(n), _ROUNDS).tolist():
         near = np.flatnonzero(np.abs(spots - centres[k]) < _NEAR)
         near = near[(near != k) & (near != n + k)]
         apart, room = (centres[k] + options[k])[:, None] - spots[near], reach[near] + halves[k]

@@ -29,8 +29,15 @@ def short_names(names: Sequence[str], width: float, lines: int = 1) -> list[str]
             return _cut(name, width)
         rest = _own_part(name, alike[start], len(start), second)
         is_whole = lines == 2 and name.startswith(start + rest)
-        gap = "-" * (start[-1:].islower() and rest[:1].islower()) if is_whole else "…"
-        return start.rstrip() + gap + "\n" * (lines - 1) + _cut(rest.strip(), second)
+        if not is_whole:
+            gap = "…"
+        elif start[-1:].islower() and rest[:1].islower():
+            gap = "-"
+        else:
+            gap = ""
+        if lines == 2:
+            gap += "\n"
+        return start.rstrip() + gap + _cut(rest.strip(), second)
 
     labels = [_wrapped(name, width, lines) or shortened(name) for name in names]
     counts = Counter(labels)

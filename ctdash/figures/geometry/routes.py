@@ -97,8 +97,9 @@ def _tried(stage: Stage, cause: int, outcome: int, is_paired: bool, tries: Point
     rim = stage.half + _MARGIN * (1 + 1j)
     is_buried = is_within(controls - end, rim) | (is_inner & is_within(controls - start, rim))
     length = (np.abs(tails - controls) + np.abs(heads - controls) + np.abs(heads - tails)) / 2
+    best_bow = _PAIRED_BOW if is_paired else 0
     costs = (
-        np.abs(tries.imag - _PAIRED_BOW * is_paired) / 25
+        np.abs(tries.imag - best_bow) / 25
         + np.abs(tries.imag) / abs(way)
         + 2 * np.abs(tries.real - 0.5)
         + 3 * (_SHORTEST - length).clip(0)

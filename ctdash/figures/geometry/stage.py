@@ -25,7 +25,9 @@ _WIDEST_SPREAD = 0.62  # From the middle to a side, as a share of the box's heig
 _LOOP_HALF_WIDTH = 19
 _LOOP_NUMBER_GAP = 7  # From a self-loop's line to the middle of its number.
 LOOP_SWEEP = 55  # Degrees between a self-loop's two ends, seen from the node's centre.
-_MOST_IN_CORNERS, _MOST_NUMBERED, _TAG_WIDTH = 4, 30, 2.7
+_MOST_IN_CORNERS = 4
+_MOST_NUMBERED = 30
+_TAG_WIDTH = 2.7
 # Up to this many nodes: the font size, and the width of a line in font sizes.
 _TEXT_SIZES = ((_MOST_IN_CORNERS, (11.5, 8.2)), (6, (10.5, 8)), (8, (10, 8)), (MOST_ON_A_RING, (10, 6.2)))
 
