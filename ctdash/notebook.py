@@ -23,8 +23,10 @@ from ctdash.figures.graph import graph
 from ctdash.figures.graph_charts import path_length_figure, removal_figure
 from ctdash.figures.table import table_figure
 from ctdash.figures.theme import variable_colour
+from ctdash.fitting.follow_up.expectation import Expectation
+from ctdash.fitting.follow_up.lingering import Lingering
 from ctdash.fitting.planning.experiment import ExperimentPlan
-from ctdash.fitting.result import Fit
+from ctdash.fitting.result import Fit, Parameters
 from ctdash.model import Model
 from ctdash.model.display import Arrows
 from ctdash.model.network import Network
@@ -55,7 +57,14 @@ def plot_result(result: Any, column: str | None) -> Picture:
 
 
 def _column_picture(result: Any, column: str | None) -> Described:
-    return Described(table_figure(result.to_frame(), column, getattr(result, "time_unit", None)))
+    frame = result.to_frame()
+    if isinstance(result, Parameters):
+        frame = frame.rename(columns={"lower": "estimate_lower", "upper": "estimate_upper"})
+    if isinstance(result, Lingering):  # Each window at its middle report.
+        frame = frame.drop(columns=["window", "start", "end"])
+        frame["time"] = result.elapsed[:, 1].repeat(len(result.variables))
+    timed = result.series if isinstance(result, Expectation) else result
+    return Described(table_figure(frame, column, getattr(timed, "time_unit", None)))
 
 
 @singledispatch

@@ -50,6 +50,7 @@ RESULTS = {
     "targets": lambda: ctdash.targets(MODEL, 2),
     "comparison": lambda: ctdash.compare(MODEL, Model(DRIFT.T, NAMES), DTS),
     "fit": fit,
+    "parameters": lambda: fit().parameters,
     "findings": lambda: fit().findings,
     "network": network,
     "weak points": lambda: ctdash.weak_points(network(), 10),
@@ -89,6 +90,15 @@ def test_a_plot_shows_the_chosen_column():
     assert legend(picture) == NAMES
     with pytest.raises(InputError, match="tec, iec"):
         ctdash.centrality(MODEL, DTS).plot("other")
+
+
+def test_windows_are_drawn_over_time():
+    levels = np.array([[1.0, 10], [2, 20], [3, 30]])
+    estimated = ctdash.Estimated(levels - 1, levels + 1, levels)
+    elapsed = np.array([[0.0, 4, 10], [5, 9, 15], [10, 16, 20]])
+    found = ctdash.Lingering(("a", "b"), "hours", 100, elapsed, None, estimated, estimated, 0)
+    [curve] = [each for each in found.plot().axes[0].lines if each.get_label() == "b"]
+    np.testing.assert_allclose(curve.get_xydata(), [[4, 10], [9, 20], [16, 30]])
 
 
 def test_a_model_plots_any_picture_and_shows_its_caveats():

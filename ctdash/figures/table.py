@@ -8,7 +8,7 @@ from ctdash.figures.theme import INK, NEUTRAL, variable_colour
 from ctdash.model import Array, DataFrame, InputError
 from ctdash.model.time_units import unit_name
 
-_TIMES = {"dt": "Δt", "time": "Time", "age": "Age"}
+_TIMES = {"dt": "Δt", "time": "Time", "age": "Age", "elapsed": "Time since the last report"}
 _MOST_BARS = 40
 
 
