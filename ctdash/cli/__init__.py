@@ -1,6 +1,7 @@
 """The `ctdash` command. Each subcommand is a module with `add_options(parser)` and `run(arguments)`."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -81,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def program() -> int:
     """`main`, as a process of its own: SIGTERM stops it as tidily as Ctrl+C does."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.freeze()  # Otherwise each full collection, and the exit, walks through all that was imported.
     return main()
 
 
