@@ -72,18 +72,18 @@ def test_too_few_persons_give_no_cohort(tmp_path):
         ({"version": 2}, "newer ctdash"),
         ({"version": "1"}, "must be the number 1"),
         ({"scales": ...}, "lacks “scales”"),
-        ({"note": "mine"}, "no key “note”"),
-        ({"scales": [1, 0]}, "scales must be above 0"),
+        ({"note": "mine"}, "unknown key, “note”"),
+        ({"scales": [1, 0]}, r"“scales\[1\]” must be above 0"),
         ({"centres": [1]}, "must be a list of 2"),
-        ({"interval": "soon"}, "only real numbers"),
-        ({"interval": float("nan")}, "interval is nan"),
-        ({"time_unit": "moons"}, "moons"),
+        ({"interval": "soon"}, "“interval” must be a number"),
+        ({"interval": float("nan")}, "“interval” must be a finite number"),
+        ({"time_unit": "moons"}, "“time_unit” must be null or one of: seconds"),
         ({"variables": ["Worry", "Worry"]}, "used twice"),
         ({"scale_ends": [None]}, "must be a list of 2"),
         ({"scale_ends": [None, [7, 1]]}, "the lowest score and then"),
-        ({"chance_of_links": 80}, "from 0 to 1"),
+        ({"chance_of_links": 80}, "“chance_of_links” must be at most 1"),
         ({"parameters": [["rates", 0]]}, "a name, a mean and an SD"),
-        ({"parameters": [["rates", 0, 0]]}, "SDs must be above 0"),
+        ({"parameters": [["rates", 0, 0]]}, r"“parameters\[0\]\[2\]” must be above 0"),
         ({"parameters": [["rates", 0, 1]] * 2}, "twice"),
         ({"parameters": [["rates", 0, 1]]}, "lacks the parameter"),
         ({"variables": ["Worry", "Sleep"]}, "Choose the same items"),
@@ -95,13 +95,15 @@ def test_a_faulty_edit_is_named(edited, changes, message):
         fit(study(1), cohort=edited(**changes))
 
 
-@pytest.mark.parametrize("value", [None, "", "x", 0, -1, True, [], [[]], {}, [{}, {}], 1e300])
+@pytest.mark.parametrize(
+    "value", [None, "", "x", "\ud83d", ["\ud83d"] * 2, 0, -1, True, [], [[]], {}, [{}, {}], 1e300]
+)
 def test_no_value_of_any_key_gives_a_traceback(edited, value):
     for key in json.loads(VERSION_1.read_text("utf-8")):
         try:
             ctdash.read_cohort(edited(**{key: value}))
         except InputError as error:
-            assert "\n" not in str(error)
+            assert "\n" not in str(error) and "another value" not in str(error)
 
 
 def test_a_file_that_is_cut_short_is_refused(tmp_path):

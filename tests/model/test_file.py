@@ -1,6 +1,9 @@
 import json
 import re
+import subprocess
+import sys
 from dataclasses import fields, replace
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from pydantic import ValidationError
 
 from ctdash import Estimates, Input, InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports.model_file import model_json
 from ctdash.model.recipe import Fingerprint, Recipe
+from ctdash.model.saved import model_schema as schema
 from ctdash.model.saved.file import from_file_document, is_model_file, to_file_document
 
 VERSION_1 = Path(__file__).with_name("version-1.json").read_text(encoding="utf-8")
@@ -189,7 +194,7 @@ def test_any_model_comes_back_exactly(model):
         ('"spread"', '"zzz"', "“profiles[0].zzz”. Use only: mean"),
         ('"duration"', '"every"', "“scenarios[0].interventions[1].every”"),
         ('"size": -0.5,', "", "lacks “scenarios[0].interventions[1].size”"),
-        ('"press"', "[]", "“scenarios[0].interventions[1].kind” must be"),
+        ('"press"', "[]", "“scenarios[0].interventions[1].kind” must be “pulse” or “press”"),
         ('"edited": true', '"edited": "false"', "“edited” must be true or false"),
         ("0.7,", '"0.7",', "“drift[1][0]” must be a number"),
         ("[0.6, -2.1]", "[true, -2.1]", "“draws[0][1][0]” must be a number"),
@@ -201,6 +206,8 @@ def test_any_model_comes_back_exactly(model):
         ("0.55", "55", "chance of links must be between 0 and 1"),
         ("[-0.1, 0.3]", "[0.1, 0.3]", "momentary part is not symmetric"),
         ('"sd": 1.5', '"sd": 0', "“profiles[0]”: A spread or SD must be above 0"),
+        ('"peak_hour"', '"peak"', "“profiles[0].estimates.peak”. Did you mean “peak_hour”?"),
+        ("[4.0, 3.5, 4.5]", "[4.0, 4.5, 3.5]", "“profiles[0]”: Give “level” as three numbers"),
     ],
 )
 def test_a_fault_is_named(old, new, message):
@@ -214,7 +221,9 @@ def places(value):
         yield from places(value[key])
 
 
-@pytest.mark.parametrize("wrong", [None, True, "x", -1, 10**400, [], [[]], {}, {"x": 1}], ids=type)
+@pytest.mark.parametrize(
+    "wrong", [None, True, "x", "\ud83d", -1, 10**400, [], [[]], {}, {"x": 1}, {"\ud83d": ""}], ids=type
+)
 def test_no_value_anywhere_brings_out_pythons_own_wording(wrong):
     document, messages = json.loads(VERSION_4), []
     for parent, key in list(places(document)):
@@ -225,7 +234,40 @@ def test_no_value_anywhere_brings_out_pythons_own_wording(wrong):
             messages.append(str(error))
         parent[key] = right
     assert messages
-    assert not [message for message in messages if "not a complete" in message]
+    assert not [message for message in messages if re.search("not a complete|another value|\n", message)]
+
+
+@pytest.mark.parametrize(
+    ("record", "made"),
+    [
+        (schema.ModelRecord, Model),
+        (schema.ProfileRecord, Profile),
+        (schema.EstimatesRecord, Estimates),
+        (schema.InputRecord, Input),
+        (schema.RecipeRecord, Recipe),
+        (schema.FingerprintRecord, Fingerprint),
+        (schema.ScenarioRecord, Scenario),
+    ],
+)
+def test_the_schema_has_every_field_and_requires_those_without_a_default(record, made):
+    assert set(record.model_fields) == {field.name for field in fields(made)}
+    required = {name for name, each in signature(made).parameters.items() if each.default is each.empty}
+    assert {name for name, each in record.model_fields.items() if each.is_required()} == required
+
+
+def test_a_file_full_of_faults_is_checked_only_up_to_the_first():
+    present = dict.fromkeys(map(str, range(50)), "x")
+    with pytest.raises(ValidationError) as found:
+        schema.ModelRecord(drift=[["x"] * 50] * 50, scenarios=[{"present": present}] * 50)
+    assert found.value.error_count() == 2
+
+
+def test_pydantic_is_not_imported_until_a_file_is_checked():
+    program = (
+        "import sys, ctdash, ctdash.cli; from ctdash.exports.model_file import model_json; "
+        "model_json(ctdash.example('stress')); sys.exit('pydantic' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_only_the_format_marks_a_model_file():

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ctdash.model.errors import InputError
-from ctdash.model.estimates import Estimate, Estimates
+from ctdash.model.estimates import Estimates
 from ctdash.model.inputs import Input
 from ctdash.model.model import Model
 from ctdash.model.profile import Profile
@@ -76,6 +76,4 @@ def _known(record: Any) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
-    if isinstance(value, Estimate):
-        return list(value)
     return _known(value) if is_dataclass(value) else value
