@@ -8,6 +8,7 @@ from ctdash.model import DataFrame, InputError, Model
 from ctdash.parallel import Progress, reporting
 from ctdash.results.of_model.centrality import CENTRALITY
 from ctdash.results.of_model.drift import DRIFT
+from ctdash.results.of_model.findings import FINDINGS
 from ctdash.results.of_model.inputs import INPUT_EFFECTS, INPUTS
 from ctdash.results.of_model.lagged import LAGGED
 from ctdash.results.of_model.landmarks import PEAKS, SIGN_CHANGES
@@ -23,6 +24,7 @@ from ctdash.results.table import Table
 _IN_ORDER = (
     DRIFT,
     VARIABLES,
+    FINDINGS,
     TIME_SCALES,
     LAGGED,
     PEAKS,

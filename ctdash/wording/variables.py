@@ -8,13 +8,13 @@ from ctdash.analysis.dynamics import own_half_lives
 from ctdash.analysis.stationary import momentary_share
 from ctdash.model import Model
 from ctdash.model.estimates import Estimate
-from ctdash.model.numbers import format_number, format_within, percent
+from ctdash.model.numbers import format_number, format_within, percent, signed_within
 from ctdash.model.profile import Profile
 from ctdash.model.scales import has_scores
 from ctdash.model.time_units import clock_time, format_duration, format_duration_within
 
 _UNKNOWN = "–"
-_UNCLEAR = "none clear"
+UNCLEAR = "none clear"
 _NOT_ESTIMATED = {"varied": _UNKNOWN, "steady": "did not vary", "missing": "not answered"}
 _HEADS = ("Latest level", "Change", "Lingers", "Momentary", "Daily rhythm")
 
@@ -73,13 +73,13 @@ def _cells(profile: Profile, unit: str | None) -> dict[str, str]:
     if found.level:
         cells["Latest level"] = _with_interval(found.level, format_within)
     if found.change:
-        cells["Change"] = _with_interval(found.change, _signed) if found.changed else _UNCLEAR
+        cells["Change"] = _with_interval(found.change, signed_within) if found.changed else UNCLEAR
     if found.half_life:
         cells["Lingers"] = _with_interval(found.half_life, partial(format_duration_within, unit=unit))
     if found.momentary:
         cells["Momentary"] = _with_interval(found.momentary.times(100), _percentage)
     if found.swing:
-        cells["Daily rhythm"] = _rhythm(found.swing, found.peak_hour) if found.rhythmic else _UNCLEAR
+        cells["Daily rhythm"] = _rhythm(found.swing, found.peak_hour) if found.rhythmic else UNCLEAR
     return cells
 
 
@@ -90,11 +90,6 @@ def _blank(profile: Profile) -> str:
 def _with_interval(found: Estimate, say: Callable[[float, float, float], str]) -> str:
     value, lower, upper = (say(number, found.lower, found.upper) for number in found)
     return f"{value} ({lower} to {upper})"
-
-
-def _signed(value: float, lower: float, upper: float) -> str:
-    text = format_within(value, lower, upper)
-    return f"+{text}" if value > 0 else text
 
 
 def _percentage(value: float, lower: float, upper: float) -> str:

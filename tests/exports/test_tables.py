@@ -13,7 +13,7 @@ import pytest
 from scipy.linalg import expm
 
 import ctdash
-from ctdash import InputError, Model, Press, Profile, Pulse, Scenario
+from ctdash import Estimates, InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports import spreadsheets
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_notes, model_workbook, table_csv, workbook
@@ -26,6 +26,7 @@ from tests.analysis.influenced import made_input
 NAMES = ["=1+1", "<b>x</b>", 'a"b\\', "<r>&</r>"]
 DRIFT = ctdash.example("stress").drift
 DRAWS = DRIFT + np.random.default_rng(1).normal(0, 0.2, (60, 4, 4))
+ESTIMATES = Estimates(half_life=(1 / 3, 0.1, 0.7))
 MODEL = Model(
     DRIFT,
     NAMES,
@@ -36,7 +37,9 @@ MODEL = Model(
     caveats=["=SUM(A1)"],
     time_unit="hours",
     interval_range=(0.1, 2),
-    profiles=[Profile(mean=k + 1, sd=2 + k, changeable=k > 0, position=(0, k)) for k in range(4)],
+    profiles=[
+        Profile(k + 1, 2 + k, changeable=k > 0, position=(0, k), estimates=ESTIMATES) for k in range(4)
+    ],
     scenarios=[
         Scenario((Pulse(NAMES[1], 1),), name="@a"),
         Scenario((Press(NAMES[1], -1, 0.1),), {NAMES[0]: 0.5}, name="@a"),
@@ -130,7 +133,7 @@ def test_standard_errors_give_intervals_on_cells_only():
 
 def test_only_tables_that_apply_are_offered():
     assert list(table_titles(MODEL, QUESTION)) == list(RESULTS)
-    assert list(table_titles(Model([[-1]]), Question(1))) == list(RESULTS)[:7]
+    assert list(table_titles(Model([[-1]]), Question(1))) == [key for key in RESULTS if key != "findings"][:7]
     with pytest.raises(InputError, match="needs a horizon"):
         table("targets", MODEL, Question(1))
     with pytest.raises(InputError, match="no variable"):
