@@ -64,6 +64,20 @@ class Table:
         rounded_by = {each: band[rows] for each, band in self.rounded_by.items()}
         return replace(self, title=title, columns=columns, worded=worded, rounded_by=rounded_by)
 
+    def first(self, count: int) -> Table:
+        """The first rows, still rounded as in the whole table."""
+        columns = {name: values[:count] for name, values in self.columns.items()}
+        names = [name for name in self.headings or self.columns if name in self.columns]
+        shown = {name: self._shown(name, name) for name in names}
+        worded = {name: column.cells[:count] for name, column in shown.items() if column.is_number}
+        return replace(self, columns=columns, worded=worded, rounded_by={})
+
+    def showing(self, *names: str) -> Table:
+        """With fewer columns for people to read."""
+        return replace(
+            self, headings={name: self.headings[name] if self.headings else name for name in names}
+        )
+
     def cells(self, name: str) -> list[Cell]:
         """Of one column, for a layout that places each column itself."""
         return self._shown(name, name).cells

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ctdash.discovery.structure.measures import scaling_fit
-from ctdash.discovery.structure.properties import LEVEL, PROPERTIES, AgainstChance, PathTest, Properties
+from ctdash.discovery.structure.properties import LEVEL, PathTest, Properties
 from ctdash.discovery.structure.robustness import WeakPoints
 from ctdash.model.network import Network, Orientation
 from ctdash.model.numbers import counted, format_number, listed, percent
@@ -22,8 +22,6 @@ REMOVAL_CAPTION = (
     "Solid orange: each time, the node with the highest betweenness is removed. "
     "Dashed blue: the mean over random orders, with a band that holds 95% of them."
 )
-
-Table = tuple[list[str], list[list[str]]]
 
 _NO_VALUE = "–"
 # Each mark of an adaptive network: the side on which it lies, its name, and that of its opposite.
@@ -57,7 +55,9 @@ ORIENTATIONS: dict[Orientation, str] = {
 
 
 def network_sentence(network: Network) -> str:
-    nodes, links, how = len(network.nodes), len(network.links), Counter(network.oriented_by)
+    nodes = len(network.nodes)
+    links = len(network.links)
+    how = Counter(network.oriented_by)
     size = f"{counted(nodes, 'node')} and {counted(links, 'link') if links else 'no links'}."
     counts = {
         "from time": how["epoque"],
@@ -72,6 +72,10 @@ def network_sentence(network: Network) -> str:
     return (
         f"{size} Directions: {listed([f'{count:,} {source}' for source, count in counts.items() if count])}."
     )
+
+
+def link_text(source: str, target: str, how: Orientation) -> str:
+    return f"{source} — {target}" if how == "unknown" else f"{source} → {target}"
 
 
 def part_sentence(name: str, part: Network, whole: Network) -> str:
@@ -102,8 +106,10 @@ def verdict_sentence(properties: Properties) -> str:
     shown, opposite = [], []
     for name, (side, mark, reverse) in _MARKS.items():
         found = properties.compare(name, properties.matched).side
-        shown += [mark] * (found == side)
-        opposite += [reverse] * (found == -side)
+        if found == side:
+            shown.append(mark)
+        elif found == -side:
+            opposite.append(reverse)
     if not shown and not opposite:
         return "In its path length, clustering and hubs, this network does not differ clearly from matched random networks."
     count = ("none", "one", "two", "all")[len(shown)]
@@ -127,15 +133,6 @@ def property_sentences(properties: Properties) -> list[str]:
         _scaling_sentence("Out-degrees", properties.observed.out_degrees),
     ]
     return [sentence for sentence in sentences if sentence]
-
-
-def properties_table(properties: Properties) -> Table:
-    head = ["Property", "This network", "Matched (95% range)", "p", "Random (95% range)", "p"]
-    rows = []
-    for name, title in PROPERTIES.items():
-        matched, random = (properties.compare(name, null) for null in (properties.matched, properties.random))
-        rows.append([title, _number(matched.observed), *_null_cells(matched), *_null_cells(random)])
-    return head, rows
 
 
 def weak_points_sentence(weak: WeakPoints) -> str:
@@ -172,15 +169,13 @@ def removal_sentences(weak: WeakPoints) -> list[str]:
     ]
 
 
-def ranking_table(weak: WeakPoints) -> Table:
-    head = ["Node", "Betweenness", "Rank", "Degree", "Degree rank", "Removed at step"]
-    return head, [[node, *map(_number, values)] for node, *values in weak.to_frame().itertuples(index=False)]
-
-
 def _nulls_sentence(properties: Properties) -> str:
     network, null = properties.network, properties.null
-    keys = ["époque"] * any(epoque is not None for epoque in network.epoques or ())
-    keys += ["rank"] * bool(network.ranks)
+    keys = []
+    if any(epoque is not None for epoque in network.epoques or ()):
+        keys.append("époque")
+    if network.ranks:
+        keys.append("rank")
     rule = (
         f"by each node's own {listed(keys)}"
         if keys
@@ -229,11 +224,6 @@ def _scaling_sentence(title: str, counts: np.ndarray) -> str:
 
 def _test(test: PathTest) -> str:
     return f"D = {test.distance:.2f} (p = {_number(test.p, 2)})"
-
-
-def _null_cells(found: AgainstChance) -> list[str]:
-    spread = f" ({_number(found.lower)} to {_number(found.upper)})" if np.isfinite(found.mean) else ""
-    return [_number(found.mean) + spread, _number(found.p, 2)]
 
 
 def _number(value: float, digits: int = 3) -> str:

@@ -34,10 +34,8 @@ def experiment_headline(plan: ExperimentPlan) -> str:
         opening = f"If {'the exercise' if one else 'any of the exercises'} helps {helped}, it"
         question = "that it does" if one else "which helps most"
     tried, watched = (days_text(plan, way) for way in plan.ways.values())
-    return (
-        f"{opening} takes {tried} to tell {question}. "
-        f"Observing alone would {'also ' * (tried == watched)}take {watched}."
-    )
+    verb = "also take" if tried == watched else "take"
+    return f"{opening} takes {tried} to tell {question}. Observing alone would {verb} {watched}."
 
 
 def can_help(plan: ExperimentPlan) -> bool:
@@ -83,15 +81,15 @@ def experiment_basis(plan: ExperimentPlan) -> str:
 
 
 def schedule_sentence(plan: ExperimentPlan) -> str:
-    schedule, moments = plan.schedule, plan.schedule.moments
-    choices = [
-        f"“{each.name}” ({f'{each.target} ' * (each.target not in each.name)}{format_number(change, signed=True)})"
-        for each, change in zip(schedule.exercises, schedule.changes, strict=True)
-    ]
-    return (
-        f"For {counted(plan.design.days, 'day')}, at {listed([f'{at:%H:%M}' for at in moments[: plan.slots]], 12)}, "
-        f"chance decides between {listed([*choices, 'rest'])}."
-    )
+    schedule = plan.schedule
+    choices = []
+    for exercise, change in zip(schedule.exercises, schedule.changes, strict=True):
+        aim = format_number(change, signed=True)
+        if exercise.target not in exercise.name:
+            aim = f"{exercise.target} {aim}"
+        choices.append(f"“{exercise.name}” ({aim})")
+    times = listed([f"{at:%H:%M}" for at in schedule.moments[: plan.slots]], 12)
+    return f"For {counted(plan.design.days, 'day')}, at {times}, chance decides between {listed([*choices, 'rest'])}."
 
 
 def experiment_steps(plan: ExperimentPlan) -> list[str]:

@@ -42,7 +42,9 @@ def _failures(plan: StudyPlan) -> str:
 
 
 def _links(plan: StudyPlan) -> str:
-    return f"{percent(plan.links_rate).capitalize()} of the studies find links." * (len(plan.variables) > 1)
+    if len(plan.variables) == 1:
+        return ""
+    return f"{percent(plan.links_rate).capitalize()} of the studies find links."
 
 
 def _power(plan: StudyPlan) -> str:
@@ -65,21 +67,26 @@ def _power(plan: StudyPlan) -> str:
 def _precision(plan: StudyPlan) -> str:
     typical = format_number(float(np.median(np.hypot(plan.bias, plan.sd))), 2)
     links = plan.truth * (1 - np.eye(len(plan.truth)))
-    largest = f", and the strongest true link is {format_number(float(np.abs(links).max()), 2)}" * bool(
-        links.any()
-    )
-    return f"Per {plan.time_unit[:-1]}, a typical estimate misses the truth by {typical}{largest}."
+    sentence = f"Per {plan.time_unit[:-1]}, a typical estimate misses the truth by {typical}"
+    if links.any():
+        sentence += f", and the strongest true link is {format_number(float(np.abs(links).max()), 2)}"
+    return f"{sentence}."
 
 
 def _coverage(plan: StudyPlan) -> str:
     share = float(plan.coverage.mean())
-    warning = " That is too seldom: such a study would overstate its certainty." * (share < _LOW_COVERAGE)
-    return f"On average, {percent(share)} of the 95% intervals hold the true effect.{warning}"
+    sentence = f"On average, {percent(share)} of the 95% intervals hold the true effect."
+    if share < _LOW_COVERAGE:
+        sentence += " That is too seldom: such a study would overstate its certainty."
+    return sentence
 
 
 def _target(plan: StudyPlan, kind: str) -> str:
-    best, tied, share = plan.true_best[kind], plan.true_tied[kind], percent(plan.hit_rate[kind])
-    clear, wrong = percent(plan.clear_rate[kind]), percent(plan.wrong_rate[kind])
+    best = plan.true_best[kind]
+    tied = plan.true_tied[kind]
+    share = percent(plan.hit_rate[kind])
+    clear = percent(plan.clear_rate[kind])
+    wrong = percent(plan.wrong_rate[kind])
     if best is None:
         return f"{TITLES[kind]}: no target helps, and {share} of the studies advise none."
     truth = f"{listed(list(tied), 4)} tie as best. One" if tied else f"the best target is {best}. It"

@@ -218,3 +218,8 @@ def test_planning_a_study_can_be_cancelled_and_run(analyst, gate):
     assert analyst.text("#hit-pulse") == f"{expected.clear_rate['pulse']:.0%}"
     assert f"It leads in {expected.hit_rate['pulse']:.0%}" in analyst.text("#results")
     assert "30% of each variable" in analyst.text("#results")
+    _, truth, _, found = (
+        analyst.page.locator("#plan-effects tr", has_text="Restless → Irritated").inner_text().split("\t")
+    )
+    assert float(truth) == pytest.approx(DIARY.drift[2, 3], abs=0.005)
+    assert found == f"{expected.power[2, 3]:.0%}"

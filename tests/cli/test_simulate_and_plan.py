@@ -62,5 +62,5 @@ def test_plan_prints_each_effect_from_its_cause(printed, matrix_file):
     )
     assert (document["truth"][1][0], document["power"][1][0]) == (0.6, 1)
     out = printed(*command)
-    assert ["Y1", "Y2", "0.6"] in [line.split()[:3] for line in out.splitlines()]
-    assert all(sentence in out for sentence in document["sentences"] + document["notes"])
+    assert ["Y1", "→", "Y2", "0.600"] in [line.split()[:4] for line in out.splitlines()]
+    assert all(sentence in " ".join(out.split()) for sentence in document["sentences"] + document["notes"])

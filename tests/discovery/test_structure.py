@@ -23,6 +23,7 @@ from ctdash.figures.charts import untyped
 from ctdash.figures.graph_charts import degree_figure, path_length_figure, removal_figure
 from ctdash.model import InputError
 from ctdash.model.network import Network
+from ctdash.results.causal_network import central_table, properties_table
 from ctdash.wording import discovery as words
 
 SHAPES = {
@@ -189,8 +190,8 @@ def test_the_order_of_the_nodes_does_not_matter():
 def test_every_network_has_words_tables_and_charts(graph, how):
     network = network_of(graph, how)
     found, weak = pickle.loads(pickle.dumps((network_properties(network, 130), weak_points(network, 30))))
-    text = [words.verdict_sentence(found), words.property_sentences(found), words.properties_table(found)]
-    text += [words.weak_points_sentence(weak), words.removal_sentences(weak), words.ranking_table(weak)]
+    text = [words.verdict_sentence(found), words.property_sentences(found), properties_table(found).shown()]
+    text += [words.weak_points_sentence(weak), words.removal_sentences(weak), central_table(weak).shown()]
     assert "nan" not in str(text).lower()
     assert len(words.removal_sentences(weak)) == len(weak.to_frames()["Removal"]) == len(graph) + 1
     assert found.to_frames()["Shortest paths"]["observed"].sum() == found.observed.reachable_pairs[0]

@@ -1,26 +1,25 @@
 """`ctdash discover`: a causal network from wide data, its properties and its weak points."""
 
 import argparse
-import os
-import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ctdash.cli.discover_output import FILE_KINDS, Discovered, document, file_content, text
-from ctdash.cli.output import print_json, progress_bar, write_output
+from ctdash.cli.layout import show
+from ctdash.cli.output import is_same_file, progress_bar, say_written, write_unless_input
 from ctdash.discovery.discover import DEFAULT_OPTIONS, discover, variable_table_from
 from ctdash.discovery.inputs import SearchOptions
 from ctdash.discovery.stability import check_resampling, link_stability
 from ctdash.discovery.structure.properties import network_properties
 from ctdash.discovery.structure.robustness import weak_points
+from ctdash.exports.causal_network import FILE_KINDS, network_file
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.exports.writing import write_whole
 from ctdash.model import InputError
 from ctdash.model.numbers import typed_number
 from ctdash.readers.data import read_data
 from ctdash.readers.variables.networks import read_network
+from ctdash.results.causal_network import Discovered, describe_network
 
 _SETTINGS = {
     "level": ("P", "of each test of independence"),
@@ -75,13 +74,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.weak_points or both:
         with progress_bar("Removing nodes") as progress:
             found = replace(found, weak=weak_points(found.network, seed=arguments.seed, progress=progress))
-    if arguments.json:
-        print_json(document(found))
-    else:
-        print(text(found))
-    if arguments.output:
-        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
-            write_output(arguments.output, file_content(found, arguments.output.suffix.lower()), [])
+    show(describe_network(found), arguments.json)
+    if path := arguments.output:
+        write_unless_input(path, network_file(found, path.suffix.lower()), {})
+        say_written(str(path), arguments.json)
 
 
 def _searched(arguments: argparse.Namespace) -> Discovered:
@@ -91,7 +87,7 @@ def _searched(arguments: argparse.Namespace) -> Discovered:
     # Before the search, since a table to edit is needed most when the search is refused.
     if path := arguments.save_variable_table:
         write_whole(path, table_csv(table.to_frame()), "Choose another --save-variable-table.")
-        print(f"Wrote {path}.", file=sys.stderr if arguments.json else sys.stdout)
+        say_written(str(path), arguments.json)
     with progress_bar("Finding the links") as progress:
         discovery = discover(frame, table, options, progress=progress)
     outcome, links = arguments.outcome, discovery.links
@@ -129,18 +125,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
             raise InputError(f"{_flag(name)} must end in {' or '.join(kinds)}.")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder “{path.parent}”. Choose another {_flag(name)}.")
-        if any(_is_same_file(path, other) for other in taken):
+        if any(is_same_file(path, other) for other in taken):
             raise InputError(
                 f"{_flag(name)} would replace another file of this command. Choose another name."
             )
         taken.append(path)
-
-
-def _is_same_file(first: Path, second: Path) -> bool:
-    try:
-        return first.samefile(second)
-    except OSError:  # One of the two does not exist yet.
-        return os.path.realpath(first) == os.path.realpath(second)
 
 
 def _flag(name: str) -> str:

@@ -1,29 +1,19 @@
 """`ctdash experiment`: a randomised schedule of exercises, and how long it takes to tell which helps most."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from ctdash.analysis.sampling import simulate
 from ctdash.analysis.scenarios.exercises import SLOTS, Exercise
 from ctdash.cli import options
-from ctdash.cli.output import (
-    check_output,
-    print_json,
-    progress_bar,
-    say_written,
-    table,
-    wrapped,
-    write_unless_input,
-)
+from ctdash.cli.layout import show
+from ctdash.cli.output import check_output, progress_bar, say_written, write_unless_input
 from ctdash.exports.schedule import schedule_calendar, schedule_csv
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.fitting.planning.experiment import ExperimentPlan, plan_experiment
+from ctdash.fitting.planning.experiment import plan_experiment
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import percent
 from ctdash.model.time_units import parse_duration
-from ctdash.wording import experiment as words
+from ctdash.results.planning.experiment import describe_experiment_plan
 
 _FILES = {
     "schedule": (".csv", "write the schedule, for “ctdash fit --schedule”"),
@@ -61,7 +51,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     model = options.with_profiles(options.model_from(arguments), arguments)
-    design, typed, paths = options.design_from(arguments), arguments.horizon, _paths(arguments)
+    design = options.design_from(arguments)
+    paths = _paths(arguments)
+    typed = arguments.horizon
     horizon = None if typed is None else parse_duration(typed, "--horizon", model.time_unit or "hours")
     with progress_bar("Simulating") as progress:
         plan = plan_experiment(
@@ -75,10 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.seed,
             progress,
         )
-    if arguments.json:
-        print_json(_document(model, plan))
-    else:
-        _print(model, plan, paths.get("schedule"))
+    analysis = _analysis_step(paths.get("schedule"))
+    show(describe_experiment_plan(model, plan, "--momentary to about 0.4", analysis), arguments.json)
     contents = {
         "schedule": lambda: schedule_csv(plan.schedule),
         "calendar": lambda: schedule_calendar(plan.schedule),
@@ -115,48 +105,9 @@ def _paths(arguments: argparse.Namespace) -> dict[str, Path]:
     return paths
 
 
-def _print(model: Model, plan: ExperimentPlan, schedule: Path | None) -> None:
-    def section(title: str, *texts: str) -> None:
-        print(title, *(wrapped(text, "  ") for text in texts if text), sep="\n", end="\n\n")
-
-    section(
-        f"{model.name}: a planned experiment",
-        words.experiment_headline(plan),
-        *words.experiment_sentences(plan),
-        words.too_hopeful(plan, "--momentary to about 0.4"),
+def _analysis_step(schedule: Path | None) -> str:
+    step = (
+        f"Then add “--schedule {schedule or 'X.csv'}” to “ctdash fit” on the diary, "
+        "and run “ctdash targets” on its model."
     )
-    shares = [map(percent, each) for way in plan.ways.values() for each in (way.right, way.wrong)]
-    head = ["days", *(f"{way}: {kind}" for way in plan.ways for kind in ("right", "wrong"))]
-    print(
-        table("The chance of a clear answer", head, zip(plan.days.tolist(), *shares, strict=True)), end="\n\n"
-    )
-    analysis = f"Then add “--schedule {schedule or 'X.csv'}” to “ctdash fit” on the diary, and run “ctdash targets” on its model."
-    section(
-        "How to run it",
-        words.schedule_sentence(plan),
-        *words.experiment_steps(plan),
-        analysis if schedule else f"Save the schedule with --schedule X.csv. {analysis}",
-    )
-    section("Keep in mind", words.experiment_basis(plan), *plan.notes, *model.caveats)
-
-
-def _document(model: Model, plan: ExperimentPlan) -> dict[str, Any]:
-    exercises = zip(plan.schedule.exercises, plan.schedule.changes, plan.chance_best, strict=True)
-    ways = {
-        name: {"right": way.right.tolist(), "wrong": way.wrong.tolist(), "days_needed": way.days_needed}
-        for name, way in plan.ways.items()
-    }
-    plain = ("time_unit", "slots", "horizon", "outcome", "chance_of_help", "truths", "notes")
-    return {
-        "name": model.name,
-        "caveats": model.caveats,
-        "design": asdict(plan.design),
-        **{name: getattr(plan, name) for name in plain},
-        "exercises": [
-            asdict(each) | {"change": change, "chance_best": best} for each, change, best in exercises
-        ],
-        "schedule": plan.schedule.to_frame().to_dict("records"),
-        "days": plan.days.tolist(),
-        **ways,
-        "sentences": [words.experiment_headline(plan), *words.experiment_sentences(plan)],
-    }
+    return step if schedule else f"Save the schedule with --schedule X.csv. {step}"

@@ -186,13 +186,9 @@ def _in_halves(summary: Table) -> list[Table]:
     """With its intervals beside its numbers, the summary is too wide for one table."""
     if "peak_lower" not in summary.columns:
         return [summary]
-    assert summary.headings is not None
-    first = {name: summary.headings[name] for name in ("variable", "peak", "peak_time")}
-    second = {name: summary.headings[name] for name in ("variable", "cumulative", "recovery_time")}
-    return [
-        replace(summary, headings=first, caption=""),
-        replace(summary, title="The same, continued", headings=second),
-    ]
+    first = summary.showing("variable", "peak", "peak_time")
+    second = summary.showing("variable", "cumulative", "recovery_time")
+    return [replace(first, caption=""), replace(second, title="The same, continued")]
 
 
 def _state_units(model: Model) -> str:

@@ -10,7 +10,8 @@ from ctdash.exports.graphml import graphml
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.graph import GRAPH_STYLESHEET, LOOKS, graph
 from ctdash.model.network import Network
-from ctdash.model.numbers import listed, percent
+from ctdash.model.numbers import listed
+from ctdash.results.causal_network import links_table, removed_table, set_aside_table
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import cached
 from ctdash.web.components.widgets import (
@@ -23,13 +24,13 @@ from ctdash.web.components.widgets import (
     message,
     paragraphs,
     progress,
-    table,
+    result_table,
 )
 from ctdash.web.pages.discover.view import DiscoverView
 from ctdash.web.pages.discover.work import discovery_of, modules_of, network_of, stability_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
-from ctdash.wording.discovery import ORIENTATIONS, network_sentence, reopened_sentence
+from ctdash.wording.discovery import network_sentence, reopened_sentence
 
 RESAMPLES = 100
 _MOST_ROWS = 300
@@ -43,7 +44,7 @@ def set_boundary_outcome(tab: Tab, value: str) -> Tab:
 @action(errors_at="links")
 def resample(tab: Tab, value: bool) -> Tab:
     jobs.cancel("stability")
-    return tab.changing(DiscoverView, resamples=RESAMPLES * value)
+    return tab.changing(DiscoverView, resamples=RESAMPLES if value else 0)
 
 
 @action(errors_at="links")
@@ -113,16 +114,9 @@ def _links(tab: Tab) -> pd.DataFrame:
 
 
 def _link_card(tab: Tab) -> Component:
-    links, learned = _links(tab), not tab.view.of(DiscoverView).edges
-    shown, is_resampled = links.head(_MOST_ROWS), "stability" in links
-    rows = [
-        [
-            f"{link.source} {'—' if link.oriented_by == 'unknown' else '→'} {link.target}",
-            ORIENTATIONS[link.oriented_by],
-            *([percent(link.stability)] if is_resampled else []),
-        ]
-        for link in shown.itertuples()
-    ]
+    links = _links(tab)
+    learned = not tab.view.of(DiscoverView).edges
+    shown = links_table(links.head(_MOST_ROWS)).showing("link", "oriented_by", "stability")
     running = stability_of(tab) if learned else None
     ask = button(
         "How stable?",
@@ -134,12 +128,7 @@ def _link_card(tab: Tab) -> Component:
         "Links",
         f"The first {_MOST_ROWS} of {len(links):,}; the CSV has all." if len(links) > _MOST_ROWS else None,
         progress(running, resample(value=False)) if isinstance(running, jobs.Running) else None,
-        table(
-            ["Link", "Direction from", "Found again in"][: 2 + is_resampled],
-            rows,
-            id="links",
-            className="words",
-        ),
+        result_table(shown, id="links", className="words"),
         tools=[ask] if learned and running is None else [],
     )
 
@@ -158,17 +147,11 @@ def _search_card(tab: Tab) -> Component:
         if outcome is None
         else listed(list(found.markov_boundary(outcome)), 60) or "Nothing in these data tells about it."
     )
+    left_out = {"set-aside": set_aside_table(found), "removed": removed_table(found)}
     lists = [
-        folded(
-            f"{title} ({len(items):,})",
-            table(["", "Why"], [list(item) for item in items[:_MOST_ROWS]], className="words"),
-            id=id,
-        )
-        for id, title, items in (
-            ("set-aside", "Columns set aside", found.set_aside),
-            ("removed", "Rolled up, or removed as superfluous", found.removed),
-        )
-        if items
+        folded(f"{table.title} ({len(table):,})", result_table(table, _MOST_ROWS, className="words"), id=id)
+        for id, table in left_out.items()
+        if len(table)
     ]
     return card(
         "Markov boundary",

@@ -10,8 +10,8 @@ from ctdash.figures.charts import noted
 from ctdash.figures.graph_charts import degree_figure, path_length_figure, removal_figure
 from ctdash.model import DataFrame
 from ctdash.model.network import Network
-from ctdash.model.numbers import listed
-from ctdash.web.components.widgets import button, card, chart, menu, message, paragraphs, table
+from ctdash.results.causal_network import central_table, modules_table, properties_table
+from ctdash.web.components.widgets import button, card, chart, menu, message, paragraphs, result_table
 from ctdash.web.pages.discover.links import graph_view, search_notes
 from ctdash.web.pages.discover.view import DiscoverView
 from ctdash.web.pages.discover.work import discovery_of, finished, modules_of, network_of, table_of
@@ -21,6 +21,7 @@ from ctdash.wording import discovery as words
 from ctdash.wording.discovery import ASSUMPTIONS
 
 _MOST_ROWS = 100
+_MOST_NAMED = 14
 
 
 @action(errors_at="structure")
@@ -57,18 +58,16 @@ def property_cards(tab: Tab) -> list[Component]:
             className="medium",
         ),
     ]
-    rows = [
-        [str(number), listed([network.nodes[k] for k in members], 14)]
-        for number, members in enumerate(modules.members[:_MOST_ROWS], 1)
-    ]
+    compared = properties_table(found)
+    members = modules_table(network, modules, _MOST_NAMED)
     return [
         card(
-            "Against random networks",
+            compared.title,
             None,
             html.P(words.verdict_sentence(found), id="structure-verdict", className="lead"),
             *paragraphs([part, *search_notes(tab)], "caveat"),
-            table(*words.properties_table(found), id="properties"),
-            *paragraphs(words.property_sentences(found), "caption"),
+            result_table(compared, id="properties"),
+            *paragraphs([compared.caption, *words.property_sentences(found)], "caption"),
             message("structure"),
             tools=[_part_menu(tab), button("Tables (Excel)", save_properties(), id="save-properties")],
         ),
@@ -77,7 +76,7 @@ def property_cards(tab: Tab) -> list[Component]:
             f"Modules: {len(modules.members):,}",
             "Tightly linked groups, by ClusterONE. They may overlap; grey nodes are in none.",
             *graph_view("module-network", network, part),
-            table(["Module", "Members"], rows, id="modules", className="words"),
+            result_table(members, _MOST_ROWS, id="modules", className="words"),
         ),
     ]
 
@@ -86,7 +85,7 @@ def weak_point_cards(tab: Tab) -> list[Component]:
     network, part = _chosen(tab), _part_note(tab)
     found = _weak_points(network)
     removal = {"order": found.order.tolist(), "sentences": words.removal_sentences(found)}
-    head, rows = words.ranking_table(found)
+    central = central_table(found)
     pair = [
         card(
             "The largest connected part",
@@ -97,9 +96,9 @@ def weak_point_cards(tab: Tab) -> list[Component]:
             className="medium",
         ),
         card(
-            "Most central",
-            "On the network without its directions.",
-            table(head, rows[:_MOST_ROWS], id="central", className="short"),
+            central.title,
+            central.caption,
+            result_table(central, _MOST_ROWS, id="central", className="short"),
         ),
     ]
     return [
@@ -156,7 +155,8 @@ def _part_note(tab: Tab) -> str:
 def _workbook(tab: Tab, name: str, frames: dict[str, DataFrame]) -> Download:
     part = _part_note(tab)
     notes = list(filter(None, [part, *search_notes(tab), *ASSUMPTIONS]))
-    return Download(f"{name}{'-of-a-part' * bool(part)}.xlsx", workbook(frames, notes))
+    filename = f"{name}-of-a-part.xlsx" if part else f"{name}.xlsx"
+    return Download(filename, workbook(frames, notes))
 
 
 def _part_menu(tab: Tab) -> Component:

@@ -71,9 +71,12 @@ def cards(tab: Tab) -> list[Component]:
         about = "Go back to the table that the data suggest"
         tools.append(button("Reset", reset_variable_table(), id="reset-variable-table", title=about))
     source = f"as in {work.table.name}" if work.table else "as proposed from the data"
+    title = f"{len(entries):,} variables, {source}"
+    if edited:
+        title += f", {edited:,} changed by you"
     return [
         card(
-            f"{len(entries):,} variables, {source}" + f", {edited:,} changed by you" * bool(edited),
+            title,
             _CAPTION,
             message("variables"),
             *paragraphs(warnings_of(tab), "caveat"),
@@ -83,7 +86,7 @@ def cards(tab: Tab) -> list[Component]:
                 id="variable-table",
                 className="words long",
             ),
-            *paragraphs([more * (len(found) > _MOST_ROWS)], "caption"),
+            *paragraphs([more] if len(found) > _MOST_ROWS else [], "caption"),
             tools=tools,
         )
     ]

@@ -54,7 +54,7 @@ def choosing(tab: Tab, **changes: Any) -> Tab:
         "your edits to the Variable Table": before.edits and not after.edits,
     }
     lost = listed([words for words, is_lost in dropped.items() if is_lost])
-    return without_network(chosen).saying(f"This change dropped {lost}." * bool(lost))
+    return without_network(chosen).saying(f"This change dropped {lost}." if lost else "")
 
 
 def without_network(tab: Tab) -> Tab:
@@ -156,11 +156,11 @@ def _warnings(file: DataFile | None, table: VariableTable) -> list[str]:
     lone = [
         parent for parent, children in parents.items() if parent and children == 1 and parent not in names
     ]
+    unlisted = len(prepared.set_aside) - _MOST_WARNINGS
     return [
         *prepared.notes,
         *(f"{column} will be set aside. {why}" for column, why in prepared.set_aside[:_MOST_WARNINGS]),
-        f"So will {len(prepared.set_aside) - _MOST_WARNINGS:,} more."
-        * (len(prepared.set_aside) > _MOST_WARNINGS),
+        f"So will {unlisted:,} more." if unlisted > 0 else "",
         *(
             f"“{parent}” is no column and has one part, so it only renames that part. Is it mistyped?"
             for parent in lone

@@ -226,7 +226,7 @@ def _exercise(model: Model, tried: list[Exercise], k: int) -> Component:
     )
     return html.Div(
         [
-            labelled("Target", target, *[remove] * (len(tried) > 1)),
+            labelled("Target", target, remove if len(tried) > 1 else None),
             labelled(verb, points, "points" if has_scores(model) else "units"),
             labelled("Name", name),
         ],

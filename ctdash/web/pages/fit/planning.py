@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import Literal
 
-import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
 from ctdash.analysis.sampling import simulate
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.fitting.planning.study import StudyPlan, plan_study
+from ctdash.fitting.planning.study import plan_study
 from ctdash.model import InputError
 from ctdash.model.design import SHARES
-from ctdash.model.numbers import format_interval, format_number, percent, typed_number
+from ctdash.model.numbers import format_number, percent, typed_number
+from ctdash.results.planning.study import recovery_table
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import result_key
 from ctdash.web.components.uncertainty import bare_model
@@ -25,7 +25,7 @@ from ctdash.web.components.widgets import (
     message,
     paragraphs,
     progress,
-    table,
+    result_table,
 )
 from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.intervene import goal
@@ -138,6 +138,7 @@ def results(tab: Tab) -> list[Component]:
         return [card(title, None, html.P(str(error), id="plan-problem", className="caveat lead"))]
     if isinstance(plan, jobs.Running):
         return [card("Simulating and refitting…", None, progress(plan, cancel_plan()))]
+    effects = recovery_table(plan).showing("effect", "truth", "mean", "power")
     tiles = [
         html.Div(
             [
@@ -161,37 +162,21 @@ def results(tab: Tab) -> list[Component]:
             *paragraphs(plan_sentences(plan)),
             *paragraphs(plan.notes, "caption"),
         ),
-        card(
-            "Each effect",
-            "“Found” is how often its 95% interval would exclude zero, with the right sign.",
-            _effects(plan),
-        ),
+        card(effects.title, effects.caption, result_table(effects, _MOST_ROWS, id="plan-effects")),
     ]
 
 
 def _require_percent(name: Setting, share: float) -> None:
     """`Design` would answer in shares. A share that is typed here would quietly count for a hundredth."""
-    label, typed, lowest = _SETTINGS[name][0], format_number(100 * share, 6), int(name == "compliance")
+    label = _SETTINGS[name][0]
+    typed = format_number(100 * share, 6)
+    lowest = 1 if name == "compliance" else 0
     if 0 < share < 0.01:
         raise InputError(
             f"“{label}” is in percent. For {format_number(1e4 * share, 6)}%, type that and not {typed}."
         )
     if not lowest <= 100 * share <= 100 * SHARES[name]:
         raise InputError(f"“{label}” must be between {lowest}% and {SHARES[name]:.0%}, not {typed}%.")
-
-
-def _effects(plan: StudyPlan) -> Component:
-    names, rows = plan.variables, []
-    for cell in np.argsort(-np.abs(plan.truth).ravel(), kind="stable")[:_MOST_ROWS]:
-        at = divmod(int(cell), len(names))
-        spread = format_interval(plan.lower[at], plan.upper[at]) if np.isfinite(plan.lower[at]) else "–"
-        found = percent(plan.power[at]) if plan.truth[at] and np.isfinite(plan.power[at]) else "–"
-        rows.append([f"{names[at[1]]} → {names[at[0]]}", format_number(plan.truth[at]), spread, found])
-    return table(
-        ["Effect", f"True, per {plan.time_unit[:-1]}", "95% of the estimates", "Found"],
-        rows,
-        id="plan-effects",
-    )
 
 
 def _subject(tab: Tab) -> str:

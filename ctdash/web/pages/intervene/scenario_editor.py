@@ -129,15 +129,18 @@ def panel(tab: Tab) -> Component:
     new = button("+ New", add_scenario(), "" if model.scenarios else "primary", id="add-scenario")
     if not model.scenarios:
         head = html.Div([html.H2("Scenarios"), new], className="card-head")
-        hint = html.P(
-            "Push a variable once or repeatedly, or hold it for a while, and see what the others do."
-            + " Events and conditions can be scheduled too." * bool(model.levers),
-            className="hint",
-        )
-        return box("editor", head, hint, message("scenario"), className="card")
+        hint = "Push a variable once or repeatedly, or hold it for a while, and see what the others do."
+        if model.levers:
+            hint += " Events and conditions can be scheduled too."
+        return box("editor", head, html.P(hint, className="hint"), message("scenario"), className="card")
     scenario = _open(tab)
     tools = [new, button("Copy", copy_scenario()), button("Delete", remove_scenario())]
     adders = [button(_ADDERS[kind], add_step(kind=kind), id=f"add-{kind}") for kind in _kinds(model)]
+    units = "Values are differences from the usual level, which is 0."
+    if has_scores(model):
+        units = "Values are scale scores."
+    if model.levers:
+        units += _LEVER_UNITS
     return box(
         "editor",
         html.Div([html.H2("Scenario"), html.Div(tools, className="tools")], className="card-head"),
@@ -146,15 +149,7 @@ def panel(tab: Tab) -> Component:
         message("scenario"),
         html.Div(adders, className="tools"),
         _present_form(model, scenario),
-        html.P(
-            (
-                "Values are scale scores."
-                if has_scores(model)
-                else "Values are differences from the usual level, which is 0."
-            )
-            + _LEVER_UNITS * bool(model.levers),
-            className="caption",
-        ),
+        html.P(units, className="caption"),
         className="card",
     )
 
@@ -296,7 +291,7 @@ def _required_names(model: Model, kind: str) -> list[str]:
 
 def _scale(model: Model, variable: str) -> tuple[float, float]:
     if lever := model.input_named(variable):
-        return lever.latest * (lever.kind == "condition"), 1.0
+        return (lever.latest if lever.kind == "condition" else 0.0), 1.0
     origins, units = origins_and_units(model)
     return float(origins[model.index(variable)]), float(units[model.index(variable)])
 

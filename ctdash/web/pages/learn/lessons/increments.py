@@ -8,14 +8,16 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
+from ctdash.analysis.bands import Band
 from ctdash.figures.charts import on_one_scale
 from ctdash.figures.lessons.change import cumulative_figure
 from ctdash.lessons.increments import Increments, linear_increments
 from ctdash.lessons.waves import every_kth_wave, simulate_waves
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import format_number
+from ctdash.model.numbers import counted, format_number
 from ctdash.model.series import Series
 from ctdash.readers.data import DataChoices
+from ctdash.results.rounding import number_cells
 from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.components.widgets import Widget, card, chart, menu, paragraphs, switch, table
@@ -123,10 +125,9 @@ def _draw(setup: Setup) -> list[Component]:
             ("full", "thinned"), ("Every wave", f"One wave in {k}"), (full, thinned), figures, strict=True
         )
     ]
-    key = (
-        "The line adds up each step’s coefficient, within its 95% band."
-        + " Dashed: its exact value." * bool(truth)
-    )
+    key = "The line adds up each step’s coefficient, within its 95% band."
+    if truth:
+        key += " Dashed: its exact value."
     return [
         html.Div([*menus, html.Span(key, className="caption")], className="tools"),
         html.Div(plots, className="columns"),
@@ -142,39 +143,42 @@ def _draw(setup: Setup) -> list[Component]:
 def _steps_sentence(found: Increments, id: str) -> Component:
     used, skipped = found.persons[found.fitted], int((~found.fitted).sum())
     persons = " to ".join(f"{count:,}" for count in sorted({used.min(), used.max()}))
-    text = f"{len(used):,} step{'s' * (len(used) > 1)} of {persons} persons."
-    text += f" Skipped, for too few persons or too little variation: {skipped:,}." * bool(skipped)
+    text = f"{counted(len(used), 'step')} of {persons} persons."
+    if skipped:
+        text += f" Skipped, for too few persons or too little variation: {skipped:,}."
     return html.Span(text, id=f"steps-{id}")
 
 
 def _arrow_table(full: Increments, thinned: Increments, k: int, truth: Model | None) -> Component:
     names = full.variables
     arrows = list(permutations(range(len(names)), 2))
+    causes, outcomes = np.transpose(arrows)
     columns: dict[str, list[Any]] = {
         "Arrow": [f"{names[cause]} → {names[outcome]}" for cause, outcome in arrows]
     }
     for title, found in (("Every wave", full), (f"One wave in {k}", thinned)):
-        columns[f"{title}, to time {format_number(found.times[-1], 6)}"] = [
-            _total(found, *arrow) for arrow in arrows
-        ]
+        columns[f"{title}, to time {format_number(found.times[-1], 6)}"] = _totals(found, causes, outcomes)
     if truth is not None:
         # The exact value tells an arrow that the interval made from one that chance made.
         exact = thinned.implied_by(truth)[-1].round(10)
-        columns["Its exact value"] = [format_number(exact[outcome, cause], 2) for cause, outcome in arrows]
+        intervals = Band(thinned.lower[-1], thinned.upper[-1])[outcomes, causes]
+        columns["Its exact value"] = [cell.value for cell in number_cells(exact[outcomes, causes], intervals)]
         columns["In the mechanism"] = [
             "yes" if truth.drift[outcome, cause] else "no" for cause, outcome in arrows
         ]
     return table(list(columns), list(zip(*columns.values(), strict=True)), id="increments-table")
 
 
-def _total(found: Increments, cause: int, outcome: int) -> Any:
-    total, low, high = (
-        format_number(sums[-1, outcome, cause], 2) for sums in (found.cumulative, found.lower, found.upper)
-    )
-    text = f"{total} ({low} to {high})"
-    if not found.signs[outcome, cause]:
-        return text
-    return Widget("Badge", text=text, look="", title="The interval leaves out zero")
+def _totals(found: Increments, causes: np.ndarray, outcomes: np.ndarray) -> list[Widget | str]:
+    """Of each arrow, marked where its interval leaves out zero."""
+    last = (-1, outcomes, causes)
+    cells = number_cells(found.cumulative[last], Band(found.lower[last], found.upper[last]))
+    return [
+        Widget("Badge", text=cell.phrase, look="", title="The interval leaves out zero")
+        if sign
+        else cell.phrase
+        for cell, sign in zip(cells, found.signs[outcomes, causes], strict=True)
+    ]
 
 
 LESSON = Lesson(

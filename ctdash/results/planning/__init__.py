@@ -1,0 +1,1 @@
+"""What a planned study or experiment would find."""
