@@ -9,6 +9,7 @@ import pytest
 
 import ctdash
 from ctdash.analysis.sampling import Design
+from ctdash.model.numbers import format_within
 from tests.browser.test_intervene import DIARY, bands_of
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -88,7 +89,9 @@ def test_the_page_shows_what_a_diary_shows_and_keeps_it_over_a_reload(analyst):
     expected = ctdash.fit(path, "timestamp", names, standardize=True)
     analyst.upload(path, id="open-data").click("#fit").reload()
     assert "worry fell" in analyst.text("#findings-lead")
-    assert table_rows(analyst, "findings")[0][1].startswith(f"{expected.findings.level.value[0]:.1f} (")
+    level = expected.findings.level
+    shown = format_within(level.value[0], level.lower[0], level.upper[0])
+    assert table_rows(analyst, "findings")[0][1].startswith(f"{shown} (")
     course = analyst.curves("course-0")
     np.testing.assert_allclose(course["worry"]["y"], expected.findings.course.value[:, 0], atol=0.01)
     assert course["worry, reported"]["y"].tolist() == pd.read_csv(path).worry.tolist()

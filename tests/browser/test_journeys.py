@@ -9,6 +9,7 @@ import pytest
 from scipy.linalg import expm
 
 import ctdash
+from ctdash.model.numbers import format_within
 from tests.browser.test_fit import CASES
 from tests.browser.test_intervene import bands_of
 from tests.browser.test_sharing import UPLOADS
@@ -39,7 +40,8 @@ def test_a_clinician_goes_from_a_diary_to_a_printed_report(new_tab):
     diary, names = CASES / "diary_improving.csv", ["worry", "tension", "cheerful"]
     expected = ctdash.fit(diary, "timestamp", names, standardize=True)
     clinician = new_tab().visit("?page=fit").upload(diary, id="open-data").click("#fit").reload()
-    level = f"{expected.findings.level.value[0]:.1f}"
+    found = expected.findings.level
+    level = format_within(found.value[0], found.lower[0], found.upper[0])
     assert level in clinician.text("#findings")
     assert f"{expected.chance_of_links:.0%}" in clinician.text("#links")
     arrow = clinician.arrows("fitted-network")["worry", "tension"]
