@@ -14,6 +14,7 @@ _COMMA_OR_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2},\d{3}")
 # Past these, a number is easier to read with an exponent.
 _MOST_DECIMALS, _LARGEST_PLAIN = 8, 1e5
 _SPARE_DECIMALS = 2
+_MOST_DIGITS = 12
 
 
 def to_number(text: str) -> float | None:
@@ -93,6 +94,9 @@ def format_within(value: float, lower: float, upper: float, least_decimals: int 
     width = abs(upper - lower)
     if not 0 < width < math.inf:
         return format_fixed(value, least_decimals) if least_decimals else format_number(value)
+    if _LARGEST_PLAIN <= abs(value) < math.inf:
+        digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(width))
+        return format_number(value, min(max(digits, 3), _MOST_DIGITS))
     return format_fixed(value, max(decimals_for(width), least_decimals))
 
 

@@ -54,6 +54,11 @@ def test_each_number_shows_two_digits_of_its_intervals_width():
     }
 
 
+def test_a_large_level_keeps_the_digits_that_its_interval_needs():
+    model = Model([[-1]], profiles=[Profile(estimates=Estimates(level=(250448.2, 250388.1, 250512.4)))])
+    assert findings_columns(model) == {"Latest level": ["250450 (250390 to 250510)"]}
+
+
 def test_a_rise_has_its_sign():
     model = edits.with_profile(MODEL, "Sleep", estimates=replace(SLEEP, changed=True))
     assert findings_columns(model)["Change"][1] == "+0.20 (+0.10 to +0.30)"
