@@ -49,7 +49,7 @@ def check_files(arguments: argparse.Namespace) -> None:
             _check_pooling(option, arguments)
         is_folder = option == "--persons" or arguments.each or arguments.split is not None
         if is_folder and (path.is_file() or (path.suffix.lower() == ".json" and not path.is_dir())):
-            when = "With --each or --split, " * (option == "--output")
+            when = "With --each or --split, " if option == "--output" else ""
             raise InputError(f"{when}{option} is a folder for the model files. Name a folder.")
         check_output(path, _inputs(arguments), option, is_folder)
     for (one, path), (other, same) in combinations(paths.items(), 2):

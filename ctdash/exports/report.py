@@ -22,12 +22,14 @@ from ctdash.figures.networks import MOST_NODES_WITH_LOOPS
 from ctdash.figures.theme import variable_colour
 from ctdash.model import InputError, Model, TooLargeError
 from ctdash.model.arrays import as_finite
+from ctdash.model.inputs import Input
 from ctdash.model.scenario import Scenario
 from ctdash.model.time_units import format_duration
 from ctdash.parallel import Progress, part_of, reporting
 from ctdash.results.advice import rankings
 from ctdash.results.advice.path import path_figure, path_rows
 from ctdash.results.advice.scenarios import Story, scenario_doubt, story
+from ctdash.results.fits.inputs import phase_table
 from ctdash.results.of_model.centrality import report_table
 from ctdash.results.of_model.drift import mechanism
 from ctdash.results.question import EffectPath, Question
@@ -39,7 +41,6 @@ from ctdash.wording.inputs import (
     input_notes,
     input_paragraphs,
     means_caption,
-    phase_table,
     response_caption,
 )
 from ctdash.wording.scenarios import (
@@ -96,7 +97,7 @@ def report_on(model: Model, question: Question, progress: Progress | None = None
         input_headline=lever_words.experiment_answer(outside) or input_headline(model),
         answers=input_paragraphs(model),
         input_notes=input_notes(model.inputs),
-        phase_tables=[phase_table(each) for each in model.inputs if each.means],
+        phase_tables=[_phase_columns(model, each) for each in model.inputs if each.means],
         means_caption=means_caption(model),
         input_charts=_input_charts(model),
         lever_cards=rankings.lever_cards(outside),
@@ -137,6 +138,11 @@ def _template() -> Template:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     return pages.get_template("report.html")
+
+
+def _phase_columns(model: Model, phase: Input) -> dict[str, list[str]]:
+    _, *columns = phase_table(model.variables, phase).shown()
+    return {column.heading: [cell.phrase for cell in column.cells] for column in columns}
 
 
 def _advised_scenarios(found: Targets, outside: Levers | None) -> list[Scenario]:

@@ -50,6 +50,11 @@ def number_cells(values: Array, band: Band | None = None) -> list[Cell]:
     return [_with_interval(value, lower, upper, decimals) for value, lower, upper in rows]
 
 
+def own_digits(errors: Array) -> Band:
+    """To round standard errors by. Each is itself the width of a doubt, so it shows two digits."""
+    return Band(np.zeros_like(errors), errors)
+
+
 def chance_cells(shares: Array) -> list[Cell]:
     return [Cell("" if math.isnan(share) else chance(share)) for share in shares.tolist()]
 

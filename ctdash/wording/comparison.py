@@ -13,6 +13,7 @@ from ctdash.model.numbers import (
     format_number,
     format_within,
     listed,
+    signed_within,
     with_unit,
     without_trailing_zeros,
 )
@@ -27,10 +28,12 @@ Labels = tuple[str, str]
 
 def contrast_sentences(contrast: Contrast) -> list[str]:
     """The levels, then the overall answer on the dynamics, and the single effects only if that is clear."""
-    about = contrast, (contrast.first, contrast.second), contrast.of_changes
-    unknown = ["Without usable draws, nothing can be said on whether the dynamics differ."]
+    labels = (contrast.first, contrast.second)
     p = contrast.means_p if contrast.jumps else contrast.levels_p
-    return [*_level_sentences(*about, p), *(_dynamics_sentences(*about) or unknown)]
+    levels = _level_sentences(contrast, labels, contrast.of_changes, p)
+    if contrast.dynamics_p is None:
+        return [*levels, "Without usable draws, nothing can be said on whether the dynamics differ."]
+    return [*levels, *_dynamics_sentences(contrast, labels, contrast.of_changes)]
 
 
 def persons_sentences(contrast: Contrast) -> list[str]:
@@ -47,12 +50,10 @@ def persons_sentences(contrast: Contrast) -> list[str]:
 
 def comparison_sentences(comparison: Comparison) -> list[str]:
     """As for a contrast, and then the largest change of TEC. Without an overall answer, single effects."""
-    about, p = (comparison, UNNAMED, False), comparison.dynamics_p
-    lines, sizes = (
-        [*_level_sentences(*about, comparison.levels_p), *_dynamics_sentences(*about)],
-        np.abs(comparison.drift.difference),
-    )
-    if not sizes.any():
+    p = comparison.dynamics_p
+    lines = _level_sentences(comparison, UNNAMED, of_changes=False, p=comparison.levels_p)
+    lines += _dynamics_sentences(comparison, UNNAMED, of_changes=False)
+    if not comparison.drift.difference.any():
         lines.append("The direct effects among the shared variables are the same in both models.")
     elif p is None:
         lines += _single_effects(comparison)
@@ -100,8 +101,8 @@ def _level_sentences(
     unclear = f"No {'change in level' if of_changes else 'level'} clearly differs {between}."
     if sure:
         return [f"{unclear} {by_chance(listed([names[k] for k in sure]))}"]
-    subject = f"in {labels[1]}, {'the change in ' * of_changes}{names[order[0]]}"
-    return [" ".join([unclear, *still_possible(subject, levels.band[order[0]])])]
+    subject = f"the change in {names[order[0]]}" if of_changes else names[order[0]]
+    return [" ".join([unclear, *still_possible(f"in {labels[1]}, {subject}", levels.band[order[0]])])]
 
 
 def surest_first(band: Band) -> list[int]:
@@ -110,8 +111,10 @@ def surest_first(band: Band) -> list[int]:
 
 def still_possible(subject: str, band: Band) -> list[str]:
     lower, upper = float(band.lower), float(band.upper)
-    possible = f"{subject} could be from {shifted(lower)} to {shifted(upper)}"
-    return [f"A difference is not ruled out: {possible}."] * (lower < upper)
+    if not lower < upper:
+        return []
+    possible = f"{subject} could be from {shifted(lower, band)} to {shifted(upper, band)}"
+    return [f"A difference is not ruled out: {possible}."]
 
 
 def dynamics_answer(size: int, differ: str, p: float) -> str:
@@ -150,17 +153,14 @@ def _dynamics_sentences(found: Comparison | Contrast, labels: Labels, of_changes
     if (p := found.dynamics_p) is None:
         return []
     verb = f"changed differently in {labels[0]} and in" if of_changes else f"differ between {labels[0]} and"
-    answer, sure = (
-        dynamics_answer(len(found.variables), f"{verb} {labels[1]} ({p_value(p)})", p),
-        _clear_cells(found.drift),
-    )
+    answer = dynamics_answer(len(found.variables), f"{verb} {labels[1]} ({p_value(p)})", p)
+    sure = _clear_cells(found.drift)
     if not _is_clear(p):
-        return [answer] + ([by_chance(_arrows(found, sure))] if sure else [])
-    lines = [answer + " No single direct effect stands out." * (not sure)]
-    lines += [
-        (_drift_changes if of_changes else _drift_sentence)(found, *cell, labels)
-        for cell in sure[:_MOST_NAMED]
-    ]
+        return [answer, by_chance(_arrows(found, sure))] if sure else [answer]
+    if not sure:
+        return [f"{answer} No single direct effect stands out."]
+    sentence = _drift_changes if of_changes else _drift_sentence
+    lines = [answer, *(sentence(found, *cell, labels) for cell in sure[:_MOST_NAMED])]
     if rest := sure[_MOST_NAMED:]:
         lines.append(f"The 95% interval also excludes zero for {_arrows(found, rest)}.")
     return lines
@@ -268,11 +268,13 @@ def _range(cell: Difference) -> str:
 
 
 def _numbers(cell: Difference, per: str = "") -> str:
-    first, second, change = (
-        format_number(float(value), signed=True) for value in (cell.first, cell.second, cell.difference)
-    )
-    text = f"from {first} to {second}{per}; change {change}"
+    def signed(value: Array) -> str:
+        if cell.band is None:
+            return format_number(float(value), signed=True)
+        return signed_within(float(value), float(cell.band.lower), float(cell.band.upper))
+
+    text = f"from {signed(cell.first)} to {signed(cell.second)}{per}; change {signed(cell.difference)}"
     if cell.band is None:
         return text
-    interval = format_interval(float(cell.band.lower), float(cell.band.upper))
-    return f"{text}, 95%: {interval}" + (", so it could be zero" if cell.band.holds_zero else "")
+    text += f", 95%: {format_interval(float(cell.band.lower), float(cell.band.upper))}"
+    return f"{text}, so it could be zero" if cell.band.holds_zero else text

@@ -33,11 +33,13 @@ def variation_sentences(variation: Variation, members: str = "persons") -> list[
     lines = []
     if clear:
         chances = [chance(variation.chances[kind]) for kind in clear]
-        sure = f"chance: {chances[0]}" + " each" * (len(clear) > 1)
-        lines.append(
-            f"The {members} differ {listed([f'in {_KINDS[kind]}' for kind in clear])} "
-            f"({sure if len(set(chances)) == 1 else f'chances: {listed(chances)}'})."
-        )
+        if len(clear) == 1:
+            sure = f"chance: {chances[0]}"
+        elif len(set(chances)) == 1:
+            sure = f"chance: {chances[0]} each"
+        else:
+            sure = f"chances: {listed(chances)}"
+        lines.append(f"The {members} differ {listed([f'in {_KINDS[kind]}' for kind in clear])} ({sure}).")
     if unclear:
         lines.append(
             f"These data cannot tell the {members} apart {' or '.join(parts(unclear))}. "

@@ -14,7 +14,6 @@ from ctdash.analysis.inputs import (
     makes_a_difference,
     overlaps,
 )
-from ctdash.fitting.shown.account import score_text
 from ctdash.model import Array, Model, TooLargeError
 from ctdash.model.inputs import Input
 from ctdash.model.numbers import format_number, listed
@@ -29,8 +28,6 @@ from ctdash.wording.comparison import (
     still_possible,
     surest_first,
 )
-
-_JUMP = "Jump at the start, net of trend"
 
 
 def input_sentences(model: Model) -> list[str]:
@@ -60,9 +57,9 @@ def input_headline(model: Model) -> str:
     names = list(
         dict.fromkeys("the phases" if each.kind == "phase" else f"“{each.column}”" for each in inputs)
     )
-    return f"It is not clear whether {listed(names)} made a difference. That does not rule one out." * bool(
-        names
-    )
+    if not names:
+        return ""
+    return f"It is not clear whether {listed(names)} made a difference. That does not rule one out."
 
 
 def about_input(model: Model, input: Input) -> tuple[list[str], list[str], list[str]]:
@@ -111,8 +108,10 @@ def _overlap_sentences(model: Model, input: Input) -> list[str]:
         for condition in model.levers
         if condition.kind == "condition" and input in (condition, *phases) and overlaps(condition, phases)
     ]
+    if not names:
+        return []
     both = listed(["The phases", *dict.fromkeys(names)])
-    return [f"{both} overlap in time, so their effects are hard to tell apart."] * bool(names)
+    return [f"{both} overlap in time, so their effects are hard to tell apart."]
 
 
 def effect_sentences(model: Model, input: Input) -> list[str]:
@@ -129,10 +128,10 @@ def _findings(model: Model, input: Input) -> list[str]:
     if not sure:
         return [f"{when}, the variables differ when taken together, but no single one stands out."]
     verb = "settles" if input.kind == "condition" else "is"
-    claims = [
-        f"{names[k]} {verb} {shifted(sizes[k], band[k])}{_than(input) * (k == sure[0])} ({size_range(band[k])})"
-        for k in sure[:MOST_LEVELS]
-    ]
+    claims: list[str] = []
+    for k in sure[:MOST_LEVELS]:
+        than = "" if claims else _than(input)
+        claims.append(f"{names[k]} {verb} {shifted(sizes[k], band[k])}{than} ({size_range(band[k])})")
     lines = [f"{when}, {listed(claims, MOST_LEVELS)}."]
     if more := [names[k] for k in sure[MOST_LEVELS:]]:
         lines.append(f"There is also a clear difference in {listed(more)}.")
@@ -140,7 +139,7 @@ def _findings(model: Model, input: Input) -> list[str]:
     lines += _later_sentences(model, later)
     named = {*sure, *(peak.variable for peak in later)}
     if unsure := listed([name for k, name in enumerate(names) if k not in named]):
-        moment = " at the moment itself" * (input.kind == "event")
+        moment = " at the moment itself" if input.kind == "event" else ""
         lines.append(f"For {unsure}, a difference{moment} is neither shown nor ruled out.")
     if input.means:
         lines.append(_jump_sentence(model, input))
@@ -175,6 +174,8 @@ def _peaks(model: Model, input: Input) -> list[Peak]:
 
 
 def _later_sentences(model: Model, peaks: Sequence[Peak]) -> list[str]:
+    if not peaks:
+        return []
     claims = [
         f"{model.variables[peak.variable]} is {shifted(peak.effect, peak.band)} "
         f"after {format_duration(peak.dt, model.time_unit, 2)} ({size_range(peak.band)})"
@@ -182,7 +183,7 @@ def _later_sentences(model: Model, peaks: Sequence[Peak]) -> list[str]:
     ]
     these = "These are the peaks" if claims[1:] else "That is the peak"
     doubt = f"{these} among many times looked at, so the size may be a little overstated."
-    return [f"Later, {listed(claims)}.", doubt] * bool(claims)
+    return [f"Later, {listed(claims)}.", doubt]
 
 
 def _unclear(model: Model, inputs: Sequence[Input]) -> list[str]:
@@ -209,7 +210,7 @@ def _unclear_means(model: Model, phases: Sequence[Input]) -> list[str]:
     sizes, band = _difference(phase)
     k = surest_first(band)[0]
     lines = [
-        f"{_when([phase])}, the mean of {model.variables[k]} is {shifted(sizes[k])}{_than(phase)}, but that can be chance."
+        f"{_when([phase])}, the mean of {model.variables[k]} is {shifted(sizes[k], band[k])}{_than(phase)}, but that can be chance."
     ]
     if band.holds_zero[k]:
         lines += still_possible("its level", band[k])
@@ -231,43 +232,19 @@ def _difference(input: Input) -> tuple[Array, Band]:
     return input.amount * input.effect, Band(input.amount * unit.lower, input.amount * unit.upper)
 
 
-def phase_table(phase: Input) -> dict[str, list[str]]:
-    """A cell for each variable under each head. The jump is the only column of a phase without means."""
-
-    def ranged(*numbers: float) -> str:
-        return "{} ({} to {})".format(*(format_number(each, 2, signed=True) for each in numbers))
-
-    band = input_band(phase)
-    jumps = {_JUMP: list(map(ranged, phase.effect, band.lower, band.upper))}
-    if not phase.means:
-        return jumps
-    rows = [
-        (
-            score_text(each.reference),
-            score_text(each.own),
-            ranged(each.own - each.reference, each.lower, each.upper),
-        )
-        if each
-        else ("–", "–", "–")
-        for each in phase.means
-    ]
-    heads = _mean_head(phase, phase.reference), _mean_head(phase, phase.name), "Difference"
-    return dict(zip(heads, map(list, zip(*rows, strict=True)), strict=True)) | jumps
-
-
 def means_caption(model: Model) -> str:
     if model.level != "group":
         return "The means are those of the reports themselves."
     return "Each mean is the average of the persons’ own means, among those with reports in both phases."
 
 
-def _mean_head(phase: Input, name: str) -> str:
+def mean_heading(phase: Input, name: str) -> str:
     return f"Mean {name}" if _is_dated(phase, name) else f"Mean in {name}"
 
 
 def input_notes(inputs: Sequence[Input]) -> list[str]:
     """What the brackets hold, what blank cells were taken to mean, and what may be taken as a cause."""
-    notes = ["Brackets hold 95% intervals."] * bool(inputs)
+    notes = ["Brackets hold 95% intervals."] if inputs else []
     notes += dict.fromkeys(each.note for each in inputs if each.note)
     if any(each.means for each in inputs):
         notes.append(
@@ -316,9 +293,11 @@ def _when(inputs: Sequence[Input]) -> str:
         rest = [each.name.removeprefix(f"{each.column} = ") for each in inputs[1:]]
         return f"In {listed([_period(first, first.name), *rest], len(inputs))}"
     names = listed([f"“{each.name}”" for each in inputs], len(inputs))
+    if not first.numeric:
+        return f"Right after {names}" if first.kind == "event" else f"With {names}"
     if first.kind == "event":
-        return f"Right after {names}" + f" of the usual amount, {amount}" * first.numeric
-    return f"With {names}" + f" higher by {amount}" * first.numeric
+        return f"Right after {names} of the usual amount, {amount}"
+    return f"With {names} higher by {amount}"
 
 
 def _period(phase: Input, name: str) -> str:
@@ -335,4 +314,4 @@ def _than(input: Input) -> str:
         return f" than in {_period(input, input.reference)}" if input.reference else " than outside it"
     if input.reference:
         return f" than {'after' if input.kind == 'event' else 'with'} “{input.reference}”"
-    return " than without" * (input.kind == "condition" and not input.numeric)
+    return " than without" if input.kind == "condition" and not input.numeric else ""

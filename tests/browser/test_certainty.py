@@ -75,7 +75,7 @@ def test_a_small_sure_difference_leads_the_table_of_all(user):
     rows = user.page.locator("#differences tbody tr").all_inner_texts()
     assert len(rows) == 36
     # 0.05 ± 1.96 · √2 · 0.01
-    assert rows[0].split() == ["f", "→", "e", "0", "0.05", "0.05", "0.022", "to", "0.078"]
+    assert rows[0].split() == ["f", "→", "e", "0.000", "0.050", "0.050", "0.022", "to", "0.078"]
     assert [ends for ends, look in looks(user, "drift-difference").items() if look != "pale"] == [("f", "e")]
     assert set(looks(user, "lagged-difference").values()) == {"unknown"}
     table = pd.read_csv(io.BytesIO(user.download(lambda: user.click("#save-differences"))))

@@ -126,6 +126,10 @@ def test_on_a_narrow_screen_the_result_comes_into_view_and_fits(analyst):
     assert analyst.page.evaluate("findings.scrollWidth <= findings.clientWidth")
 
 
+def fitted_minus2ll(analyst):
+    return float(analyst.click("#fit").text("#criteria").split()[1])
+
+
 def test_options_of_maximum_likelihood_go_with_it(analyst):
     by_maximum_likelihood(analyst.upload(CASES / "diary_clean.csv", id="open-data"))
     assert analyst.click('[aria-label^="A usual level"]').click("#fit").has("#criteria")
@@ -137,7 +141,7 @@ def test_maximum_likelihood_gives_the_papers_model_but_no_advice(analyst):
     expected = REFERENCE["one_person"]
     cells = choose_variables(analyst.upload(DATA / "ESMdata.csv", id="open-data"), expected["variables"])
     assert "of 1,476 rows are used" in analyst.text("#rows-used")
-    assert "−2LL 14,426.87" in by_maximum_likelihood(analyst).click("#fit").text("#criteria")
+    assert fitted_minus2ll(by_maximum_likelihood(analyst)) == pytest.approx(14426.87, abs=0.006)
     np.testing.assert_allclose(analyst.grid("fitted-grid")[cells], expected["drift"], atol=0.01)
     assert analyst.arrows("fitted-network")["pat_restl", "mood_irritat"]["weight"] == pytest.approx(
         1.32, abs=0.01
@@ -154,10 +158,10 @@ def test_a_wide_panel_has_traits_unless_they_are_turned_off(analyst):
     analyst.upload(DATA / "anomauth_wide.csv", id="open-data").click(
         '[aria-label="Standardise the variables"]'
     )
-    assert "−2LL 22,717.5" in by_maximum_likelihood(analyst).click("#fit").text("#criteria")
+    assert fitted_minus2ll(by_maximum_likelihood(analyst)) == pytest.approx(22717.55, abs=0.06)
     analyst.click('[aria-label^="Persons differ"]')
     assert analyst.has("#earlier-fit")
-    assert "−2LL 23,415.93" in analyst.click("#fit").text("#criteria")
+    assert fitted_minus2ll(analyst) == pytest.approx(23415.93, abs=0.006)
 
 
 def test_the_example_splits_by_phase_and_opens_in_compare(analyst):

@@ -78,7 +78,7 @@ def test_two_arms_go_from_the_file_to_an_answer_and_into_compare(analyst, trial,
     assert re.match(r"Stress is [\d.]+ points lower in arm = therapy", analyst.text("#contrast-0-answer"))
     levels = cells(analyst, "contrast-0-levels")
     assert [row[0] for row in levels] == list(NAMES)
-    np.testing.assert_allclose([float(row[3]) for row in levels], expected.levels.difference, atol=0.02)
+    np.testing.assert_allclose([float(row[3]) for row in levels], expected.levels.difference, atol=0.05)
     low, high = map(float, levels[0][4].split(" to "))
     assert low < -2 < high < 0
     effects = {row[0]: float(row[3]) for row in cells(analyst, "contrast-0-effects")}

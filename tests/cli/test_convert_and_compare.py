@@ -31,7 +31,7 @@ def test_compare_labels_only_the_model_without_a_unit(printed, refusal, matrix_f
     found = json.loads(printed(*command, "--json"))
     assert (found["variables"], [at["dt"] for at in found["at"]]) == (["Anxiety", "stress"], [0.5, 0])
     assert found["drift"]["difference"] == [[0, 12], [0, 0]]
-    assert "stress Anxiety 132 144 12" in " ".join(printed(*command).split())
+    assert "stress → Anxiety 132 144 12" in " ".join(printed(*command).split())
     assert "second is not known" in refusal("compare", "example:stress", path)
     assert "The first model:" in refusal("compare", "example:none", path)
 

@@ -71,9 +71,10 @@ def test_maximum_likelihood_prints_rows_estimates_and_the_verdict(printed, fitte
     assert found["left_out"] == [{"reason": "no time", "rows": 2}]
     line = next(line for line in text.splitlines() if "drift: Worry → Tension" in line)
     numbers = [found["drift"][1][0], found["drift_se"][1][0]]
-    assert list(map(float, line.split()[-2:])) == pytest.approx(numbers, rel=1e-3)
+    estimate, _, _, error = line.split()[-4:]
+    assert [estimate, error] == [f"{number:.2f}" for number in numbers]
     assert abs(numbers[0] - DRIFT[1][0]) < 3 * numbers[1]
-    assert f"−2LL {found['minus2ll']:.3f}   AIC {found['aic']:.3f}   BIC {found['bic']:.3f}" in text
+    assert f"−2LL {found['minus2ll']:.3f} · AIC {found['aic']:.3f} · BIC {found['bic']:.3f}" in text
     assert f"Verdict: {found['verdict']['level']}." in text
     assert found["verdict"]["suits"] == "good"
     assert "Measurement error. Not checked" in text

@@ -91,7 +91,7 @@ def in_order(text, *parts):
 def test_text_leads_with_the_levels(printed, diary):
     text = printed("fit", diary, *COLUMNS, "--phase", "stage", "--event", "walk")
     assert in_order(
-        text, "In stage = therapy, Worry is", "Overall", "after “walk”", "not a cause", "Drift per hour"
+        text, "In stage = therapy, Worry is", "Overall", "after “walk”", "not a cause", "Drift estimates"
     )
     assert text.count("Overall") == 1
 

@@ -22,7 +22,7 @@ def files(tmp_path_factory):
 def test_a_refit_says_what_changed_and_saves_the_model(files, printed, tmp_path):
     text = printed("refit", *files[:2], "--output", tmp_path / "new.json")
     assert "There are 84 new reports" in text
-    assert "share in the band" in text
+    assert "Share in the band" in text
     new = ctdash.read_model(tmp_path / "new.json")
     assert (new.recipe.rows, new.scenarios[0].name) == (252, "Calm")
     found = json.loads(printed("refit", *files[:2], "--scenario", "calm", "--json"))

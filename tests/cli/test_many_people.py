@@ -87,7 +87,7 @@ def test_a_split_leads_with_its_contrasts(printed, fitted, study, tmp_path):
         text,
         "period = 1 against period = 0\n",
         "arm = 2 against arm = 1",
-        "Changes in levels",
+        "Change in arm = 1",
         "period = 0: 240 rows",
         "Overview",
     )

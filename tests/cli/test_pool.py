@@ -28,8 +28,10 @@ def test_studies_in_different_units_are_pooled(printed):
     assert (found["time_unit"], [each["file"] for each in found["studies"]]) == ("hours", list(FILES))
     text = printed("pool", *FILES, "--output", "all.json")
     assert ctdash.read_model("all.json").drift.tolist() == found["drift"]
-    line = next(line for line in text.splitlines() if line.split()[:2] == ["Worry", "Tension"])
-    assert float(line.split()[2]) == pytest.approx(found["drift"][1][0], rel=1e-3)
+    rows = [line.split() for line in text.splitlines()]
+    to_tension = next(row for row in rows if row[:1] == ["Tension"])
+    typical = next(row for row in rows if row[:3] == ["Worry", "→", "Tension"])
+    assert to_tension[1] == typical[3] == f"{found['drift'][1][0]:.2f}"
     assert "Do they agree?" in text
 
 

@@ -19,7 +19,8 @@ from ctdash.fitting.shown.phase_means import with_phase_means
 from ctdash.model.inputs import Input
 from ctdash.model.saved.file import from_file_document
 from ctdash.readers.data import DataChoices, to_series
-from ctdash.wording.inputs import input_sentences, phase_table
+from ctdash.results.fits.inputs import phase_table
+from ctdash.wording.inputs import input_sentences
 from tests.analysis.influenced import made_input
 
 ITEMS = ["Item 1", "Item 2"]
@@ -57,8 +58,10 @@ def test_the_means_are_her_own_and_the_jump_is_named_apart(standardize):
     assert f"Item 1 is {by_hand[1, 0] - by_hand[0, 0]:.0f} points higher" in answer
     assert answer.endswith("or is part of a slow change.")
     saved = from_file_document(json.loads(model_json(fit.model)))
-    assert phase_table(saved.inputs[0])["Mean in phase = B"] == [f"{mean:.1f}" for mean in by_hand[1]]
-    assert f"<td>{by_hand[0, 1]:.1f}</td><td>{by_hand[1, 1]:.1f}</td>" in report(saved, 24)
+    table = phase_table(saved.variables, saved.inputs[0])
+    assert table.headings["own"] == "Mean in phase = B"
+    np.testing.assert_allclose([table.columns["reference"], table.columns["own"]], by_hand)
+    assert f"<td>{by_hand[0, 1]:.0f}</td><td>{by_hand[1, 1]:.0f}</td>" in report(saved, 24)
 
 
 @pytest.mark.parametrize(("size", "share"), [(35, 0.2), (35, 0.5), (-35, 0.8), (100, 0.5)])
@@ -103,8 +106,10 @@ def test_persons_who_drop_out_make_no_difference():
 def test_an_item_that_was_not_asked_in_a_phase_has_no_means():
     frame = diary()
     frame.loc[frame.phase == "A", "Item 2"] = np.nan
-    columns = phase_table(fitted(frame).model.inputs[0])
-    assert columns["Mean in phase = B"] == [f"{frame['Item 1'][frame.phase == 'B'].mean():.1f}", "–"]
+    model = fitted(frame).model
+    asked, not_asked = phase_table(model.variables, model.inputs[0]).cells("own")
+    assert float(asked.value) == pytest.approx(frame["Item 1"][frame.phase == "B"].mean(), abs=0.5)
+    assert not_asked.value == "–"
 
 
 SHAPES = {

@@ -40,7 +40,7 @@ def test_one_interval_is_no_finding_without_a_clear_overall_answer():
 
 def test_not_clear_says_what_is_still_possible():
     model = influenced(made_input("alone", "condition", [1, 0, 0], 5, draws=0))
-    assert "Worry could be from 8.8 points lower to 11 points higher" in input_sentences(model)[0]
+    assert "Worry could be from 9 points lower to 11 points higher" in input_sentences(model)[0]
     assert "neither shown nor ruled out" in lever_warnings(model, Scenario((Press("alone", 1),)))[0]
 
 

@@ -10,12 +10,14 @@ from typing import Any
 
 from ctdash.cli.fit_files import add_file_options, check_files, save_fit, save_fits
 from ctdash.cli.fit_options import add_fit_options, keywords_from
-from ctdash.cli.fit_output import fit_document, fit_text, fits_document, fits_text
-from ctdash.cli.output import print_json, progress_bar
+from ctdash.cli.layout import show
+from ctdash.cli.output import progress_bar
 from ctdash.fitting import api
 from ctdash.model import DataFrame, InputError
 from ctdash.readers.data import DataChoices, propose, split_series, to_series
 from ctdash.readers.data.tables.files import data_table
+from ctdash.results.fits.fit import describe_fit
+from ctdash.results.fits.several import describe_fits
 
 _MOST_PROPOSED = 8
 
@@ -54,10 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     with progress_bar("Fitting") as progress:
         fit = api.fit(frame, progress=progress, **keywords)
-    if arguments.json:
-        print_json(fit_document(fit))
-    else:
-        print(fit_text(fit))
+    show(describe_fit(fit), arguments.json)
     save_fit(fit, arguments)
 
 
@@ -72,10 +71,7 @@ def _run_several(frame: DataFrame, keywords: dict[str, Any], arguments: argparse
         raise InputError(
             f"None of the {len(fits.failures):,} models could be fitted. The first, {name}: {why}"
         )
-    if arguments.json:
-        print_json(fits_document(fits))
-    else:
-        print(fits_text(fits))
+    show(describe_fits(fits), arguments.json)
     save_fits(fits, arguments)
 
 
@@ -91,7 +87,8 @@ def _understood(frame: DataFrame, keywords: dict[str, Any], split: str | None) -
 
 def _require_columns(frame: DataFrame, keywords: dict[str, Any]) -> None:
     needed = ("variables",) if keywords["row_order"] else ("time", "variables")
-    if not (missing := [name for name in needed if not keywords[name]]):
+    missing = [name for name in needed if not keywords[name]]
+    if not missing:
         return
     proposal = propose(frame)
     proposed = {name: getattr(proposal, name)[:_MOST_PROPOSED] for name in missing}
@@ -100,11 +97,11 @@ def _require_columns(frame: DataFrame, keywords: dict[str, Any]) -> None:
     if "time" in missing and proposal.time_unit and not keywords["time_unit"]:
         proposed["time-unit"] = (proposal.time_unit,)
     flags = [f"--{name} {shlex.quote(','.join(names))}" for name, names in proposed.items() if names]
-    untimed = ""
-    if "time" in missing and not proposal.time:
-        untimed = " No column looks like a time: --row-order counts the rows as equal steps instead."
-        flags.insert(0, "--row-order")
     options = " and ".join(f"--{name}" for name in missing)
-    raise InputError(
-        f"Name the columns with {options}.{untimed}" + f" For this file, try: {' '.join(flags)}" * bool(flags)
-    )
+    sentences = [f"Name the columns with {options}."]
+    if "time" in missing and not proposal.time:
+        sentences.append("No column looks like a time: --row-order counts the rows as equal steps instead.")
+        flags.insert(0, "--row-order")
+    if flags:
+        sentences.append(f"For this file, try: {' '.join(flags)}")
+    raise InputError(" ".join(sentences))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ctdash.analysis.bands import CLEAR_P
+from ctdash.analysis.bands import CLEAR_P, Band
 from ctdash.analysis.dynamics import natural_range, own_half_lives
 from ctdash.analysis.inputs import input_band, input_p
 from ctdash.analysis.scenarios.levered import points_per_unit
@@ -12,10 +12,11 @@ from ctdash.analysis.scenarios.schedule import condition_steps
 from ctdash.analysis.stationary import stationary_covariance
 from ctdash.analysis.targets.rankings import targets
 from ctdash.model import Array, InputError, Model
+from ctdash.model.estimates import Estimate, Estimates
 from ctdash.model.inputs import Input
-from ctdash.model.numbers import chance, counted, format_number, listed
+from ctdash.model.numbers import chance, counted, format_number, format_within, listed, signed_within
 from ctdash.model.series import Series
-from ctdash.model.time_units import format_duration
+from ctdash.model.time_units import format_duration_within
 
 # Smaller moves are called "about the same": of a level in its SDs, and of a half-life as a factor.
 _LEVEL_MOVED, _LINGERING_MOVED = 0.2, 1.5
@@ -25,8 +26,9 @@ def change_sentences(earlier: Model, model: Model, series: Series, new_rows: int
     yield _reports(series, new_rows)
     names, columns = level_and_lingering(earlier, model)
     if names:
-        yield _levels(model, names, columns["level_before"], columns["level"])
-        yield _lingering(model, names, columns["half_life_before"], columns["half_life"])
+        bands = level_and_lingering_bands(earlier, model)
+        yield _levels(model, names, columns, bands)
+        yield _lingering(model, names, columns, bands)
     if model.size > 1 and earlier.chance_of_links is not None and model.chance_of_links is not None:
         before, now = chance(earlier.chance_of_links), chance(model.chance_of_links)
         went = f"is still {now}" if before == now else f"went from {before} to {now}"
@@ -40,12 +42,34 @@ def change_sentences(earlier: Model, model: Model, series: Series, new_rows: int
 
 def level_and_lingering(earlier: Model, model: Model) -> tuple[list[str], dict[str, Array]]:
     """Of the variables that both have."""
-    names, columns = [name for name in model.variables if name in earlier.variables], {}
+    names = _shared(earlier, model)
+    columns = {}
     for ending, each in (("_before", earlier), ("", model)):
         kept = [each.variables.index(name) for name in names]
         columns[f"level{ending}"] = np.array([each.profiles[k].mean for k in kept], dtype=float)
         columns[f"half_life{ending}"] = own_half_lives(each.drift)[kept]
     return names, columns
+
+
+def level_and_lingering_bands(earlier: Model, model: Model) -> dict[str, Band]:
+    """The 95% intervals by which those columns are rounded. NaN where a fit gave none."""
+    bands = {}
+    for ending, each in (("_before", earlier), ("", model)):
+        profiles = [each.profiles[each.variables.index(name)] for name in _shared(earlier, model)]
+        estimates = [profile.estimates or Estimates() for profile in profiles]
+        bands[f"level{ending}"] = _band([found.level for found in estimates])
+        bands[f"half_life{ending}"] = _band([found.half_life for found in estimates])
+    return bands
+
+
+def _shared(earlier: Model, model: Model) -> list[str]:
+    return [name for name in model.variables if name in earlier.variables]
+
+
+def _band(estimates: list[Estimate | None]) -> Band:
+    lower = [found.lower if found else np.nan for found in estimates]
+    upper = [found.upper if found else np.nan for found in estimates]
+    return Band(np.array(lower), np.array(upper))
 
 
 def _reports(series: Series, new_rows: int) -> str:
@@ -55,14 +79,18 @@ def _reports(series: Series, new_rows: int) -> str:
     if series.dates is not None:
         day = series.dates.max().item()
         until = f", up to {day.day} {day:%B %Y}"
-    total = f", which makes {len(series.times):,} in all" * (len(series.times) > new_rows)
+    total = f", which makes {len(series.times):,} in all" if len(series.times) > new_rows else ""
     return f"There {'are' if new_rows > 1 else 'is'} {counted(new_rows, 'new report')}{until}{total}."
 
 
-def _levels(model: Model, names: list[str], before: Array, now: Array) -> str:
-    moves = np.abs(now - before) / _report_sds(model)[[model.variables.index(name) for name in names]]
+def _levels(model: Model, names: list[str], columns: dict[str, Array], bands: dict[str, Band]) -> str:
+    def say(column: str, k: int) -> str:
+        return format_within(columns[column][k], bands[column].lower[k], bands[column].upper[k])
+
+    sds = _report_sds(model)[[model.variables.index(name) for name in names]]
+    moves = np.abs(columns["level"] - columns["level_before"]) / sds
     parts = [
-        f"{names[k]} from {format_number(before[k])} to {format_number(now[k])}"
+        f"{names[k]} from {say('level_before', k)} to {say('level', k)}"
         for k in np.argsort(-moves)
         if moves[k] > _LEVEL_MOVED
     ]
@@ -80,14 +108,18 @@ def _report_sds(model: Model) -> Array:
     return points_per_unit(model) * np.sqrt(np.where(total > 0, total, 1))
 
 
-def _lingering(model: Model, names: list[str], before: Array, now: Array) -> str:
-    def say(time: float) -> str:
-        return format_duration(time, model.time_unit, 2) if np.isfinite(time) else "no end"
+def _lingering(model: Model, names: list[str], columns: dict[str, Array], bands: dict[str, Band]) -> str:
+    def say(column: str, k: int) -> str:
+        time = columns[column][k]
+        if not np.isfinite(time):
+            return "no end"
+        return format_duration_within(time, bands[column].lower[k], bands[column].upper[k], model.time_unit)
 
+    shorter, longer = np.sort([columns["half_life_before"], columns["half_life"]], axis=0)
     parts = [
-        f"{name} from {say(old)} to {say(new)}"
-        for name, old, new in zip(names, before, now, strict=True)
-        if max(old, new) > _LINGERING_MOVED * min(old, new)
+        f"{name} from {say('half_life_before', k)} to {say('half_life', k)}"
+        for k, name in enumerate(names)
+        if longer[k] > _LINGERING_MOVED * shorter[k]
     ]
     if not parts:
         return "Ups and downs linger about as long as before."
@@ -109,14 +141,19 @@ def _input(earlier: Model, model: Model, old: Input, now: Input) -> str:
     if input_p(model, now) >= CLEAR_P:
         again = "no longer has a" if input_p(earlier, old) < CLEAR_P else "still has no"
         return f"“{now.name}” {again} clear {effect}."
-    band, k = input_band(now), int(np.argmax(shared * np.abs(now.effect) / np.maximum(now.se, 1e-300)))
+    k = int(np.argmax(shared * np.abs(now.effect) / np.maximum(now.se, 1e-300)))
     name = model.variables[k]
+    before, _, _ = _points(old, earlier.index(name), now.amount)
+    size, lower, upper = _points(now, k, now.amount)
+    subject = f"The {effect} of “{now.name}” {'in' if now.kind == 'phase' else 'on'} {name}"
+    return f"{subject} was {before}, and is now {size} points ({lower} to {upper})."
 
-    def points(value: float) -> str:
-        return format_number(now.amount * float(value), 2, signed=True)
 
-    size = f"{points(now.effect[k])} points ({points(band.lower[k])} to {points(band.upper[k])})"
-    return f"The {effect} of “{now.name}” {'in' if now.kind == 'phase' else 'on'} {name} was {points(old.effect[earlier.index(name)])}, and is now {size}."
+def _points(input: Input, variable: int, amount: float) -> list[str]:
+    """The effect of that amount, and the ends of its interval."""
+    band = input_band(input)
+    effect, lower, upper = amount * np.array([input.effect, band.lower, band.upper])[:, variable]
+    return [signed_within(value, lower, upper) for value in (effect, lower, upper)]
 
 
 def _reached(earlier: Model, model: Model) -> Iterator[str]:

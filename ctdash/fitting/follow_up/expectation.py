@@ -79,7 +79,9 @@ class Expectation(Tabular):
             f"The new reports {how} what the earlier model expected {whose}: in {counted(len(self.elapsed), 'report')}, "
             f"{percent(self.share_inside)} of the scores lie in the band, where about 95% should."
         ]
-        return lines + [f"On average, {listed(apart)} than expected."] * bool(apart)
+        if apart:
+            lines.append(f"On average, {listed(apart)} than expected.")
+        return lines
 
     def to_frame(self) -> DataFrame:
         columns = {"value": self.series.values, "expected": self.mean, **self.band.columns("expected")}

@@ -22,7 +22,7 @@ from ctdash.wording.inputs import input_sentences, response_caption
 _HAS_INPUTS = Need("model with an outside influence", lambda model, question: model.inputs)
 
 
-def _sizes_table(model: Model, question: Question) -> Table:
+def sizes_table(model: Model) -> Table:
     inputs = model.inputs
     bands = [input_band(each) for each in inputs]
     band = Band(np.array([each.lower for each in bands]), np.array([each.upper for each in bands]))
@@ -39,7 +39,9 @@ def _sizes_table(model: Model, question: Question) -> Table:
         "variable": "Variable",
         "effect": "Effect",
     }
-    caption = "In scale points for one unit: an event's jump, or the shift of the level."
+    caption = (
+        "In scale points for one unit: an event's jump, a condition's shift, or a phase's jump net of trend."
+    )
     return Table(INPUTS.title, columns, headings, caption, input_sentences(model))
 
 
@@ -104,7 +106,7 @@ INPUTS: ModelResult = ModelResult(
     title="Outside influences",
     meaning="effect is in scale points for one unit of the input: an event's jump, or the shift of the level. "
     "amount is its usual one. A single effect is a finding only where overall_p is below 0.05.",
-    table=_sizes_table,
+    table=lambda model, question: sizes_table(model),
     printed=_sizes_printed,
     needs=[_HAS_INPUTS],
 )

@@ -18,18 +18,15 @@ from ctdash.figures.members import MOST_MEMBER_CURVES, members_figure
 from ctdash.figures.theme import variable_colour
 from ctdash.fitting.shown.group import Variation
 from ctdash.model import Array, Model
-from ctdash.model.time_units import unit_name
+from ctdash.results.fits.variation import most_varied_first, variation_table
 from ctdash.web.backend.cache import cached
+from ctdash.web.components.estimates import estimate_table
 from ctdash.web.components.widgets import (
     Call,
-    bars,
     button,
     card,
     chart,
-    interval_text,
     menu,
-    same_decimals,
-    table,
 )
 from ctdash.web.protocol.actions import Action
 
@@ -89,7 +86,9 @@ def _curves(
         menu("To", {(cause, k): name for k, name in names}, (cause, outcome), show_effect(), id="curve-to"),
     ]
     in_doubt = cause != outcome and model.chance_of_links is not None and model.chance_of_links < CLEAR_SHARE
-    thinned = f" {MOST_MEMBER_CURVES} of {count:,} are drawn, from the lowest to the highest."
+    caption = f"Where a {members.one}’s data say little, the curve is drawn towards the others."
+    if count > MOST_MEMBER_CURVES:
+        caption += f" {MOST_MEMBER_CURVES} of {count:,} are drawn, from the lowest to the highest."
     keys = [
         html.Span(f"typical {members.one}", className="key own", style={"--colour": variable_colour(cause)}),
         html.Span("its 95% band", className="key band"),
@@ -98,8 +97,7 @@ def _curves(
     ]
     return card(
         f"One effect in each {members.one}",
-        f"Where a {members.one}’s data say little, the curve is drawn towards the others."
-        + thinned * (count > MOST_MEMBER_CURVES),
+        caption,
         html.Div(ends, className="effect-ends"),
         chart("member-curves", figure, f"The effect in each {members.one}", on_select=choose),
         html.Div(keys, className="legend"),
@@ -123,27 +121,21 @@ def _figure(
 
 
 def _variation(members: Members, show_effect: Action) -> Component:
-    model, sds = members.typical, members.variation.drift
-    outcomes, causes = np.divmod(np.lexsort((-sds.upper.ravel(), -sds.value.ravel())), model.size)
-    say = same_decimals(sds.upper)
-    drawn = bars(sds.value[outcomes, causes], sds[outcomes, causes], causes.tolist(), say)
-    rows = []
-    for cause, outcome, bar in zip(causes.tolist(), outcomes.tolist(), drawn, strict=True):
-        name = f"{model.variables[cause]} → {'itself' if cause == outcome else model.variables[outcome]}"
-        rows.append(
-            [
-                button(name, show_effect(value=[cause, outcome]), "quiet", name),
-                say(model.drift[outcome, cause]),
-                bar,
-                interval_text(sds[outcome, cause]),
-            ]
-        )
+    described = variation_table(members.typical, members.variation, members.many)
+    effects = most_varied_first(members.variation)
+    causes = effects.causes.tolist()
+    rows = zip(described.columns["effect"], causes, effects.outcomes.tolist(), strict=True)
+    labels = [
+        button(name, show_effect(value=[cause, outcome]), "quiet", name) for name, cause, outcome in rows
+    ]
     return card(
-        f"How much the {members.many} differ",
-        f"Per {unit_name(model.time_unit)[:-1]}. About two thirds of the {members.many} lie within one SD of the typical effect.",
-        table(
-            ["Direct effect", "Typical", f"SD over {members.many}", "95% interval"],
-            rows,
+        described.title,
+        described.caption,
+        estimate_table(
+            described,
+            "Direct effect",
+            labels,
+            causes,
             id="variation",
             className="compact with-bars scrolling",
         ),

@@ -1,7 +1,7 @@
 """The components in assets/widgets, and the few pieces of layout that every panel uses."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,11 @@ from ctdash.figures.networks import MOST_NAMED_NODES, Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
-from ctdash.model.numbers import decimals_for, format_cells, format_fixed, format_interval
+from ctdash.model.numbers import format_cells, format_interval
 from ctdash.results.table import Table
 from ctdash.web.backend.running import Running
 
 Call = dict[str, Any]
-Say = Callable[[float], str]
 Panels = dict[str, Component]
 
 _NUMBER_AND_WORD = re.compile(r"\d [A-Za-z]")
@@ -113,7 +112,7 @@ def named(name: str, position: int) -> Widget:
     return Widget("Name", name=name, colour=variable_colour(position))
 
 
-def bars(values: Array, band: Band | None, variables: Iterable[int], say: Say) -> list[Widget]:
+def bars(values: Array, band: Band | None, variables: Iterable[int], texts: Iterable[str]) -> list[Widget]:
     """Cells on one scale that holds 0, each in the colour of its variable, with its interval as a whisker."""
     ends = np.array([values, band.lower, band.upper] if band else [values])
     low, high = ends.min(initial=0), ends.max(initial=0)
@@ -125,20 +124,10 @@ def bars(values: Array, band: Band | None, variables: Iterable[int], say: Say) -
             value=share,
             interval=interval or None,
             colour=variable_colour(k),
-            text=say(value),
+            text=text,
         )
-        for value, (share, *interval), k in zip(values.tolist(), shares, variables, strict=True)
+        for text, (share, *interval), k in zip(texts, shares, variables, strict=True)
     ]
-
-
-def same_decimals(values: Array) -> Say:
-    """For a table, so that its numbers line up: enough decimals for two digits of the largest."""
-    decimals = max(decimals_for(np.abs(values).max()), 2)
-    return lambda value: format_fixed(float(value), decimals)
-
-
-def interval_text(band: Band) -> str:
-    return format_interval(float(band.lower), float(band.upper))
 
 
 def keys(looks: Mapping[str, str]) -> Component:

@@ -67,7 +67,7 @@ def test_a_refit_is_the_same_fit_of_the_longer_export(refit):
     assert (refit.fit.model, refit.model.recipe, refit.notes) == (refit.model, direct.recipe, ())
     assert refit.changes[0] == "There are 84 new reports, up to 11 February 2024, which makes 252 in all."
     assert (
-        f"stress from {refit.earlier.profiles[0].mean:.1f} to {direct.profiles[0].mean:.1f}"
+        f"stress from {refit.earlier.profiles[0].mean:.1f} to {direct.profiles[0].mean:.0f} "
         in refit.changes[1]
     )
     assert not any("p =" in sentence for sentence in refit.changes)

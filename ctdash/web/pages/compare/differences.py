@@ -1,21 +1,26 @@
 """Where two models differ: networks, curves and a table. Differences are current minus reference."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ctdash.analysis.comparison import Comparison, Difference, compare
+from ctdash.analysis.comparison import Comparison, compare
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.figures.comparison import centrality_overlay, difference_networks, effect_overlay
 from ctdash.figures.networks import doubt_key
 from ctdash.model import Array, InputError, Model
-from ctdash.model.numbers import format_number
+from ctdash.results.comparison import drift_table, levels_table
+from ctdash.results.differences import Effects, Headings
 from ctdash.results.statistics import BY_KEY
+from ctdash.results.table import Table
 from ctdash.web.backend import jobs
 from ctdash.web.backend.cache import cached, later
 from ctdash.web.components import interval
+from ctdash.web.components.estimates import estimate_table
 from ctdash.web.components.selection import move_node, select
 from ctdash.web.components.uncertainty import bare_model
 from ctdash.web.components.widgets import (
@@ -25,13 +30,11 @@ from ctdash.web.components.widgets import (
     button,
     card,
     chart,
-    interval_text,
     legend,
     network,
     paragraphs,
     progress,
     switch,
-    table,
 )
 from ctdash.web.pages.compare.view import CompareView
 from ctdash.web.pages.explore.centrality import show_measure
@@ -45,7 +48,7 @@ from ctdash.wording.effects import effect_axis, rate_unit
 _MOST_ROWS = 150
 # Variables up to which the intervals take a moment, and up to which the page computes them at all.
 _MOST_QUICK, _MOST_WITH_INTERVALS = 10, 50
-_COLUMNS = ("Ref.", "Current", "Change", "95%")
+_HEADINGS = Headings("Ref.", "Current", "Change")
 
 
 @action(errors_at="models")
@@ -206,9 +209,9 @@ def _with_intervals(models: list[Model], parts: list[str | None], dts: Array) ->
 
 def _table_caption(found: Comparison) -> str:
     count, clear = found.drift.difference.size, int(found.drift.is_clear.sum())
-    order = (
-        f"first the {clear:,} whose interval excludes zero, then " * bool(clear) + "by the size of the change"
-    )
+    order = "by the size of the change"
+    if clear:
+        order = f"first the {clear:,} whose interval excludes zero, then {order}"
     if count <= _MOST_ROWS:
         return f"All direct effects, {order}."
     return f"{_MOST_ROWS} of {count:,} direct effects, {order}. The CSV has all."
@@ -217,24 +220,21 @@ def _table_caption(found: Comparison) -> str:
 def _levels_table(found: Comparison) -> list[Component]:
     if found.levels is None:
         return []
-    rows = [[name, *_numbers(found.levels[k])] for k, name in enumerate(found.variables)]
-    return [table(["Level, in points", *_COLUMNS], rows, id="level-differences", className="compact")]
+    described = levels_table(found, _HEADINGS)
+    return [_compact(described, described.title, found.variables, "level-differences")]
 
 
 def _table(found: Comparison, cells: list[tuple[int, int]], shared: list[int]) -> Component:
-    rows: list[list[Any]] = []
-    for cause, outcome in cells:
-        name = f"{found.variables[cause]} → {found.variables[outcome]}"
-        choose = button(name, select(value=[shared[cause], shared[outcome]]), "quiet", name)
-        rows.append([choose, *_numbers(found.drift[outcome, cause])])
-    return table(["Direct effect", *_COLUMNS][: len(rows[0])], rows, id="differences", className="compact")
+    described = drift_table(found, _HEADINGS, Effects(*np.transpose(cells)))
+    labels = [
+        button(name, select(value=[shared[cause], shared[outcome]]), "quiet", name)
+        for name, (cause, outcome) in zip(described.columns["effect"], cells, strict=True)
+    ]
+    return _compact(described, "Direct effect", labels, "differences")
 
 
-def _numbers(cell: Difference) -> list[str]:
-    values = [format_number(float(value)) for value in (cell.first, cell.second, cell.difference)]
-    if cell.band is None:
-        return values
-    return [*values, interval_text(cell.band)]
+def _compact(described: Table, corner: str, labels: Sequence[Any], id: str) -> Component:
+    return estimate_table(described, corner, labels, interval_heading="95%", id=id, className="compact")
 
 
 ACTIONS = (save_differences, want_intervals)

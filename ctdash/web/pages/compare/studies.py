@@ -15,9 +15,9 @@ from ctdash.figures.networks import ct_network
 from ctdash.fitting.pooling.studies import PooledModels, pool_models
 from ctdash.model import InputError, Model
 from ctdash.model.numbers import counted
-from ctdash.model.time_units import unit_name
 from ctdash.parallel import Progress
 from ctdash.readers import read_bytes
+from ctdash.results.fits.studies import drift_table
 from ctdash.web.backend.cache import cached, keep_part, load_part
 from ctdash.web.backend.faults import for_page
 from ctdash.web.backend.jobs import Running, job
@@ -139,6 +139,7 @@ def _results(tab: Tab) -> list[Component]:
             button("Table (CSV)", save_pooled(), id="save-pooled"),
         ],
     )
+    drift = drift_table(model)
     pair = [
         card(
             "The pooled network",
@@ -148,8 +149,8 @@ def _results(tab: Tab) -> list[Component]:
             className="medium",
         ),
         card(
-            "Pooled drift",
-            f"Per {unit_name(model.time_unit)[:-1]}, with 95% intervals.",
+            drift.title,
+            drift.caption,
             grid("pooled-grid", model.variables, model.drift, intervals=intervals),
         ),
     ]

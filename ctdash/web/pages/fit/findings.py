@@ -12,8 +12,9 @@ from ctdash.fitting.shown.findings import Findings
 from ctdash.model import Model
 from ctdash.model.numbers import format_number
 from ctdash.model.series import Series
-from ctdash.web.components.widgets import box, card, chart, keys, named, network, node_key, table
-from ctdash.wording.variables import column_meanings, findings_columns
+from ctdash.results.fits.fit import findings_table
+from ctdash.web.components.estimates import named_variables, phrase_table
+from ctdash.web.components.widgets import box, card, chart, keys, named, network, node_key
 
 _LINES = {"raises": "together", "lowers": "opposite", "doubtful": "pale: could be zero"}
 
@@ -22,24 +23,20 @@ def cards(
     found: Findings, model: Model, series: Series, tools: Sequence[Component], together: bool = True
 ) -> list[Component]:
     pair = [*_rhythm(found, series), *(_together(found, model) if together else [])]
-    return [
-        _table(model, series, tools),
-        _courses(found, series),
-        *[html.Div(pair, className="columns")] * bool(pair),
-    ]
+    shown = [_table(model, series, tools), _courses(found, series)]
+    if pair:
+        shown.append(html.Div(pair, className="columns"))
+    return shown
 
 
 def _table(model: Model, series: Series, tools: Sequence[Component]) -> Component:
-    columns = findings_columns(model)
-    rows = [
-        [named(name, k), *(cells[k] for cells in columns.values())] for k, name in enumerate(model.variables)
-    ]
+    described = findings_table(model, of_group=len(series.persons) > 1)
     return card(
-        "What these data show" + " of the typical person" * (len(series.persons) > 1),
+        described.title,
         None,
         html.P(" ".join(model.findings), id="findings-lead", className="lead"),
-        table(["", *columns], rows, id="findings", className="words compact"),
-        html.P(" ".join(column_meanings(model)), className="caption"),
+        phrase_table(described, named_variables(model.variables), id="findings", className="words compact"),
+        html.P(described.caption, className="caption"),
         tools=tools,
     )
 

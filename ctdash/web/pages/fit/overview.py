@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from ctdash.exports.spreadsheets import table_csv
 from ctdash.fitting.result import Fit
 from ctdash.model import InputError
+from ctdash.results.fits.several import gist, only_says_little
 from ctdash.web.backend.jobs import Running
 from ctdash.web.components.widgets import Widget, button, card, menu, message, progress, table
 from ctdash.web.pages.fit.fits import finished_fits, several_fits
@@ -21,8 +22,6 @@ from ctdash.web.pages.fit.view import FitView
 from ctdash.web.pages.fit.work import inputs_problem, parts_of
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
-from ctdash.wording.effects import strongest_effect_sentence
-from ctdash.wording.group import own_share_sentence
 
 
 @action(errors_at="result")
@@ -104,17 +103,12 @@ def cards(tab: Tab) -> list[Component]:
 
 def _row(name: str, fit: Fit) -> list[Any]:
     assert fit.verdict is not None
-    only_little = fit.verdict.says_little and fit.verdict.suits == "good"
-    words, look = SAYS_LITTLE if only_little else LEVELS[fit.verdict.level]
-    gist = fit.verdict.summary if fit.verdict.level != "good" else strongest_effect_sentence(fit.model)
-    gist = fit.verdict.links.text if only_little else gist
-    if fit.own_share:
-        gist = f"{gist} {own_share_sentence(fit.own_share)}"
+    words, look = SAYS_LITTLE if only_says_little(fit) else LEVELS[fit.verdict.level]
     return [
         name,
         f"{fit.n_rows:,}",
         Widget("Badge", text=words, look=look, title=fit.verdict.summary),
-        gist,
+        gist(fit),
         button("Open", open_one_fit(name=name), title=f"Open {name}"),
     ]
 

@@ -15,9 +15,11 @@ from ctdash.fitting.lagged_data import lagged_correlations, var1
 from ctdash.fitting.result import Fit
 from ctdash.fitting.shown.verdict import Verdict
 from ctdash.model import InputError
-from ctdash.model.numbers import counted, format_number
+from ctdash.model.numbers import counted
 from ctdash.model.series import Series
-from ctdash.model.time_units import format_duration, unit_name
+from ctdash.model.time_units import format_duration
+from ctdash.results.fits.fit import criteria_sentence, drift_table
+from ctdash.results.fits.verdict import forecasts_table
 from ctdash.web.backend.cache import cached
 from ctdash.web.backend.faults import for_page
 from ctdash.web.backend.jobs import Running
@@ -34,7 +36,7 @@ from ctdash.web.components.widgets import (
     node_key,
     paragraphs,
     progress,
-    table,
+    result_table,
 )
 from ctdash.web.pages.fit import findings, group
 from ctdash.web.pages.fit.fits import finished_fit, one_fit
@@ -93,7 +95,7 @@ def cards(tab: Tab) -> list[Component]:
     is_bad, uses = fit.verdict.suits == "bad", _uses(fit.verdict)
     # What an unsuitable model seems to show must not come before the warning.
     leads = fit.findings is not None and not is_bad
-    tools = [*_at_a_glance(fit.verdict), *uses] * leads
+    tools = [*_at_a_glance(fit.verdict), *uses] if leads else []
     suitability = _suitability(fit.verdict, () if leads else uses)
     # The first answer takes the tools.
     first = answers.experiment_cards(changes.with_goals(tab, fit), tools)
@@ -175,19 +177,13 @@ def _links(fit: Fit, verdict: Verdict) -> list[Component]:
     badge = _badge(*SAYS_LITTLE) if verdict.says_little else _badge("Links found", "stable")
     forecasts: list[Component] = []
     if held_out:
-        gains = zip(held_out.rivals, held_out.gains, held_out.errors, strict=True)
-        rows = [
-            [rival, format_number(gain, 2, True), format_number(error, 2)] for rival, gain, error in gains
-        ]
+        described = forecasts_table(held_out)
         forecasts = [
             html.P(forecast_check(held_out, fit.model.size).text, id="forecasts"),
             folded(
-                "The forecasts in numbers",
-                table(["Against", "Gain", "Standard error"], rows, id="held-out"),
-                html.P(
-                    "The gain is in log density for each report. Above 0, the model with links wins.",
-                    className="caption",
-                ),
+                described.title,
+                result_table(described, id="held-out"),
+                html.P(described.caption, className="caption"),
                 id="forecast-numbers",
             ),
         ]
@@ -245,15 +241,12 @@ def _networks(fit: Fit, series: Series) -> Component:
 
 def _estimates(fit: Fit) -> Component:
     model = fit.model
-    criteria = (
-        f"−2LL {fit.minus2ll:,.2f} · AIC {fit.aic:,.2f} · BIC {fit.bic:,.2f} · {fit.n_parameters} parameters"
-    )
+    described = drift_table(fit)
     return card(
-        "Drift estimates" + " of the typical person" * bool(fit.group),
-        f"Per {unit_name(model.time_unit)[:-1]}{', standardised' * fit.options.standardize}, with 95% intervals"
-        + (" that hold if there are links." if fit.chance_of_links else "."),
+        described.title,
+        described.caption,
         grid("fitted-grid", model.variables, model.drift, intervals=drift_intervals(model)),
-        html.P(criteria, id="criteria") if fit.method == "ml" else None,
+        html.P(criteria_sentence(fit), id="criteria") if fit.method == "ml" else None,
         *paragraphs([fit.start_note], "caption"),
         tools=[
             button(

@@ -101,7 +101,7 @@ def _chart(tab: Tab, found: Refit) -> Component:
     position, scenarios = _position(tab, found), found.earlier.scenarios
     options = dict(enumerate(["going on as before", *(each.name for each in scenarios)]))
     choice = menu("Scenario", options, 0 if position is None else position + 1, set_expected(), id="expected")
-    tools = [labelled("Expected from", choice)] * bool(scenarios)
+    tools = [labelled("Expected from", choice)] if scenarios else []
     try:
         expected = _expected(found, position)
     except InputError as error:

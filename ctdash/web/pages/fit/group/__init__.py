@@ -30,7 +30,9 @@ def cards(tab: Tab, fit: Fit, group: Group, tools: Sequence[Component]) -> list[
 def _answer(fit: Fit, group: Group, tools: Sequence[Component]) -> Component:
     assert fit.verdict is not None
     typical = fit.verdict.links.text if fit.model.size > 1 else " ".join(fit.model.findings)
-    beyond = "This is beyond what the comparisons above explain." * bool(group.contrasts)
+    notes = steady_sentences(group)
+    if group.contrasts:
+        notes.insert(0, "This is beyond what the comparisons above explain.")
     return card(
         f"What these {counted(len(group.persons), 'person')} show",
         None,
@@ -40,7 +42,7 @@ def _answer(fit: Fit, group: Group, tools: Sequence[Component]) -> Component:
             id="differ",
             className="lead",
         ),
-        *paragraphs([beyond, *steady_sentences(group)], "caption"),
+        *paragraphs(notes, "caption"),
         tools=tools,
     )
 

@@ -3,31 +3,26 @@
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from dash import html
 from dash.development.base_component import Component
 from pydantic import NonNegativeInt
 
 from ctdash.analysis.bands import CLEAR_P
 from ctdash.analysis.comparing.contrasts import Contrast
-from ctdash.analysis.comparing.differences import Difference
 from ctdash.exports.spreadsheets import table_csv
-from ctdash.fitting.phases import phase_title
 from ctdash.fitting.result import Fit
 from ctdash.fitting.several import Fits
 from ctdash.model import InputError, Model
-from ctdash.model.time_units import unit_name
+from ctdash.results.differences import all_effects
+from ctdash.results.fits.contrast import drift_table, levels_table
+from ctdash.results.fits.inputs import phase_table
+from ctdash.web.components.estimates import estimate_table, named_variables, phrase_table
 from ctdash.web.components.widgets import (
     Widget,
-    bars,
     button,
     card,
     folded,
-    interval_text,
-    named,
     paragraphs,
-    same_decimals,
-    table,
 )
 from ctdash.web.pages.compare.view import CompareView
 from ctdash.web.pages.fit.fits import finished_fit, finished_fits
@@ -35,7 +30,6 @@ from ctdash.web.pages.fit.view import FitView
 from ctdash.web.protocol.actions import Download, action
 from ctdash.web.protocol.tab import Tab
 from ctdash.wording.comparison import contrast_sentences, persons_sentences
-from ctdash.wording.inputs import phase_table
 
 _MOST_UNFOLDED, _MOST_CAVEATS = 5, 3
 
@@ -71,7 +65,7 @@ def cards(found: Fit | Fits) -> list[Component]:
     caveats = list(dict.fromkeys(doubts))[:_MOST_CAVEATS]  # Once, before the first answer.
     first = len(found.contrasts) if isinstance(found, Fit) else 0  # The phases have a card of their own.
     questions = list(enumerate(_questions(found)))[first:]
-    drawn = [_card(k, question, caveats * (k == first)) for k, question in questions]
+    drawn = [_card(k, question, caveats if k == first else []) for k, question in questions]
     rest = drawn[_MOST_UNFOLDED:]
     if len(rest) < 2:
         return drawn
@@ -83,10 +77,10 @@ def phase_details(fit: Fit) -> list[Any]:
     positions = {each.title: k for k, each in enumerate(fit.contrasts)}
     parts: dict[str, list[Component]] = {}
     for n, phase in enumerate(each for each in fit.model.inputs if each.kind == "phase"):
-        title, columns = phase_title(phase), phase_table(phase)
-        names = [named(name, k) for k, name in enumerate(fit.model.variables)]
-        rows = list(zip(names, *columns.values(), strict=True))
-        parts[title] = [table(["", *columns], rows, id=f"phase-{n}-levels", className="words compact")]
+        described = phase_table(fit.model.variables, phase)
+        title = described.title
+        names = named_variables(fit.model.variables)
+        parts[title] = [phrase_table(described, names, id=f"phase-{n}-levels", className="words compact")]
         if (k := positions.get(title)) is not None:  # A phase that cannot be fitted alone has no dynamics.
             parts[title].append(_single_effects(k, fit.contrasts[k], _tools(k, fit.contrasts[k])))
     if len(parts) == 1:
@@ -142,39 +136,35 @@ def _card(position: int, question: _Question, caveats: list[str]) -> Component:
     )
 
 
-def _head(found: Contrast) -> list[str]:
-    sides = [f"Change in {label}" if found.of_changes else label for label in (found.first, found.second)]
-    return [*sides, "Difference", "95% interval"]
-
-
 def _levels(position: int, found: Contrast) -> Component | None:
     if found.levels is None:
         return None
-    names = [named(name, k) for k, name in enumerate(found.variables)]
-    rows = _rows(names, found.levels, np.arange(len(names)))
-    return table(
-        ["Level, in points", *_head(found)],
-        rows,
+    described = levels_table(found)
+    return estimate_table(
+        described,
+        described.title,
+        named_variables(found.variables),
+        range(len(found.variables)),
         id=f"contrast-{position}-levels",
         className="compact with-bars sides",
     )
 
 
 def _single_effects(position: int, found: Contrast, tools: list[Component]) -> Component:
-    id, names = f"contrast-{position}", found.variables
-    causes, outcomes = np.divmod(np.arange(len(names) ** 2), len(names))
-    arrows = [
-        f"{names[a]} → {'itself' if a == b else names[b]}" for a, b in zip(causes, outcomes, strict=True)
-    ]
-    effects = table(
-        [f"Direct effect, per {unit_name(found.time_unit)[:-1]}", *_head(found)],
-        _rows(arrows, found.drift[outcomes, causes], causes),
+    id = f"contrast-{position}"
+    described = drift_table(found)
+    effects = estimate_table(
+        described,
+        described.title,
+        described.columns["effect"],
+        all_effects(len(found.variables)).causes.tolist(),
         id=f"{id}-effects",
         className="compact with-bars sides scrolling",
     )
     uncorrected = "These intervals are not corrected for their number, so trust the overall answer first."
     more = [effects, *paragraphs([uncorrected, *found.notes], "caption")]
-    more += [html.Div(tools, className="tools")] * bool(tools)
+    if tools:
+        more.append(html.Div(tools, className="tools"))
     return folded("The single effects", *more, id=f"{id}-more")
 
 
@@ -206,21 +196,6 @@ def _openers(position: int, found: Contrast) -> list[Component]:
             f"Open {label} in Compare", open_contrast(position=position, side=k), "clipped", id=f"{id}-{k}"
         )
         for k, label in enumerate((found.first, found.second))
-    ]
-
-
-def _rows(names: list[Any], found: Difference, colours: np.ndarray) -> list[list[Any]]:
-    say = same_decimals(found.second)
-    drawn = bars(found.difference, found.band, colours.tolist(), say)
-    return [
-        [
-            name,
-            say(found.first[k]),
-            say(found.second[k]),
-            drawn[k],
-            interval_text(found.band[k]) if found.band else "",
-        ]
-        for k, name in enumerate(names)
     ]
 
 

@@ -44,15 +44,15 @@ def card_of(fit: Fit, group: Group) -> Component | None:
         )
         for id, (title, caption, drawn) in three.items()
     ]
+    looks = ["three"]
+    if model.size == 2:
+        looks.append("low")
+    if model.size > MOST_NODES_WITH_NUMBERS:
+        looks.append("crowded")
     return card(
         "Three networks",
         "A line without an arrowhead allows for the other variables (a partial correlation), and does not say which acts on which.",
-        html.Div(
-            parts,
-            className="three"
-            + " low" * (model.size == 2)
-            + " crowded" * (model.size > MOST_NODES_WITH_NUMBERS),
-        ),
+        html.Div(parts, className=" ".join(looks)),
         keys(_KEYS | doubt_key(*(drawn for *_, drawn in three.values()))),
         node_key("fitted-key", model.variables),
     )

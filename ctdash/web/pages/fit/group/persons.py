@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
 from dash import html
 from dash.development.base_component import Component
 from pydantic import Field, NonNegativeInt
@@ -14,16 +13,17 @@ from ctdash.fitting.shown.group import Group
 from ctdash.model import InputError
 from ctdash.model.numbers import counted
 from ctdash.model.saved.cohort import NO_COHORT
+from ctdash.results.fits.group import person_table
+from ctdash.results.rounding import MISSING
 from ctdash.web.components import members
+from ctdash.web.components.estimates import named_variables
 from ctdash.web.components.widgets import (
     button,
     card,
     folded,
     menu,
     message,
-    named,
     paragraphs,
-    same_decimals,
     table,
 )
 from ctdash.web.pages.fit.fits import finished_fit, own_model
@@ -82,9 +82,6 @@ def card_of(tab: Tab, fit: Fit, group: Group) -> Component:
         button("Explore", open_person(page="explore"), "primary", id="open-person"),
         button("Targets and report", open_person(page="intervene"), id="open-person-intervene"),
     ]
-    say, everyone = same_decimals(group.levels[np.isfinite(group.levels)]), np.nanmean(group.levels, axis=0)
-    own = [say(level) if np.isfinite(level) else "not answered" for level in group.levels[k]]
-    rows = [[named(name, v), own[v], say(everyone[v])] for v, name in enumerate(group.variables)]
     files = [
         button("All persons (CSV)", save_persons(), id="save-persons"),
         button("Save as a cohort", save_cohort(), id="save-cohort", disabled=group.cohort is None),
@@ -93,12 +90,7 @@ def card_of(tab: Tab, fit: Fit, group: Group) -> Component:
         "One person",
         "Choose here, or click a curve. Each has a model of their own, which borrows from the group.",
         html.Div(choice, className="tools"),
-        table(
-            ["Average answer", "This person", "Everyone"],
-            rows,
-            id="person-levels",
-            className="compact scrolling",
-        ),
+        _levels(group, k),
         message("persons"),
         html.Div(files, className="tools last"),
         html.P(_COHORT if group.cohort else NO_COHORT, className="caption"),
@@ -107,14 +99,31 @@ def card_of(tab: Tab, fit: Fit, group: Group) -> Component:
 
 def left_out(*fits: Fit) -> list[Component]:
     """Nothing if all were used."""
-    parts = [(f"{fit.model.name}: " * (len(fits) > 1), fit.unusable) for fit in fits]
-    lines = [part + line for part, unusable in parts for line in unusable_sentences(unusable)]
-    rows = [[part + id, f"has {reason}"] for part, unusable in parts for id, reason in unusable.items()]
+    lines, rows = [], []
+    for fit in fits:
+        prefix = f"{fit.model.name}: " if len(fits) > 1 else ""
+        lines += [prefix + line for line in unusable_sentences(fit.unusable)]
+        rows += [[prefix + id, f"has {reason}"] for id, reason in fit.unusable.items()]
+    if not rows:
+        return []
     everyone = folded(
         "All of them", table(["Person", "Why"], rows, className="words short"), id="all-left-out"
     )
     shown = html.Div(paragraphs(lines), id="left-out")
-    return [card("Who could not be used", None, shown, everyone if len(rows) > 3 else None)] * bool(rows)
+    return [card("Who could not be used", None, shown, everyone if len(rows) > 3 else None)]
+
+
+def _levels(group: Group, person: int) -> Component:
+    described = person_table(group, person)
+    _, own, everyone = described.shown()
+    rows = [
+        [name, "not answered" if level.value == MISSING else level.value, average.value]
+        for name, level, average in zip(
+            named_variables(group.variables), own.cells, everyone.cells, strict=True
+        )
+    ]
+    head = [described.title, own.heading, everyone.heading]
+    return table(head, rows, id="person-levels", className="compact scrolling")
 
 
 def _chosen(tab: Tab, group: Group) -> int:

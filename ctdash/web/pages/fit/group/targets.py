@@ -31,8 +31,10 @@ _NO_LINKS = "These data do not show that any variable acts on another, so they p
 
 @action(errors_at="shares")
 def set_higher_is(tab: Tab, name: str, value: Literal["worse", "better"]) -> Tab:
-    others = tuple(other for other in tab.view.of(FitView).better if other != name)
-    return tab.changing(FitView, better=others + (name,) * (value == "better"), new_goal=True)
+    better = [other for other in tab.view.of(FitView).better if other != name]
+    if value == "better":
+        better.append(name)
+    return tab.changing(FitView, better=tuple(better), new_goal=True)
 
 
 @action(errors_at="shares")
@@ -101,7 +103,7 @@ def cards(tab: Tab, fit: Fit, group: Group) -> list[Component]:
         ]
     horizon = work.horizon or natural_range(model)
     found = cached(target_shares, model.variables, group.draws, group.spreads, horizon, work.better, linked)
-    drawn = bars(found.shares, None, range(model.size), percent)
+    drawn = bars(found.shares, None, range(model.size), map(percent, found.shares.tolist()))
     ahead = field(
         "Horizon",
         exact(work.horizon),

@@ -29,9 +29,14 @@ def cards(fit: Fit, tools: Sequence[Component]) -> list[Component]:
     if not model.inputs:
         return []
     answers = [" ".join(each) for each in cached(input_answers, model)]
-    count, whose = len(answers) - len(model.levers), " for the typical person" * (fit.n_persons > 1)
-    found = [_phases(fit, answers[:count], whose, tools)] if count else []
-    return found + ([_levers(model, answers[count:], whose, () if count else tools)] if model.levers else [])
+    on_phases = len(answers) - len(model.levers)
+    whose = " for the typical person" if fit.n_persons > 1 else ""
+    found = []
+    if on_phases:
+        found.append(_phases(fit, answers[:on_phases], whose, tools))
+    if model.levers:
+        found.append(_levers(model, answers[on_phases:], whose, () if found else tools))
+    return found
 
 
 def experiment_cards(model: Model, tools: Sequence[Component]) -> list[Component]:
