@@ -116,13 +116,26 @@ def format_cells(rows: list[list[float]]) -> list[list[str]]:
     digits = 2 if len(rows) > 8 else 3
     largest = max(abs(value) for row in rows for value in row)
     decimals = min(max(decimals_for(largest / 2, digits), digits), _MOST_DECIMALS)
-    # A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros.
-    spare = 0 if len(rows) > 4 else _SPARE_DECIMALS
+    spare = _spare_in_cells(len(rows))
 
     def cell(value: float) -> str:
         return without_trailing_zeros(format_fixed(value, 0 if abs(value) >= 100 else decimals, spare))
 
     return [list(map(cell, row)) for row in rows]
+
+
+def format_estimated_cells(rows: list[list[float]], widths: list[list[float]]) -> list[list[str]]:
+    """As `format_cells`, but each with the decimals that show two digits of its interval's width."""
+    spare = _spare_in_cells(len(rows))
+    return [
+        [format_fixed(value, decimals_for(width), spare) for value, width in zip(*pair, strict=True)]
+        for pair in zip(rows, widths, strict=True)
+    ]
+
+
+def _spare_in_cells(size: int) -> int:
+    """A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros."""
+    return 0 if size > 4 else _SPARE_DECIMALS
 
 
 def without_trailing_zeros(number: str) -> str:

@@ -12,6 +12,7 @@ from ctdash.model.estimates import Estimates
 from ctdash.results.differences import Headings, all_effects, effects_table
 from ctdash.results.fits.fit import parameters_table
 from ctdash.results.fits.variation import variation_table
+from ctdash.web.components.widgets import grid
 
 NAMES = ("Stress", "Worry")
 DRIFT = np.array([[-1, 0], [0.4321, -2]])
@@ -30,6 +31,12 @@ def test_both_sides_of_an_effect_are_rounded_as_their_difference():
     assert shown["Stress → Worry"] == ["0.43", "0.65", "0.22 [0.12, 0.32]"]
     assert shown["Worry → Stress"] == ["0.0", "0.0", "0.0 [−1.0, 1.0]"]
     assert shown["Worry → itself"][0] == "−2.0"
+
+
+def test_a_fits_grid_is_rounded_by_its_intervals():
+    margins = np.array([[1, 0.1], [0.01, 0.1]])
+    shown = grid("fitted", NAMES, DRIFT, intervals=Band(DRIFT - margins, DRIFT + margins))
+    assert shown.texts == [["−1.0", "0.00"], ["0.432", "−2.00"]]
 
 
 def test_the_effect_that_varies_most_comes_first():

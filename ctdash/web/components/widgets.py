@@ -16,7 +16,7 @@ from ctdash.figures.networks import MOST_NAMED_NODES, Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
-from ctdash.model.numbers import format_cells, format_interval
+from ctdash.model.numbers import format_cells, format_estimated_cells, format_interval
 from ctdash.results.table import Table
 from ctdash.web.backend.running import Running
 
@@ -246,13 +246,17 @@ def grid(
     **actions: Any,
 ) -> Widget:
     """The drift matrix: columns are "from", rows are "to". Without actions, it is read-only."""
+    if intervals and not actions:
+        texts = format_estimated_cells(values.tolist(), (intervals.upper - intervals.lower).tolist())
+    else:
+        texts = format_cells(values.tolist())
     return Widget(
         "Grid",
         id=id,
         names=list(names),
         colours=[variable_colour(k) for k in range(len(names))],
         values=values.tolist(),
-        texts=format_cells(values.tolist()),
+        texts=texts,
         scale=float(np.abs(values).max()) or 1.0,
         selection=list(selection),
         intervals=intervals and _interval_texts(intervals),
