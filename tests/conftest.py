@@ -2,13 +2,17 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 # The matrices are small, so more BLAS threads only slow the tests down.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests start hundreds of processes, and each would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
-settings.register_profile("thorough", max_examples=2000, deadline=None, database=None)
+# How long an example takes depends on what else the computer does.
+UNTIMED = settings(deadline=None, suppress_health_check=[HealthCheck.too_slow], database=None)
+settings.register_profile("quick", UNTIMED, derandomize=True, max_examples=40)
+settings.register_profile("thorough", UNTIMED, derandomize=False, max_examples=2000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 TESTS = Path(__file__).parent
@@ -39,15 +43,15 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Imported late, like all that loads NumPy."""
+    """Redis and a worker."""
+    # Imported late, like all that loads NumPy.
     from tests.hosting.cluster import SECRET, Cluster, require
 
     require("redis-server")
-    names = ("redis", "worker", "first", "second")
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
-        cluster.start(*names)
+        cluster.start("redis", "worker")
         yield cluster
-    assert not [name for name in names if SECRET in cluster.log(name)]
+    assert not [log.name for log in cluster.folder.glob("*.log") if SECRET in log.read_text()]
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_info
 
 from ctdash import InputError, parallel
 from ctdash.parallel import map_in_parallel
+from tests.waiting import PATIENCE
 
 
 @pytest.fixture
@@ -48,7 +49,8 @@ def test_workers_keep_the_order_and_use_one_thread(in_workers):
 @pytest.mark.filterwarnings("error")
 def test_cancelling_stops_the_workers(in_workers, tmp_path):
     def job(k):
-        time.sleep(60 * (k > 1))
+        if k > 1:
+            time.sleep(PATIENCE)
         (tmp_path / str(k)).touch()
 
     def cancel(share):

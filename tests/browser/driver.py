@@ -81,7 +81,12 @@ class Person:
         page.on(
             "console", lambda entry: entry.type in ("error", "warning") and self.problems.append(entry.text)
         )
-        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("request", self._note)
+
+    def _note(self, request):
+        # A tab with a job sends signs of life on a timer, whatever the person does.
+        if not request.url.startswith(f"{self.url}tab/"):
+            self.requests.append(request.url)
 
     def visit(self, path=""):
         self.page.goto(self.url + path)

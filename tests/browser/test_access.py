@@ -9,6 +9,11 @@ from tests.browser.test_explore import STRESS
 from tests.browser.test_files import UPLOADS
 from tests.browser.test_intervene import DIARY
 
+ALL_RULES = {"resultTypes": ["violations"]}
+# The themes differ only in their colours.
+RULES = {"dark": {**ALL_RULES, "runOnly": ["color-contrast", "link-in-text-block"]}, "light": ALL_RULES}
+VIOLATIONS = "async rules => (await axe.run(rules)).violations"
+
 
 def model_screens(user):
     yield user.choose("#examples", DIARY.name).click(user.cell(0, 1))
@@ -46,11 +51,12 @@ def lesson_screens(user):
 
 @pytest.mark.parametrize("screens", [model_screens, data_screens, lesson_screens])
 def test_axe_finds_no_serious_violation_in_either_theme(user, screens):
+    user.page.evaluate(Axe().axe_script)
     found = set()
     for _ in screens(user):
-        for theme in ("dark", "light"):
+        for theme, rules in RULES.items():
             user.page.emulate_media(color_scheme=theme)
-            violations = Axe().run(user.settle().page).response["violations"]
+            violations = user.settle().page.evaluate(VIOLATIONS, rules)
             serious = (each for each in violations if each["impact"] in ("serious", "critical"))
             found |= {
                 (theme, each["id"], node["html"][:120]) for each in serious for node in each["nodes"][:3]

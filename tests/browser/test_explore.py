@@ -54,13 +54,10 @@ def test_dragging_the_slider_asks_nothing_of_the_server(user):
     assert user.requests == []
 
 
-@pytest.mark.parametrize(
-    ("typed", "dt"), [("0,123456", 0.123456), ("7.77", 7.77), ("0", 0), ("45 min", 0.75)]
-)
-def test_a_typed_dt_is_exact(user, typed, dt):
-    user.enter("#dt-value", typed)
-    assert user.dt() == dt
-    assert_every_view_shows(user, STRESS)
+def test_a_typed_dt_is_exact(user):
+    for typed, dt in [("0,123456", 0.123456), ("7.77", 7.77), ("0", 0), ("45 min", 0.75)]:
+        assert user.enter("#dt-value", typed).dt() == dt
+        assert_every_view_shows(user, STRESS)
 
 
 def test_the_range_can_be_set_and_follows_the_model_again_when_blank(user):
@@ -74,9 +71,17 @@ def test_the_range_can_be_set_and_follows_the_model_again_when_blank(user):
 
 def test_play_moves_dt(user):
     before = user.dt()
-    user.click("#play")
-    user.until(f"Number(document.getElementById('dt-value').value) > {before}")
-    user.click("#play")
+    # Paused from within the page, before playing can come to its end.
+    user.page.evaluate(
+        """before => {
+        const pause = () => (ctdash.dt.get() > before ? play.click() : requestAnimationFrame(pause));
+        pause();
+    }""",
+        before,
+    )
+    user.click("#play").until(f"Number(document.getElementById('dt-value').value) > {before}")
+    assert user.settle().text("#play") == "Play"
+    assert user.dt() < float(user.page.get_attribute("#dt-slider", "max"))
     assert_every_view_shows(user, STRESS)
 
 
@@ -148,20 +153,17 @@ def test_a_stated_unit_is_converted_and_a_missing_one_is_labelled(user):
     np.testing.assert_array_equal(user.grid(), drift)
 
 
-@pytest.mark.parametrize(
-    ("typed", "cause"),
-    [
+def test_a_bad_cell_keeps_the_last_good_model(user):
+    for typed, cause in [
         ("abc", "not a number"),
         ("", "blank"),
         ("NaN", "not a number"),
         ("1e300", "too large"),
         ("1e8", "overflow"),
-    ],
-)
-def test_a_bad_cell_keeps_the_last_good_model(user, typed, cause):
-    user.type_cell(0, 1, typed).click(user.cell(2, 2))
-    assert cause in user.text("#grid-error")
-    assert_every_view_shows(user, STRESS)
+    ]:
+        user.type_cell(0, 1, typed).click(user.cell(2, 2))
+        assert cause in user.text("#grid-error")
+        assert_every_view_shows(user, STRESS)
     assert not user.type_cell(0, 1, "1").has("#grid-error")
 
 
@@ -262,12 +264,11 @@ def test_a_dense_model_shows_its_strongest_arrows_and_says_so(user):
     np.testing.assert_allclose(shown, np.sort(cross.ravel())[-30:])
 
 
-@pytest.mark.parametrize(
-    ("label", "value"), [("IEC", -0.0713395747), ("EI2", 0.9637725957), ("Betweenness", 3)]
-)
-def test_other_centrality_measures(user, label, value):
-    curve = user.enter("#dt-value", "0.1").press_button(label).curves("centrality-curves")["Discomfort"]
-    assert np.interp(0.1, curve["x"], curve["y"]) == pytest.approx(value)
+def test_other_centrality_measures(user):
+    user.enter("#dt-value", "0.1")
+    for label, value in [("IEC", -0.0713395747), ("EI2", 0.9637725957), ("Betweenness", 3)]:
+        curve = user.press_button(label).curves("centrality-curves")["Discomfort"]
+        assert np.interp(0.1, curve["x"], curve["y"]) == pytest.approx(value)
 
 
 def test_names_stay_text(user):

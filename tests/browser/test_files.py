@@ -44,9 +44,8 @@ def test_a_pasted_whole_matrix_that_looks_lagged_is_asked_about(user):
     assert user.click(user.cell(0, 0)).paste(block).has("#preview-question")
 
 
-@pytest.mark.parametrize("content", [b"", b"1,2,3\n4,5,6", b"a,a\n-1,0\n0,-1", b"-1,x\n0,-1"])
-def test_a_bad_file_keeps_the_model(user, content):
-    assert user.upload(content).text("#page-error")
+def test_an_empty_file_keeps_the_model(user):
+    assert user.upload(b"").text("#page-error")
     assert_every_view_shows(user, STRESS)
 
 

@@ -41,7 +41,8 @@ def click_day(user, day):
     box = user.page.locator("#series .nsewdrag").bounding_box()
     place = box["x"] + box["width"] * (hours - low) / (high - low), box["y"] + 0.9 * box["height"]
     user.page.mouse.move(*place)
-    user.page.wait_for_timeout(400)  # Else Plotly takes two clicks for a double one.
+    # Plotly takes two clicks within 300 ms for a double one. A longer pause does no harm.
+    user.page.wait_for_timeout(400)
     with user.page.expect_response("**/exchange"):
         user.page.mouse.click(*place)
     return user.settle()

@@ -86,6 +86,7 @@ def on_fit(user):
 
 @pytest.fixture
 def hosted(cluster, redis, new_person):
+    cluster.keep_running("first")
     return on_fit(new_person(f"http://127.0.0.1:{cluster.ports['first']}/"))
 
 

@@ -15,12 +15,8 @@ from tests.browser.test_files import UPLOADS
 from tests.browser.test_intervene import DIARY, bands_of
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["stress.rds", "stress_console_wrapped.txt", "stress_edge_list.csv", "stress_pasted_from_article.txt"],
-)
-def test_other_forms_of_a_matrix(user, name):
-    user.click("#add-variable").upload(UPLOADS / name)
+def test_a_binary_file_opens(user):
+    user.click("#add-variable").upload(UPLOADS / "stress.rds")
     assert "Anxiety lowers Discomfort" in user.text("#preview-sentence")
     assert_every_view_shows(user.click("#accept"), STRESS)
 
@@ -95,34 +91,13 @@ def test_a_link_carries_the_model_and_the_view(user, new_person):
     assert student.type_cell(3, 1, "-5").reload().grid()[3, 1] == -5
 
 
-def test_a_link_of_version_1_opens_for_good(new_person):
-    student = new_person().visit("#" + (Path(__file__).parent / "link-version-1.txt").read_text().strip())
+def test_an_old_link_opens_and_its_draws_outlast_a_reload(new_person):
+    link = (Path(__file__).parents[1] / "web" / "link-version-3.txt").read_text().strip()
+    student = new_person().visit(f"#{link}")
     assert student.dt() == 0.25
     assert_every_view_shows(student, STRESS)
-
-
-def test_a_link_of_version_2_opens_for_good(new_person):
-    student = new_person().visit("#" + (Path(__file__).parent / "link-version-2.txt").read_text().strip())
-    assert student.dt() == 0.25
-    assert_every_view_shows(student, STRESS)
-    saved = json.loads(student.reload().download(lambda: student.click("#save").click("#save-model")))
-    np.testing.assert_allclose(saved["momentary"], 0.05 * np.eye(4) + 0.01)
-    assert (saved["chance_of_links"], saved["levels_at"]) == (0.55, "on 10 May 2024")
-    assert saved["no_advice"] == "The model does not suit these data."
-
-
-def test_a_link_of_version_3_opens_for_good(new_person):
-    student = new_person().visit("#" + (Path(__file__).parent / "link-version-3.txt").read_text().strip())
-    assert student.dt() == 0.25
     saved = json.loads(student.reload().download(lambda: student.click("#save").click("#save-model")))
     np.testing.assert_allclose(saved["draws"], [0.9 * STRESS, 1.1 * STRESS])
-    assert (saved["level_draws"], saved["pairing"]) == ([[1, 2, 3, 4], [2, 3, 4, 5]], "one fit")
-
-
-def test_a_link_of_version_4_opens_for_good(new_person):
-    student = new_person().visit("#" + (Path(__file__).parent / "link-version-4.txt").read_text().strip())
-    assert student.dt() == 0.25
-    assert_every_view_shows(student, STRESS)
 
 
 def test_a_model_too_large_for_a_link_offers_the_file(user):

@@ -87,6 +87,9 @@ class Cluster:
         for name in names:
             until(lambda name=name: self._is_ready(name))
 
+    def keep_running(self, *names):
+        self.start(*(name for name in names if name not in self.processes))
+
     def kill(self, *names):
         for name in names:
             process = self.processes.pop(name)

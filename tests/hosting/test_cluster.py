@@ -22,6 +22,11 @@ from tests.hosting.cluster import (
 from tests.waiting import PATIENCE, until
 
 
+@pytest.fixture(scope="module", autouse=True)
+def apps(cluster):
+    cluster.start("first", "second")
+
+
 @pytest.fixture
 def visitor(cluster, redis):
     return Visitor(replicas(cluster.url))
@@ -108,7 +113,9 @@ def test_over_tls_celery_accepts_only_a_trusted_certificate_for_that_host(host, 
         port = str(cluster.ports["redis"])
         cluster.redis_options = ["--port", "0", "--tls-port", port, "--tls-auth-clients", "no"]
         cluster.redis_options += ["--tls-cert-file", certificate, "--tls-key-file", key]
-        cluster.url = f"rediss://{host}:{port}/0" + f"?ssl_ca_certs={certificate}" * trusted
+        cluster.url = f"rediss://{host}:{port}/0"
+        if trusted:
+            cluster.url += f"?ssl_ca_certs={certificate}"
         cluster.start("redis")
         if works:
             cluster.start("worker")

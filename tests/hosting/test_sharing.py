@@ -18,11 +18,8 @@ POWERS = [[k**2 for k in range(40)], [k**3 for k in range(40)]]
 def workers(cluster, redis):
     """Their names, by process id."""
     names = ("worker", "other-worker")
-    cluster.start(names[1])
-    yield {cluster.processes[name].pid: name for name in names}
-    cluster.kill(*(name for name in names if name in cluster.processes))
-    cluster.start(names[0])
-    assert not [name for name in names if SECRET in cluster.log(name)]
+    cluster.keep_running(*names)
+    return {cluster.processes[name].pid: name for name in names}
 
 
 @pytest.fixture

@@ -86,7 +86,10 @@ MOMENTS = [
 
 @pytest.fixture(scope="module")
 def app():
-    return create_app()
+    app = create_app()
+    yield app
+    # Its last jobs would otherwise run on beside later tests.
+    app.server.test_client().post("/forget", data="a" * 32)
 
 
 def post(app, state, action, parts=()):
