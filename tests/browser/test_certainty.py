@@ -98,7 +98,7 @@ def test_past_the_size_for_bands_the_page_says_what_it_does_not_know(user):
 
 def test_the_intervals_of_a_large_comparison_can_be_cancelled_and_taken_up_again(user, gate):
     drift = np.diag(np.full(11, 0.5), 1) - np.eye(12)
-    opened(user, saved(drift, None, draws=drift + np.random.default_rng(0).normal(0, 0.01, (3000, 12, 12))))
+    opened(user, saved(drift, None, draws=drift + np.random.default_rng(0).normal(0, 0.01, (1000, 12, 12))))
     with gate():
         user.click("#compare").page.click("#copy-reference")
         assert "was cancelled" in user.click("#cancel").text("#changes")

@@ -96,7 +96,7 @@ def test_the_example_goes_through_all_three_steps(researcher):
     assert researcher.choose("#part", "up to époque 2").text("#properties") != whole
     researcher.press_button("3. Its weak points")
     book = researcher.download(lambda: researcher.click("#save-weak-points"))
-    assert len(pd.read_excel(io.BytesIO(book), None, engine="calamine")) > 2
+    assert len(pd.read_excel(io.BytesIO(book), None, engine="openpyxl")) > 2
 
 
 def test_what_was_not_read_is_said(researcher):

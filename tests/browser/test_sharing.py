@@ -67,7 +67,7 @@ def test_the_model_file_brings_everything_back(user):
 def test_tables_and_the_script_hold_the_numbers_shown(user, tmp_path):
     user.enter('[aria-label="Name of variable 1"]', "=1+1").enter("#dt-value", "0.123").click("#save")
     book = pd.read_excel(
-        io.BytesIO(user.download(lambda: user.click("#save-workbook"))), None, engine="calamine"
+        io.BytesIO(user.download(lambda: user.click("#save-workbook"))), None, engine="openpyxl"
     )
     title, lagged = next((title, sheet) for title, sheet in book.items() if "lagged" in sheet.columns)
     row = lagged[np.isclose(lagged.dt, 0.123) & (lagged["from"] == "=1+1") & (lagged.to == "Anxiety")]

@@ -22,7 +22,7 @@ def test_the_goal_reaches_the_workbook_and_the_script(printed, tmp_path):
             "export", "example:stress", "--output", tmp_path / name, "--horizon", "2", "--fixed", "Stress"
         )
     assert (
-        pd.read_excel(tmp_path / "a.xlsx", "Targets", engine="calamine")["reason"][0] == "cannot be changed"
+        pd.read_excel(tmp_path / "a.xlsx", "Targets", engine="openpyxl")["reason"][0] == "cannot be changed"
     )
     assert "changeable=False" in (tmp_path / "a.py").read_text(encoding="utf-8")
 

@@ -149,6 +149,8 @@ def test_nothing_is_clipped_no_nodes_overlap_and_every_name_is_whole(p, width):
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * p
 
 
+# An SVG holds the letters themselves, also on a computer that has no font for them.
+@pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
 @pytest.mark.parametrize("key", ["ct-network", "tec"])
 def test_names_stay_text(key):
     names = ["<b>x</b>", r"$a^$ \x", "_low & 不安"]

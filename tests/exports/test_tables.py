@@ -61,7 +61,7 @@ def table_titles(model, question):
 
 
 def sheets(content):
-    return pd.read_excel(io.BytesIO(content), sheet_name=None, engine="calamine")
+    return pd.read_excel(io.BytesIO(content), sheet_name=None, engine="openpyxl")
 
 
 def ends(row, column):

@@ -35,7 +35,7 @@ def test_a_saved_model_gives_the_numbers_of_its_fit(fit, tmp_path):
 
 def test_the_workbook_has_a_sheet(fit):
     content = model_workbook(fit.model, Question([1.0]))
-    sheet = pd.read_excel(io.BytesIO(content), "What the data show", engine="calamine")
+    sheet = pd.read_excel(io.BytesIO(content), "What the data show", engine="openpyxl")
     np.testing.assert_allclose(sheet.level_lower, fit.findings.level.lower)
 
 

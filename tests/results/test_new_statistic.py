@@ -85,7 +85,7 @@ def test_the_report_has_it(folder):
 
 
 def test_the_workbook_has_it(folder):
-    sheet = pd.read_excel(folder / "tables.xlsx", "Centrality", engine="calamine").set_index("variable")
+    sheet = pd.read_excel(folder / "tables.xlsx", "Centrality", engine="openpyxl").set_index("variable")
     found = sheet.loc["b", ["incoming", "incoming_lower", "incoming_upper"]]
     assert found.tolist() == pytest.approx([VALUE, LOWER, UPPER])
 
