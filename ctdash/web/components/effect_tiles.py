@@ -28,7 +28,8 @@ def effect_tiles(
         if bands is not None:
             cells = part_cells(split, bands, part)
             values = [cell.value for cell in cells]
-            intervals = [cell.interval for cell in cells]
+            # A blank line would collapse, and move what is below it.
+            intervals = [cell.interval or "exact" for cell in cells]
             interval = html.Small(at_dt(split.dts, intervals, id=f"effect-{part}-interval"))
         name = html.Span(part.title(), className=f"key {part}")
         size = html.Div([at_dt(split.dts, values, id=f"effect-{part}"), unit])
