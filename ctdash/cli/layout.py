@@ -34,8 +34,9 @@ def _sentences(text: Text) -> str:
 
 
 def _wrapped(sentence: str, indent: str) -> str:
+    """Further lines hang, so that the items of a list stay apart."""
     return textwrap.fill(
-        sentence, _LINE, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+        sentence, _LINE, initial_indent=indent, subsequent_indent=indent + _INDENT, break_on_hyphens=False
     )
 
 

@@ -1,25 +1,16 @@
-"""Results as text tables or as JSON, and a progress bar while they are awaited."""
+"""The files that a command writes, and a progress bar while it works."""
 
-import json
-import math
 import os
 import sys
-import textwrap
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from ctdash.analysis.bands import Estimated
 from ctdash.exports.writing import write_whole
 from ctdash.model import InputError
-from ctdash.model.numbers import format_number
 from ctdash.parallel import Progress
-from ctdash.readers.models.names import TO_FROM
 
 _DELAY_SECONDS = 0.7
-_LINE = 100
 
 File = str | os.PathLike[str]
 
@@ -68,57 +59,6 @@ def _spare(path: File, inputs: Mapping[str, File | None], option: str) -> None:
         # The readers expand a ~ that the shell left alone.
         if source and is_same_file(path, os.path.expanduser(source)):  # noqa: PTH111
             raise InputError(f"{option} is {what}. Choose another name.")
-
-
-def print_json(document: dict[str, Any]) -> None:
-    print(json.dumps(document, allow_nan=False))
-
-
-def finite_or_none(value: float) -> float | None:
-    """JSON has no infinity."""
-    return float(value) if math.isfinite(value) else None
-
-
-def estimated_document(found: Estimated) -> dict[str, Any]:
-    return {name: getattr(found, name).tolist() for name in ("value", "lower", "upper")}
-
-
-def wrapped(text: str, label: str = "") -> str:
-    """Lines after the first are indented as far as the label reaches."""
-    return textwrap.fill(text, _LINE, initial_indent=label, subsequent_indent=" " * len(label))
-
-
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    """Columns of text align left, and columns of numbers right. None is a dash."""
-    rows = list(rows)
-    columns = []
-    for name, values in zip(header, zip(*rows, strict=True), strict=True):
-        cells = [name, *map(cell, values)]
-        widths = [_width(text) for text in cells]
-        widest, is_text = max(widths), any(isinstance(value, str) for value in values)
-        gaps = (" " * (widest - width) for width in widths)
-        columns.append([text + gap if is_text else gap + text for text, gap in zip(cells, gaps, strict=True)])
-    return "\n".join([title, *(("  " + "  ".join(line)).rstrip() for line in zip(*columns, strict=True))])
-
-
-def matrix_table(title: str, variables: Sequence[str], matrix: Iterable[Sequence[float]]) -> str:
-    rows = ([name, *row] for name, row in zip(variables, matrix, strict=True))
-    return table(f"{title}: the effect from each column to each row", [TO_FROM, *variables], rows)
-
-
-def cell(value: str | float | None) -> str:
-    if value is None or isinstance(value, str):
-        return "–" if value is None else value
-    return format_number(value, 4).replace("−", "-")
-
-
-def _width(text: str) -> int:
-    """Columns on a terminal: two for a wide character, none for a combining mark."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char)
-    )
 
 
 @contextmanager

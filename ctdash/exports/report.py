@@ -29,9 +29,9 @@ from ctdash.parallel import Progress, part_of, reporting
 from ctdash.results.advice import rankings
 from ctdash.results.advice.path import path_figure, path_rows
 from ctdash.results.advice.scenarios import Story, scenario_doubt, story
-from ctdash.results.fits.inputs import phase_table
 from ctdash.results.of_model.centrality import report_table
 from ctdash.results.of_model.drift import mechanism
+from ctdash.results.of_model.phases import phase_table
 from ctdash.results.question import EffectPath, Question
 from ctdash.results.table import Table
 from ctdash.wording import levers as lever_words

@@ -89,15 +89,15 @@ def format_fixed(value: float, decimals: int, spare: int = _SPARE_DECIMALS) -> s
     return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
-def format_within(value: float, lower: float, upper: float, least_decimals: int = 0) -> str:
+def format_within(value: float, lower: float, upper: float, spare: int = _SPARE_DECIMALS) -> str:
     """An estimate, or an end of its interval, with the decimals that show two digits of the interval's width."""
     width = abs(upper - lower)
     if not 0 < width < math.inf:
-        return format_fixed(value, least_decimals) if least_decimals else format_number(value)
+        return format_number(value)
     if _LARGEST_PLAIN <= abs(value) < math.inf:
         digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(width))
         return format_number(value, min(max(digits, 3), _MOST_DIGITS))
-    return format_fixed(value, max(decimals_for(width), least_decimals))
+    return format_fixed(value, decimals_for(width), spare)
 
 
 def signed_within(value: float, lower: float, upper: float) -> str:
@@ -128,7 +128,7 @@ def format_estimated_cells(rows: list[list[float]], widths: list[list[float]]) -
     """As `format_cells`, but each with the decimals that show two digits of its interval's width."""
     spare = _spare_in_cells(len(rows))
     return [
-        [format_fixed(value, decimals_for(width), spare) for value, width in zip(*pair, strict=True)]
+        [format_within(value, 0, width, spare) for value, width in zip(*pair, strict=True)]
         for pair in zip(rows, widths, strict=True)
     ]
 

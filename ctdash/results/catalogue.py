@@ -13,6 +13,7 @@ from ctdash.results.of_model.inputs import INPUT_EFFECTS, INPUTS
 from ctdash.results.of_model.lagged import LAGGED
 from ctdash.results.of_model.landmarks import PEAKS, SIGN_CHANGES
 from ctdash.results.of_model.path import PATH
+from ctdash.results.of_model.phases import PHASES
 from ctdash.results.of_model.rankings import LEVERS, PAIRS, TARGETS
 from ctdash.results.of_model.result import ModelResult
 from ctdash.results.of_model.scenarios import SUMMARIES, TRAJECTORIES
@@ -36,6 +37,7 @@ _IN_ORDER = (
     TRAJECTORIES,
     SUMMARIES,
     INPUTS,
+    PHASES,
     INPUT_EFFECTS,
     LEVERS,
 )

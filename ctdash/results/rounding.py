@@ -12,7 +12,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.model import Array
-from ctdash.model.numbers import chance, decimals_for, format_fixed, percent
+from ctdash.model.numbers import chance, decimals_for, format_fixed, format_within, percent
 
 MISSING = "–"
 # A size below this, beside numbers of ordinary size, is an error of floating-point arithmetic.
@@ -68,10 +68,7 @@ def _with_interval(value: float, lower: float, upper: float, decimals: int) -> C
     if is_exact or math.isnan(value) or math.isnan(lower) or math.isnan(upper):
         return Cell(_plain(value, decimals))
     if math.isfinite(value) and _ROUNDING_ERROR < upper - lower < math.inf:
-        decimals = decimals_for(upper - lower)
-        return Cell(
-            format_fixed(value, decimals), format_fixed(lower, decimals), format_fixed(upper, decimals)
-        )
+        return Cell(*(format_within(each, lower, upper) for each in (value, lower, upper)))
     return Cell(*(_plain(each, decimals) for each in (value, lower, upper)))
 
 

@@ -32,6 +32,7 @@ class Table:
         worded: the cells of columns that people read in another form, such as "40 min" for 0.67 hours.
         is_matrix: the rows are those of `matrix_columns`, so that a wide page can set them as a matrix.
         rounded_by: for a column without an interval of its own, the interval that decides its decimals.
+        read_as: the tables that people read in this one's place, such as one for each scenario.
     """
 
     title: str
@@ -44,6 +45,7 @@ class Table:
     shares: Collection[str] = ()
     worded: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
     rounded_by: Mapping[str, Band] = field(default_factory=dict)
+    read_as: Sequence[Table] | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))

@@ -1,6 +1,7 @@
 import csv
 import io
 import pickle
+import re
 import subprocess
 import sys
 import zipfile
@@ -15,6 +16,7 @@ from scipy.linalg import expm
 import ctdash
 from ctdash import Estimates, InputError, Model, Press, Profile, Pulse, Scenario
 from ctdash.exports import spreadsheets
+from ctdash.exports.paper.rounded import rounded_tables
 from ctdash.exports.script import python_script
 from ctdash.exports.spreadsheets import model_notes, model_workbook, table_csv, workbook
 from ctdash.results import catalogue
@@ -47,6 +49,15 @@ MODEL = Model(
     inputs=[
         made_input("=walk", "event", [1, -2, 0, 3], draws=60, assigned=True, target=NAMES[1]),
         made_input("dose", "condition", [1, 2, 0, 0], draws=0, numeric=True, amount=5),
+        made_input(
+            "after",
+            "phase",
+            [1, 0, 0, 2],
+            draws=0,
+            reference="before",
+            means=[(3, 5, 1, 3)] * 4,
+            means_p=0.01,
+        ),
     ],
 )
 QUESTION = Question([0, 0.3, 1], horizon=2, until=3, path=(1, 3, [2]))
@@ -116,6 +127,28 @@ def test_scenarios_come_with_scale_scores():
         assert ends(row, "state_score") == interval(k + 1 + (2 + k) * expm(DRAWS * row["time"])[:, k, 1])
     held = records("summaries")[5]
     assert (held["number"], held["equilibrium"], held["equilibrium_score"]) == (2, -1, -1)
+
+
+def test_phases_have_their_plain_means_and_their_jump():
+    row = records("phases")[3]
+    assert (row["phase"], row["against"], row["variable"]) == ("after", "before", NAMES[3])
+    assert [row[name] for name in ("reference", "own", "difference", "jump")] == [3, 5, 2, 2]
+    assert ends(row, "difference") == [1, 3]
+
+
+def test_a_paper_and_the_report_show_the_same_benefits_and_scenarios():
+    page = ctdash.report(MODEL, QUESTION.horizon, until=QUESTION.until)
+    printed = rounded_tables(catalogue.all_tables(MODEL, QUESTION)[0], MODEL, 1)
+    cells = [
+        cell
+        for each in printed
+        for head, *column in zip(each.head, *each.rows, strict=True)
+        for cell in column
+        if head.startswith(("Benefit", "Peak change", "Cumulative")) and "[" in cell
+    ]
+    assert len(cells) > 20
+    stacked = [re.sub(r" \[(.*), (.*)\]", r"<small>\1 to \2</small>", cell) for cell in cells]
+    assert [cell for cell in stacked if f"<td>{cell}</td>" not in page] == []
 
 
 def test_targets_and_pairs_are_those_of_the_ranking():

@@ -19,7 +19,7 @@ from ctdash.fitting.shown.phase_means import with_phase_means
 from ctdash.model.inputs import Input
 from ctdash.model.saved.file import from_file_document
 from ctdash.readers.data import DataChoices, to_series
-from ctdash.results.fits.inputs import phase_table
+from ctdash.results.of_model.phases import phase_table
 from ctdash.wording.inputs import input_sentences
 from tests.analysis.influenced import made_input
 

@@ -24,7 +24,7 @@ class Rounded:
     def shares(self) -> list[float]:
         """Of a page's width, for each column. A narrow table does not fill the page."""
         letters = [
-            4 + min(max(*map(len, head.split()), *map(len, cells)), 26)
+            4 + min(max(map(len, [*head.split(), *cells])), 26)
             for head, *cells in zip(self.head, *self.rows, strict=True)
         ]
         return [count / max(sum(letters), 92) for count in letters]
@@ -34,15 +34,18 @@ def rounded_tables(tables: Mapping[str, Table], model: Model, dt: float) -> list
     """Tables over Δt keep only their rows at `dt`. One that is still too long to print is left out."""
     found = []
     for key, table in tables.items():
-        if not table.headings:
-            continue
-        if "dt" in table.columns and "dt" not in table.headings:
-            table = at_interval(table, dt, model)
-        if not 0 < len(table) <= MOST_ROWS:
-            continue
-        columns = table.shown()
-        head = [column.full_heading for column in columns]
-        rows = [[column.cells[row].text for column in columns] for row in range(len(table))]
-        is_number = [column.is_number for column in columns]
-        found.append(Rounded(key, table.title, head, rows, is_number, table.caption))
+        if table.read_as is not None:
+            named = {f"{key}-{number}": part for number, part in enumerate(table.read_as, 1)}
+        elif "dt" in table.columns and "dt" not in (table.headings or ()):
+            named = {key: at_interval(table, dt, model)}
+        else:
+            named = {key: table}
+        found += [_rounded(name, part) for name, part in named.items() if 0 < len(part) <= MOST_ROWS]
     return found
+
+
+def _rounded(key: str, table: Table) -> Rounded:
+    columns = table.shown()
+    head = [column.full_heading for column in columns]
+    rows = [[column.cells[row].text for column in columns] for row in range(len(table))]
+    return Rounded(key, table.title, head, rows, [column.is_number for column in columns], table.caption)

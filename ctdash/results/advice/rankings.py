@@ -24,7 +24,7 @@ from ctdash.wording.uncertainty import (
     origin_sentences,
 )
 
-_MOVES = {1: "raise", -1: "lower", 0: "hold"}
+MOVES = {1: "raise", -1: "lower", 0: "hold"}
 _HEADINGS = {
     "name": "Target",
     "move": "Move",
@@ -177,7 +177,7 @@ def target_table(found: Targets, kind: str) -> Table:
     ranking = found.rankings[kind]
     columns = {
         "name": found.variables,
-        "move": [_MOVES[direction] for direction in ranking.direction],
+        "move": [MOVES[direction] for direction in ranking.direction],
         **_score_columns(found, kind),
         "own_change": ranking.own_change,
         "reason": [target_words.reason(ranking, k) for k in range(len(found.variables))],

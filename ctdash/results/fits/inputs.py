@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ctdash.analysis.bands import CLEAR_P, Band
+from ctdash.analysis.bands import CLEAR_P
 from ctdash.analysis.inputs import input_band
-from ctdash.fitting.phases import phase_title
 from ctdash.model import Model
 from ctdash.model.inputs import Input
 from ctdash.results.description import Description, Part, Text, fields_of
 from ctdash.results.fits.contrast import describe_contrast
 from ctdash.results.of_model.inputs import sizes_table
-from ctdash.results.table import Table, estimate_columns
-from ctdash.wording.inputs import input_sentences, mean_heading, means_caption
+from ctdash.results.of_model.phases import phase_table
+from ctdash.wording.inputs import input_sentences, means_caption
 
 if TYPE_CHECKING:
     from ctdash.fitting.result import Fit
@@ -39,27 +35,6 @@ def describe_inputs(fit: Fit) -> Description:
             parts += describe_contrast(contrast).parts
     parts += [_answers("Events and conditions", model, model.levers), sizes_table(model)]
     return Description(parts, {each.name: _numbers(each) for each in model.inputs})
-
-
-def phase_table(variables: Sequence[str], phase: Input) -> Table:
-    """The jump is the only number of a phase without means."""
-    columns: dict[str, Any] = {"variable": variables}
-    rounded_by = {}
-    if phase.means:
-        reference, own, lower, upper = np.array([each or np.full(4, np.nan) for each in phase.means]).T
-        band = Band(lower, upper)
-        columns |= {"reference": reference, "own": own}
-        columns |= estimate_columns("difference", own - reference, band)
-        rounded_by = {"reference": band, "own": band}
-    columns |= estimate_columns("jump", phase.effect, input_band(phase))
-    headings = {
-        "variable": "Variable",
-        "reference": mean_heading(phase, phase.reference),
-        "own": mean_heading(phase, phase.name),
-        "difference": "Difference",
-        "jump": "Jump at the start, net of trend",
-    }
-    return Table(phase_title(phase), columns, headings, rounded_by=rounded_by)
 
 
 def _answers(title: str, model: Model, inputs: tuple[Input, ...]) -> Text:

@@ -5,6 +5,7 @@ from ctdash.analysis.inputs import doubtful_effects
 from ctdash.figures.inputs import with_inputs
 from ctdash.figures.networks import Arrows, Network, ct_network
 from ctdash.model import Model
+from ctdash.model.numbers import chance
 from ctdash.results.description import Description
 from ctdash.results.of_model.result import Described, Figure, ModelResult
 from ctdash.results.question import Question
@@ -24,7 +25,10 @@ def _table(model: Model, question: Question) -> Table:
     if model.drift_se is not None:
         columns |= matrix_columns("drift_se", model.drift_se)
     headings = {"from": "From", "to": "To", "drift": "Drift"}
-    return Table(DRIFT.title, columns, headings, f"Direct effects, in {rate_unit(model)}.", is_matrix=True)
+    caption = f"Direct effects, in {rate_unit(model)}."
+    if model.chance_of_links:
+        caption += f" The intervals hold if there are links, and the chance of that is {chance(model.chance_of_links)}."
+    return Table(DRIFT.title, columns, headings, caption, is_matrix=True)
 
 
 def _printed(model: Model, question: Question) -> Description:

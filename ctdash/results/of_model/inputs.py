@@ -78,7 +78,8 @@ def _courses_printed(model: Model, question: Question) -> Description:
     rows = [{"effect": effect} for effect in found.effect]
     if found.band:
         rows = [row | fields_of(found.band[k], "lower", "upper") for k, row in enumerate(rows)]
-    tables = [_course_of_one(found, k) for k in range(len(model.inputs))]
+    # A phase with means has a table of its own.
+    tables = [_course_of_one(found, k) for k, each in enumerate(model.inputs) if not each.means]
     return Description(tables, numbers_by_interval(len(rows), {"inputs": rows}))
 
 

@@ -7,10 +7,9 @@ import numpy as np
 from ctdash.analysis.bands import Band, effect_bands, has_bands
 from ctdash.analysis.dynamics import curve_grid
 from ctdash.analysis.effects import PathEffects, effects
-from ctdash.figures.charts import noted, time_chart, with_unobserved
-from ctdash.figures.curves import held_note, split_traces
-from ctdash.figures.theme import variable_colour
+from ctdash.figures.charts import noted
 from ctdash.model import Model
+from ctdash.results.advice.path import PARTS, path_figure
 from ctdash.results.description import Description, Text, fields_of
 from ctdash.results.of_model.result import (
     Described,
@@ -24,21 +23,21 @@ from ctdash.results.question import Question
 from ctdash.results.table import Table, estimate_columns, label_columns
 from ctdash.wording.effects import effect_axis
 
-_PARTS = {"total": "Total", "direct": "Direct", "indirect": "Indirect"}
+_HEADINGS = {part: part.title() for part in PARTS}
 
 
 def _found(model: Model, question: Question) -> tuple[PathEffects, dict[str, Band], list[str]]:
     def stacked() -> Band:
         found = effect_bands(model, split.dts, split.cause, split.outcome, split.mediators)
-        parts = [getattr(found, part) for part in _PARTS]
+        parts = [getattr(found, part) for part in PARTS]
         return Band(np.array([part.lower for part in parts]), np.array([part.upper for part in parts]))
 
     assert question.path is not None
     split, notes = effects(model, question.dts, *question.path), list[str]()
     if not has_bands(model):
         return split, {}, notes
-    band = band_or_note(stacked, (len(_PARTS), len(split.dts)), ", ".join(_PARTS), notes)
-    return split, {part: band[k] for k, part in enumerate(_PARTS)}, notes
+    band = band_or_note(stacked, (len(PARTS), len(split.dts)), ", ".join(PARTS), notes)
+    return split, {part: band[k] for k, part in enumerate(PARTS)}, notes
 
 
 def _as_table(model: Model, split: PathEffects, bands: dict[str, Band], notes: list[str]) -> Table:
@@ -46,9 +45,9 @@ def _as_table(model: Model, split: PathEffects, bands: dict[str, Band], notes: l
     columns = label_columns(
         {"from": [split.cause], "to": [split.outcome], "through": [held], "dt": split.dts}
     )
-    for part in _PARTS:
+    for part in PARTS:
         columns |= estimate_columns(part, getattr(split, part), bands.get(part))
-    headings = {"from": "From", "to": "To", "through": "Held"} | _PARTS
+    headings = {"from": "From", "to": "To", "through": "Held"} | _HEADINGS
     caption = f"{effect_axis(model)}. The direct part remains when the mediators are held."
     return Table(PATH.title, columns, headings, caption, notes)
 
@@ -63,10 +62,10 @@ def _printed(model: Model, question: Question) -> Description:
     table = replace(
         _as_table(model, split, bands, notes),
         title=f"Effect from {split.cause} to {split.outcome} (mediators: {mediators})",
-        headings={"dt": "Δt"} | _PARTS,
+        headings={"dt": "Δt"} | _HEADINGS,
     )
     names = fields_of(split, "cause", "outcome", "mediators")
-    rows = [names | {part: getattr(split, part)[row] for part in _PARTS} for row in range(len(split.dts))]
+    rows = [names | {part: getattr(split, part)[row] for part in PARTS} for row in range(len(split.dts))]
     return Description([table, Text(notes)], numbers_by_interval(len(rows), {"path": rows}, bands))
 
 
@@ -76,10 +75,7 @@ def _figure(model: Model, question: Question) -> Described:
     dts = curve_grid(model, end)
     split = effects(model, dts, *question.path)
     bands = effect_bands(model, dts, *question.path) if has_bands(model) else None
-    traces = split_traces(split, variable_colour(model.index(split.cause)), bands)
-    figure = time_chart(traces, end, model.time_unit, effect_axis(model))
-    figure = noted(figure, held_note(split), "Shaded: 95% bands." if bands else "")
-    return Described(with_unobserved(figure, model.interval_range))
+    return Described(noted(path_figure(model, split, bands, end), "Shaded: 95% bands." if bands else ""))
 
 
 PATH: ModelResult = ModelResult(

@@ -7,6 +7,7 @@ from ctdash.analysis.targets.rankings import Targets, targets
 from ctdash.model import Model
 from ctdash.model.edits import WITHOUT_DRAWS
 from ctdash.model.time_units import format_duration
+from ctdash.results.advice.rankings import MOVES, RankingCard, lever_cards, target_card
 from ctdash.results.of_model.result import HORIZON, ModelResult, Need
 from ctdash.results.question import Question
 from ctdash.results.table import Table
@@ -14,9 +15,6 @@ from ctdash.wording import levers as lever_words
 from ctdash.wording import targets as target_words
 from ctdash.wording.inputs import cause_sentences
 from ctdash.wording.uncertainty import why_no_advice
-
-_MOVES = {1: "raise", -1: "lower", 0: "hold"}
-_BENEFIT = {"score": "Benefit", "probability": "Chance best"}
 
 
 def estimated_targets(model: Model, question: Question) -> Targets:
@@ -29,14 +27,12 @@ def _targets_table(model: Model, question: Question) -> Table:
     assert question.horizon is not None
     found = targets(model, question.horizon, question.outcome)
     frame = found.to_frame().assign(horizon=question.horizon)
-    frame["direction"] = frame["direction"].map(_MOVES)
+    frame["direction"] = frame["direction"].map(MOVES)
     leading = ["kind", "horizon", "variable", "score", "score_lower", "score_upper"]
     columns = {name: frame[name] for name in [*leading, *frame] if name in frame}
-    headings = {"kind": "Kind", "variable": "Variable", "direction": "Direction"}
-    headings |= _BENEFIT | {"reason": "Left out"}
-    headline = target_words.headline(found)
-    caption = f"{_benefit_caption(model, question)} {headline}"
-    return Table(TARGETS.title, columns, headings, caption, [headline], chances=["probability"])
+    cards = [target_card(found, kind) for kind in found.rankings]
+    notes = [target_words.headline(found)]
+    return Table(TARGETS.title, columns, notes=notes, read_as=_cards_in_print(cards, model, found.horizon))
 
 
 def _pairs_table(model: Model, question: Question) -> Table:
@@ -46,12 +42,12 @@ def _pairs_table(model: Model, question: Question) -> Table:
     rows = []
     for kind, ranking in estimated_targets(model, question).rankings.items():
         if ranking.pair and ranking.pair_direction:
-            moves = [_MOVES[direction] for direction in ranking.pair_direction]
+            moves = [MOVES[direction] for direction in ranking.pair_direction]
             rows.append((kind, question.horizon, *ranking.pair, *moves, ranking.pair_score))
     columns = dict(pd.DataFrame(rows, columns=names).items())
     why = why_no_advice(model)
-    # No headings: a paper should not print a pair that comes without its doubt.
-    return Table(PAIRS.title, columns, headings={}, notes=[why] if why else [])
+    # A pair comes without its doubt, so a paper should not print it.
+    return Table(PAIRS.title, columns, notes=[why] if why else [], read_as=[])
 
 
 def _levers_table(model: Model, question: Question) -> Table:
@@ -59,15 +55,16 @@ def _levers_table(model: Model, question: Question) -> Table:
     found = levers(model, question.horizon, question.outcome)
     frame = found.to_frame()
     frame.insert(1, "horizon", question.horizon)
-    headings = {"benefit": "Benefit to", "input": "Influence", "amount": "Amount"} | _BENEFIT
     notes = [lever_words.headline(found), *cause_sentences(model.levers)]
-    caption = " ".join([_benefit_caption(model, question), *notes])
-    return Table(LEVERS.title, dict(frame.items()), headings, caption, notes, chances=["probability"])
+    cards = _cards_in_print(lever_cards(found), model, question.horizon)
+    return Table(LEVERS.title, dict(frame.items()), notes=notes, read_as=cards)
 
 
-def _benefit_caption(model: Model, question: Question) -> str:
-    assert question.horizon is not None
-    return f"The mean benefit over {format_duration(question.horizon, model.time_unit)}, in usual spreads."
+def _cards_in_print(cards: list[RankingCard], model: Model, horizon: float) -> list[Table]:
+    """In a paper, each stands without the page around it."""
+    benefit = f"The benefit is the mean over {format_duration(horizon, model.time_unit)}."
+    tables = [card.as_table() for card in cards]
+    return [replace(table, caption=f"{benefit} {table.caption}") for table in tables]
 
 
 TARGETS: ModelResult = ModelResult(

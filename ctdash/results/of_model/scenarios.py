@@ -1,7 +1,7 @@
 """The course of each of a model's scenarios, and its summary."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ctdash.figures.curves import trajectory_figure
 from ctdash.model import Array, DataFrame, Model, TooLargeError
 from ctdash.model.scales import has_scores, origins_and_units, to_scores
 from ctdash.model.scenario import Scenario
-from ctdash.model.time_units import unit_name
+from ctdash.results.advice.scenarios import summary_table
 from ctdash.results.of_model.result import Described, Figure, ModelResult, Need, band_or_note
 from ctdash.results.question import Question
 from ctdash.results.table import Table
@@ -23,52 +23,43 @@ _HAS_SCENARIOS = Need("scenario", lambda model, question: model.scenarios)
 _SUFFIXES = ("", "_lower", "_upper")
 
 
-def _trajectories_table(model: Model, question: Question) -> Table:
-    columns, notes = _for_each_scenario(model, question, _trajectories)
-    # No headings: a paper shows these as figures.
-    return Table(TRAJECTORIES.title, columns, headings={}, notes=notes)
+@dataclass(frozen=True)
+class _OfScenario:
+    frame: DataFrame
+    notes: list[str]
+    read_as: list[Table]
 
 
-def _summaries_table(model: Model, question: Question) -> Table:
-    columns, notes = _for_each_scenario(model, question, _summary)
-    headings = {
-        "scenario": "Scenario",
-        "variable": "Variable",
-        "peak": "Peak",
-        "peak_time": "Time of peak",
-        "cumulative": "Cumulative",
-    }
-    caption = f"Changes from doing nothing, in the model's units. Times are in {unit_name(model.time_unit)}."
-    return Table(SUMMARIES.title, columns, headings, caption, notes)
-
-
-def _for_each_scenario(
-    model: Model, question: Question, build: Callable[[Model, Scenario, float, list[str]], DataFrame]
-) -> tuple[dict[Any, Any], list[str]]:
-    """The columns of all scenarios, and the notes. `build` adds to the list of notes that it is given."""
+def _joined(
+    title: str, model: Model, question: Question, build: Callable[[Model, Scenario, float], _OfScenario]
+) -> Table:
+    """The rows of every scenario that can be computed."""
     import pandas as pd
 
     end = question.end_of(model, model.scenarios)
-    frames, notes = [], []
+    frames, notes, read_as = [], [], []
     for number, scenario in enumerate(model.scenarios, 1):
-        own_notes: list[str] = []
         try:
-            frame = build(model, scenario, end, own_notes)
+            found = build(model, scenario, end)
         except TooLargeError as error:
             notes.append(f"“{scenario.name}” is left out. {error}")
             continue
-        notes += [f"“{scenario.name}”: {note}" for note in own_notes]
         # Two scenarios can have the same name.
-        frame.insert(0, "number", number)
-        frame.insert(1, "scenario", scenario.name)
-        frames.append(frame)
+        found.frame.insert(0, "number", number)
+        found.frame.insert(1, "scenario", scenario.name)
+        frames.append(found.frame)
+        notes += [f"“{scenario.name}”: {note}" for note in found.notes]
+        read_as += found.read_as
     if not frames:
         raise TooLargeError(notes[0])
     notes = [start_sentence(model, model.scenarios), scenario_warning(model), *notes]
-    return dict(pd.concat(frames, ignore_index=True).items()), list(filter(None, notes))
+    columns = dict(pd.concat(frames, ignore_index=True).items())
+    return Table(title, columns, notes=list(filter(None, notes)), read_as=read_as)
 
 
-def _trajectories(model: Model, scenario: Scenario, end: float, notes: list[str]) -> DataFrame:
+def _trajectories(model: Model, scenario: Scenario, end: float) -> _OfScenario:
+    """People read these as figures."""
+    notes: list[str] = []
     paths = intervene(model, scenario_grid(model, scenario, end), scenario)
     frame = paths.to_frame().rename(columns={"dt": "time"})
     if has_bands(model):
@@ -76,43 +67,49 @@ def _trajectories(model: Model, scenario: Scenario, end: float, notes: list[str]
         _add_band(frame, "state", band)
     _add_scores(model, frame, "state")
     _add_scores(model, frame, "baseline")
-    notes += off_scale_warnings(model, paths)
-    return frame
+    return _OfScenario(frame, [*notes, *off_scale_warnings(model, paths)], [])
 
 
-def _summary(model: Model, scenario: Scenario, end: float, notes: list[str]) -> DataFrame:
-    def measured() -> Band:
-        found = summary_bands(model, scenario, end)
-        bands = [getattr(found, name) for name in MEASURES]
-        return Band(np.array([band.lower for band in bands]), np.array([band.upper for band in bands]))
-
-    def settled() -> Band:
-        unknown = Band(*np.full((2, model.size), np.nan))
-        if equilibrium is None:
-            return unknown
-        found = _bands(model, np.zeros(1), scenario)
-        if found.n_stable < found.n_draws:
-            notes.append(
-                f"The intervals are over the {found.n_stable:,} of {found.n_draws:,} draws that settle."
-            )
-        return found.equilibrium or unknown
-
-    frame = summarize(model, scenario, end).to_frame()
+def _summary(model: Model, scenario: Scenario, end: float) -> _OfScenario:
+    notes: list[str] = []
+    summary = summarize(model, scenario, end)
     equilibrium = intervene(model, 0, scenario).equilibrium
+    frame = summary.to_frame()
     frame.insert(1, "until", end)
     frame["equilibrium"] = np.nan if equilibrium is None else equilibrium
+    intervals = None
     if has_bands(model):
-        band = band_or_note(measured, (len(MEASURES), model.size), ", ".join(MEASURES), notes)
-        for k, name in enumerate(MEASURES):
-            _add_band(frame, name, band[k])
-        _add_band(frame, "equilibrium", band_or_note(settled, (model.size,), "equilibrium", notes))
+        unknown = Band(*np.full((2, model.size), np.nan))
+        try:
+            intervals = summary_bands(model, scenario, end)
+        except TooLargeError as error:
+            notes.append(f"No intervals for {', '.join(MEASURES)}. {error}")
+        for name in MEASURES:
+            _add_band(frame, name, getattr(intervals, name) if intervals else unknown)
+        settled = None if equilibrium is None else _equilibrium_band(model, scenario, notes)
+        _add_band(frame, "equilibrium", settled or unknown)
     _add_scores(model, frame, "equilibrium")
     if has_scores(model):
         _, points_per_unit = origins_and_units(model)
         for suffix in _SUFFIXES:
             if f"peak{suffix}" in frame:
                 frame[f"peak_points{suffix}"] = frame[f"peak{suffix}"] * points_per_unit
-    return frame
+    table = summary_table(model, summary, intervals)
+    caption = " ".join([*describe_scenario(model, scenario), table.caption])
+    return _OfScenario(
+        frame, notes, [replace(table, title=f"{scenario.name}. {table.title}", caption=caption)]
+    )
+
+
+def _equilibrium_band(model: Model, scenario: Scenario, notes: list[str]) -> Band | None:
+    try:
+        found = _bands(model, np.zeros(1), scenario)
+    except TooLargeError as error:
+        notes.append(f"No intervals for equilibrium. {error}")
+        return None
+    if found.n_stable < found.n_draws:
+        notes.append(f"The intervals are over the {found.n_stable:,} of {found.n_draws:,} draws that settle.")
+    return found.equilibrium
 
 
 def _bands(model: Model, times: Array, scenario: Scenario) -> ScenarioBands:
@@ -149,7 +146,7 @@ TRAJECTORIES: ModelResult = ModelResult(
     title="Scenario trajectories",
     meaning="state is the deviation from equilibrium, and baseline the same after doing nothing. "
     "Columns with _score are on the variable's own scale.",
-    table=_trajectories_table,
+    table=lambda model, question: _joined(TRAJECTORIES.title, model, question, _trajectories),
     figures=[Figure("scenario", _figure, for_each=lambda model: model.scenarios, only_in_bundle=True)],
     needs=[_HAS_SCENARIOS],
 )
@@ -158,6 +155,6 @@ SUMMARIES: ModelResult = ModelResult(
     title="Scenario summaries",
     meaning="peak, cumulative and recovery_time describe the change from doing nothing, in the model's units. "
     "inf means not by “until”. equilibrium is where the variable ends, and empty if it does not settle.",
-    table=_summaries_table,
+    table=lambda model, question: _joined(SUMMARIES.title, model, question, _summary),
     needs=[_HAS_SCENARIOS],
 )

@@ -15,7 +15,7 @@ from ctdash.fitting.several import Fits
 from ctdash.model import InputError, Model
 from ctdash.results.differences import all_effects
 from ctdash.results.fits.contrast import drift_table, levels_table
-from ctdash.results.fits.inputs import phase_table
+from ctdash.results.of_model.phases import phase_table
 from ctdash.web.components.estimates import estimate_table, named_variables, phrase_table
 from ctdash.web.components.widgets import (
     Widget,
