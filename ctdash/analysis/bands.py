@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,8 @@ _NORMAL_QUANTILE = 1.959963984540054
 # Results kept at once (128 MB). Longer curves are done a few Δt at a time.
 _KEPT_NUMBERS = 2**24
 CLEAR_P = 0.05
+# Every band of a model starts from the same draws. An entry lasts only as long as its model.
+_DRAWN: WeakKeyDictionary[Model, dict[tuple[int, int], Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,11 +164,19 @@ def drift_draws(model: Model, n: int = 1000, seed: int = 0) -> Array | None:
         return model.draws
     if not 2 <= n <= MAX_DRAW_CELLS // model.drift.size:
         raise InputError(f"Ask for between 2 and {MAX_DRAW_CELLS // model.drift.size:,} draws, not {n:,}.")
-    free = np.flatnonzero(np.diag(model.covariance))
-    root = covariance_root(model.covariance[np.ix_(free, free)])
-    draws = np.tile(model.drift.ravel(), (n, 1))
+    known = _DRAWN.setdefault(model, {})
+    if (n, seed) not in known:
+        known[n, seed] = _normal_draws(model.drift, model.covariance, n, seed)
+    return known[n, seed]
+
+
+def _normal_draws(drift: Array, covariance: Array, n: int, seed: int) -> Array:
+    free = np.flatnonzero(np.diag(covariance))
+    root = covariance_root(covariance[np.ix_(free, free)])
+    draws = np.tile(drift.ravel(), (n, 1))
     draws[:, free] += np.random.default_rng(seed).standard_normal((n, len(free))) @ root.T
-    return draws.reshape(n, *model.drift.shape)
+    draws.flags.writeable = False
+    return draws.reshape(n, *drift.shape)
 
 
 def has_bands(model: Model) -> bool:

@@ -116,7 +116,7 @@ def variable_figure(
     band: Band | None = None,
 ) -> tuple[Figure, str]:
     """One line per column of `values`; and a note on any that are left out."""
-    strength = np.abs(values).max(axis=0) + np.finfo(float).tiny
+    strength = np.nan_to_num(np.abs(values)).max(axis=0) + np.finfo(float).tiny
     strength[list(emphasised)] = np.inf
     strength[list(omitted)] = 0
     shown = strongest(strength, MOST_VARIABLE_CURVES).tolist()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from ctdash.analysis.bands import unstable_share
+from ctdash.analysis.bands import drift_draws, unstable_share
 from ctdash.analysis.dynamics import dynamics
 from ctdash.analysis.interventions import intervene
 from ctdash.analysis.scenarios.schedule import size_for
@@ -50,7 +50,7 @@ def response(model: Model, question: Question, kind: str, variable: str, value: 
 
 
 def _heading(model: Model, question: Question) -> Description:
-    found, draws = dynamics(model), model.draws
+    found, draws = dynamics(model), drift_draws(model)
     unstable = None if draws is None else unstable_share(draws)
     sentences = [
         f"{model.name} (times in {unit_name(model.time_unit)})",

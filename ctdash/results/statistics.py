@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ctdash.analysis.centrality import tec_and_iec, total_effect_sum
 from ctdash.analysis.discrete import betweenness, expected_influence_2
 from ctdash.analysis.transition import lagged, require_finite
 from ctdash.model import Array, Model
-from ctdash.wording.effects import in_units
+from ctdash.model.scales import state_unit
+from ctdash.model.time_units import unit_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +37,9 @@ class Statistic:
         label: a word or an abbreviation, for a button or a heading.
         name: in full, for an axis.
         meaning: one sentence for a caption.
-        compute: gives an array indexed [..., dt, variable].
-        has_unit: whether it is in the units of the model's states.
+        compute: gives an array indexed [..., dt, variable], with NaN where the statistic is undefined.
+            If it does not depend on Δt, that axis may have length 1.
+        unit: that of the model's "states" or of its "time"; None for a share or a count.
         fewest_variables: with fewer, it is always 0.
         is_discrete_time: it is shown only to compare with. So it has no picture, and is not in a paper's
             rounded tables.
@@ -48,13 +51,29 @@ class Statistic:
     name: str
     meaning: str
     compute: Callable[[Networks], Array]
-    has_unit: bool = True
+    unit: Literal["states", "time"] | None = "states"
     fewest_variables: int = 1
     is_discrete_time: bool = False
     in_report: bool = True
 
     def axis(self, model: Model) -> str:
-        return in_units(self.name, model) if self.has_unit else self.name
+        unit = self.unit_in(model)
+        return f"{self.name}, in {unit}" if unit else self.name
+
+    def unit_in(self, model: Model) -> str:
+        """Such as "SDs" or "hours"; empty if it has none, or the model does not say."""
+        if self.unit == "time":
+            return unit_name(model.time_unit)
+        if self.unit == "states" and state_unit(model):
+            return f"{state_unit(model)}s"
+        return ""
+
+    def values(self, networks: Networks) -> Array:
+        shape = (*networks.drift.shape[:-2], len(networks.dts), networks.drift.shape[-1])
+        found = np.asarray(self.compute(networks), float)
+        if found.ndim != len(shape):
+            raise ValueError(f"The statistic {self.key} must have the shape {shape}, not {found.shape}.")
+        return np.broadcast_to(found, shape)
 
 
 STATISTICS = (
@@ -89,7 +108,7 @@ STATISTICS = (
         label="EI2",
         name="Expected influence, 2 steps",
         meaning="Expected influence (discrete time), with paths of two arrows.",
-        compute=lambda networks: expected_influence_2(networks.phi),
+        compute=lambda networks: require_finite(expected_influence_2(networks.phi), networks.dts, -2),
         is_discrete_time=True,
         in_report=False,
     ),
@@ -99,7 +118,7 @@ STATISTICS = (
         name="Betweenness",
         meaning="Discrete time: the shortest paths through each variable.",
         compute=lambda networks: betweenness(networks.phi),
-        has_unit=False,
+        unit=None,
         is_discrete_time=True,
         in_report=False,
     ),
@@ -107,12 +126,13 @@ STATISTICS = (
 BY_KEY = {statistic.key: statistic for statistic in STATISTICS}
 
 
-@np.errstate(over="ignore", invalid="ignore")
+@np.errstate(all="ignore")
 def statistic_values(drift: Array, dts: Array, keys: Sequence[str]) -> Array:
-    """(..., p, p) → (..., dt, statistic, p)."""
+    """(..., p, p) → (..., dt, statistic, p), with NaN for what is not finite."""
     networks = Networks(drift, dts)
-    values = np.stack([BY_KEY[key].compute(networks) for key in keys], axis=-2)
-    return require_finite(values, dts, -3)
+    values = np.stack([BY_KEY[key].values(networks) for key in keys], axis=-2)
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def statistic_bands(model: Model, dts: Array, keys: Sequence[str]) -> Band:

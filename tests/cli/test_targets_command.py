@@ -3,6 +3,7 @@ import json
 import pytest
 
 import ctdash
+from ctdash.model.numbers import format_interval
 from tests.analysis.cases import diary_model
 
 STRESS = ("targets", "example:stress", "--horizon", "1.5")
@@ -85,6 +86,12 @@ def test_analyze_gives_bands_only_with_draws(analyzed, printed):
     total = at["bands"]["total"]
     assert f"[{total['lower']:.2f}, {total['upper']:.2f}]" in printed("analyze", *arguments)
     assert "bands" not in analyzed("example:stress")["at"][0]
+
+
+def test_analyze_prints_the_drift_intervals_of_the_other_outputs(printed):
+    row = ctdash.tables(ctdash.example("one-person"), 1)["drift"].iloc[1]
+    interval = format_interval(row.drift_lower, row.drift_upper).replace("−", "-")
+    assert interval in printed("analyze", "example:one-person")
 
 
 def test_names_stand_only_in_the_tables_where_no_links_are_shown(printed, tmp_path):

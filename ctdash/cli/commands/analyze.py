@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctdash.analysis.bands import drift_draws
 from ctdash.analysis.dynamics import natural_range
 from ctdash.cli import options
 from ctdash.cli.layout import show
@@ -50,7 +49,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     model = options.model_from(arguments)
-    model = replace(model, draws=drift_draws(model), covariance=None)
     asked = (
         options.intervals_from(arguments.dt, model.time_unit) if arguments.dt else default_intervals(model)
     )

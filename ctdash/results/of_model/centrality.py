@@ -10,15 +10,14 @@ from ctdash.analysis.bands import Band, has_bands
 from ctdash.analysis.dynamics import curve_grid
 from ctdash.figures.charts import with_unobserved
 from ctdash.figures.curves import variable_figure
-from ctdash.model import Array, Model
-from ctdash.model.scales import state_unit
+from ctdash.model import Array, Model, TooLargeError
+from ctdash.model.numbers import listed
 from ctdash.results.description import Description, Part, Text
 from ctdash.results.of_model.result import (
     Described,
     Figure,
     ModelResult,
     at_interval,
-    band_or_note,
     numbers_by_interval,
 )
 from ctdash.results.question import Question
@@ -26,7 +25,6 @@ from ctdash.results.statistics import STATISTICS, Statistic, statistic_bands, st
 from ctdash.results.table import Table, estimate_columns, label_columns
 
 _CONTINUOUS = [each for each in STATISTICS if not each.is_discrete_time]
-_DISCRETE = [each for each in STATISTICS if each.is_discrete_time]
 # So many entries of Φ are held at once (32 MB).
 _MOST_CELLS = 2**22
 
@@ -42,21 +40,29 @@ class _Curves:
 
 
 def _curves(
-    model: Model, dts: Array, statistics: Sequence[Statistic], *with_bands: Sequence[Statistic]
+    model: Model, dts: Array, statistics: Sequence[Statistic], banded: Sequence[Statistic]
 ) -> _Curves:
-    """Each group in `with_bands` gets its bands in one pass over the draws, and overflows as one."""
     keys = [each.key for each in statistics]
     parts = np.array_split(dts, 1 + len(dts) * model.drift.size // _MOST_CELLS)
     stacked = np.concatenate([statistic_values(model.drift, part, keys) for part in parts])
-    found = _Curves(dts, {key: stacked[:, k] for k, key in enumerate(keys)}, {}, [])
-    if has_bands(model):
-        for group in with_bands:
-            keys = [each.key for each in group]
-            shape = (len(dts), len(keys), model.size)
-            find = partial(statistic_bands, model, dts, keys)
-            band = band_or_note(find, shape, ", ".join(keys), found.notes)
-            found.bands.update({key: band[:, k] for k, key in enumerate(keys)})
-    return found
+    values = {key: stacked[:, k] for k, key in enumerate(keys)}
+    notes: list[str] = []
+    bands = _bands(model, dts, [each.key for each in banded], notes) if has_bands(model) else {}
+    return _Curves(dts, values, bands, notes)
+
+
+def _bands(model: Model, dts: Array, keys: list[str], notes: list[str]) -> dict[str, Band]:
+    """In one pass over the draws. If that fails, one by one, so that only those at fault lose their bands."""
+    try:
+        band = statistic_bands(model, dts, keys)
+    except TooLargeError:
+        if len(keys) > 1:
+            return {key: _bands(model, dts, [key], notes)[key] for key in keys}
+        notes.append(
+            f"No intervals for {keys[0]}. In too many draws it is undefined, or too large to compute."
+        )
+        band = Band(*np.full((2, len(dts), 1, model.size), np.nan))
+    return {key: band[:, k] for k, key in enumerate(keys)}
 
 
 def _as_table(model: Model, found: _Curves, shown: Sequence[Statistic], caption: str = "") -> Table:
@@ -69,13 +75,14 @@ def _as_table(model: Model, found: _Curves, shown: Sequence[Statistic], caption:
 
 def _caption(model: Model, statistics: Sequence[Statistic]) -> str:
     sentences = [each.meaning for each in statistics]
-    if state_unit(model) and all(each.has_unit for each in statistics):
-        sentences.append(f"Values are in {state_unit(model)}s.")
+    for unit in dict.fromkeys(each.unit_in(model) for each in statistics if each.unit_in(model)):
+        labels = [each.label for each in statistics if each.unit_in(model) == unit]
+        sentences.append(f"{listed(labels)}: in {unit}.")
     return " ".join(sentences)
 
 
 def _table(model: Model, question: Question) -> Table:
-    found = _curves(model, np.array(question.dts), STATISTICS, _CONTINUOUS, _DISCRETE)
+    found = _curves(model, np.array(question.dts), STATISTICS, STATISTICS)
     return _as_table(model, found, _CONTINUOUS, _caption(model, _CONTINUOUS))
 
 
@@ -108,7 +115,7 @@ def _figure(statistic: Statistic, model: Model, question: Question) -> Described
 CENTRALITY: ModelResult = ModelResult(
     key="centrality",
     title="Centrality",
-    meaning=" ".join(f"{each.key}: {each.meaning}" for each in STATISTICS),
+    meaning=" ".join(f"{each.meaning.removesuffix('.')} ({each.key})." for each in STATISTICS),
     table=_table,
     printed=_printed,
     figures=[

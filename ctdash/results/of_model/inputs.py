@@ -74,7 +74,7 @@ def _courses_printed(model: Model, question: Question) -> Description:
     try:
         found = input_effects(model, question.dts)
     except TooLargeError:  # The estimate is still worth printing.
-        found = input_effects(replace(model, **WITHOUT_DRAWS), question.dts)
+        found = input_effects(replace(model, covariance=None, **WITHOUT_DRAWS), question.dts)
     rows = [{"effect": effect} for effect in found.effect]
     if found.band:
         rows = [row | fields_of(found.band[k], "lower", "upper") for k, row in enumerate(rows)]
