@@ -89,7 +89,7 @@ def format_fixed(value: float, decimals: int, spare: int = _SPARE_DECIMALS) -> s
     return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
-def format_within(value: float, lower: float, upper: float, spare: int = _SPARE_DECIMALS) -> str:
+def format_within(value: float, lower: float, upper: float) -> str:
     """An estimate, or an end of its interval, with the decimals that show two digits of the interval's width."""
     width = abs(upper - lower)
     if not 0 < width < math.inf:
@@ -97,7 +97,9 @@ def format_within(value: float, lower: float, upper: float, spare: int = _SPARE_
     if _LARGEST_PLAIN <= abs(value) < math.inf:
         digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(width))
         return format_number(value, min(max(digits, 3), _MOST_DIGITS))
-    return format_fixed(value, decimals_for(width), spare)
+    # An end near 0 keeps its sign, which tells whether the interval holds 0.
+    is_an_end = value in (lower, upper)
+    return format_fixed(value, decimals_for(width), _SPARE_DECIMALS if is_an_end else 0)
 
 
 def signed_within(value: float, lower: float, upper: float) -> str:
@@ -116,26 +118,13 @@ def format_cells(rows: list[list[float]]) -> list[list[str]]:
     digits = 2 if len(rows) > 8 else 3
     largest = max(abs(value) for row in rows for value in row)
     decimals = min(max(decimals_for(largest / 2, digits), digits), _MOST_DECIMALS)
-    spare = _spare_in_cells(len(rows))
+    # A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros.
+    spare = 0 if len(rows) > 4 else _SPARE_DECIMALS
 
     def cell(value: float) -> str:
         return without_trailing_zeros(format_fixed(value, 0 if abs(value) >= 100 else decimals, spare))
 
     return [list(map(cell, row)) for row in rows]
-
-
-def format_estimated_cells(rows: list[list[float]], widths: list[list[float]]) -> list[list[str]]:
-    """As `format_cells`, but each with the decimals that show two digits of its interval's width."""
-    spare = _spare_in_cells(len(rows))
-    return [
-        [format_within(value, 0, width, spare) for value, width in zip(*pair, strict=True)]
-        for pair in zip(rows, widths, strict=True)
-    ]
-
-
-def _spare_in_cells(size: int) -> int:
-    """A fit draws doubtful links close to 0, and narrow cells have no room for their leading zeros."""
-    return 0 if size > 4 else _SPARE_DECIMALS
 
 
 def without_trailing_zeros(number: str) -> str:

@@ -16,7 +16,8 @@ from ctdash.figures.networks import MOST_NAMED_NODES, Network
 from ctdash.figures.theme import variable_colour
 from ctdash.model import Array
 from ctdash.model.limits import MAX_UPLOAD_BYTES
-from ctdash.model.numbers import format_cells, format_estimated_cells, format_interval
+from ctdash.model.numbers import format_cells, format_interval
+from ctdash.results.rounding import number_cells
 from ctdash.results.table import Table
 from ctdash.web.backend.running import Running
 
@@ -247,7 +248,8 @@ def grid(
 ) -> Widget:
     """The drift matrix: columns are "from", rows are "to". Without actions, it is read-only."""
     if intervals and not actions:
-        texts = format_estimated_cells(values.tolist(), (intervals.upper - intervals.lower).tolist())
+        rows = [number_cells(row, intervals[outcome]) for outcome, row in enumerate(values)]
+        texts = [[cell.value for cell in row] for row in rows]
     else:
         texts = format_cells(values.tolist())
     return Widget(
