@@ -102,5 +102,7 @@ def _undeclared_totals(network: Network, data: WideData, hierarchy: Hierarchy) -
 
 
 def _counted(names: Sequence[str]) -> str:
-    shown = ", ".join([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)])
+    shown = ", ".join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        shown += ", …"
     return f"{counted(len(names), 'variable')} ({shown})"

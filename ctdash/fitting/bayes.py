@@ -43,16 +43,21 @@ _EXACT = "With so few waves, the answers are taken to have no momentary part."
 
 def fit_bayes(series: Series, options: FitOptions, progress: Progress | None = None) -> Fit:
     """Several persons share the model."""
-    several, reason = len(series.persons) > 1, why_shared(series, options)
+    several = len(series.persons) > 1
+    reason = why_shared(series, options)
     problem, found = solved(series, options, part_of(progress, 0, _SOLVED if several else 1), DRAWS)
     drawn = _clustered(problem, found, part_of(progress, _SOLVED, 1)) if several else found.drawn()
     fit = described_fit(problem, drawn)
-    notes = (
-        f"All persons share one drift{reason and ', as '}{reason}." * several,
-        _FREE_START * (problem.options.start == "free"),
-        _EXACT * (not problem.options.measurement_error),
-    )
-    fit = replace(fit, start_note=" ".join(filter(None, notes)))
+    notes = []
+    if several and reason:
+        notes.append(f"All persons share one drift, as {reason}.")
+    elif several:
+        notes.append("All persons share one drift.")
+    if problem.options.start == "free":
+        notes.append(_FREE_START)
+    if not problem.options.measurement_error:
+        notes.append(_EXACT)
+    fit = replace(fit, start_note=" ".join(notes))
     if options.cohort:
         return replace(fit, own_share=_own_share(problem, found))
     needed = None if found.linked is found.unlinked else length_needed(found, CLEAR_SHARE, _SHARE_TO_SHOW)
@@ -63,12 +68,16 @@ def described_fit(problem: Problem, drawn: Drawn) -> Fit:
     """With its findings, also in words."""
     alone = len(problem.series.persons) == 1
     if alone:
-        estimate, draws, mixed = (
-            with_steady_items(problem, each) for each in (drawn.estimate, drawn.draws, drawn.mixed)
+        drawn = replace(
+            drawn,
+            estimate=with_steady_items(problem, drawn.estimate),
+            draws=with_steady_items(problem, drawn.draws),
+            mixed=with_steady_items(problem, drawn.mixed),
         )
-        drawn = replace(drawn, estimate=estimate, draws=draws, mixed=mixed)
-    fit, findings = bayes_fit(problem, drawn), findings_of(problem, drawn)
-    model = replace(fit.model, levels_at=latest(problem) * (findings.chance_of_change > 0))
+    fit = bayes_fit(problem, drawn)
+    findings = findings_of(problem, drawn)
+    levels_at = latest(problem) if findings.chance_of_change > 0 else ""
+    model = replace(fit.model, levels_at=levels_at)
     model = with_account(with_phase_means(model, problem.series), findings)
     if alone:
         model = with_unseen_items(model, problem.steady[0], problem.moments.counts[0] == 0)

@@ -58,8 +58,9 @@ def _check_phases(counts: dict[Exposure, int], options: FitOptions) -> None:
         )
     for phase, count in counts.items():
         if count < FEWEST_ROWS_IN_A_PHASE:
+            reports = "reports" if count > 1 else "report"
             raise InputError(
-                f"The phase “{phase.name}” has only {count} report{'s' * (count > 1)}, but a phase needs "
+                f"The phase “{phase.name}” has only {count} {reports}, but a phase needs "
                 f"{FEWEST_ROWS_IN_A_PHASE}. Join it to its neighbour, or leave its rows out."
             )
 

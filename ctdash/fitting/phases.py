@@ -27,18 +27,17 @@ def with_phases(
     phases = [each for each in fit.model.inputs if each.kind == "phase"]
     masks = phase_rows(series, phases)
     others = tuple(each for each in series.exposures if each.kind != "phase")
-    plain, ends = (
-        replace(series, exposures=others, predictors=()),
-        np.cumsum([0, *map(np.mean, masks.values())]),
-    )
+    plain = replace(series, exposures=others, predictors=())
+    ends = np.cumsum([0, *map(np.mean, masks.values())])
     models: dict[str, Model] = {}
     for (name, mask), shares in zip(masks.items(), pairwise(ends.clip(max=1)), strict=True):
         try:
             part = fitted(plain.rows(mask, name=name), part_of(progress, *shares))
         except InputError:  # An item that never moved in this phase, say. Its levels are still known.
             continue
+        pairing = fit.model.pairing if part.n_persons > 1 else ""
         # Alone, a phase does not know how far levels wander between phases, so its own would seem too sure.
-        models[name] = replace(part.model, level_draws=None, pairing=fit.model.pairing * (part.n_persons > 1))
+        models[name] = replace(part.model, level_draws=None, pairing=pairing)
     found = {
         each.name: _contrast(each, models) for each in phases if {each.name, each.reference} <= set(models)
     }

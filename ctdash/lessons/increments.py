@@ -176,8 +176,11 @@ def _t_quantiles(variances: Array, total: Array, freedom: Array) -> Array:
 
 
 def _why_nothing_fits(most_persons: int, p: int, baseline: bool) -> str:
-    if most_persons < (needed := p + 2):
-        waves = "two successive waves" + " and the first" * baseline
+    needed = p + 2
+    if most_persons < needed:
+        waves = "two successive waves"
+        if baseline:
+            waves += " and the first"
         return (
             f"No wave can be fitted: it takes {needed} persons with every value at {waves}, and the most is "
             f"{most_persons}. Choose a time that the persons share, such as the number of the wave, or fewer variables."

@@ -137,8 +137,12 @@ def round_down(value: float) -> float:
     return float(f"{max(digit for digit in (1, 2, 5) if digit <= float(mantissa))}e{exponent}")
 
 
+def plural(noun: str, count: int) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {plural(noun, count)}"
 
 
 def listed(words: list[str], most: int = 6, rest: str = "more") -> str:
@@ -162,4 +166,8 @@ def chance(share: float) -> str:
 
 def with_unit(number: str, unit: str) -> str:
     """Such as "0.5 points". Without a unit, the number alone."""
-    return f"{number} {unit}{'s' * (number.lstrip('+−') != '1')}" if unit else number
+    if not unit:
+        return number
+    if number.lstrip("+−") == "1":
+        return f"{number} {unit}"
+    return f"{number} {unit}s"

@@ -98,10 +98,13 @@ def landmark_sentence(
     model: Model, landmark: Landmark, end: float, times: Band | None = None, curve: Band | None = None
 ) -> str:
     """`times` is the 95% interval of the time of the peak, which was sought up to `end`; `curve` is the effect's band."""
-    parts, unit = [], model.time_unit
+    parts = []
+    unit = model.time_unit
     clear_sides = [True, True] if curve is None else [(curve.lower > 0).any(), (curve.upper < 0).any()]
     if not any(clear_sides):
-        return "This effect could be zero at every Δt shown, so it has no clear peak." * bool(landmark.peak)
+        if not landmark.peak:
+            return ""
+        return "This effect could be zero at every Δt shown, so it has no clear peak."
     if landmark.peak_dt and landmark.peak:
         doubt = f" (95% interval {time_span(times, end, unit)})" if times else ""
         size = with_unit(format_number(landmark.peak, 2, True), state_unit(model))

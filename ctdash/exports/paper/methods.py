@@ -10,7 +10,7 @@ from ctdash.analysis.stationary import momentary_share
 from ctdash.exports.sharing import WITH_COHORT, is_built_in
 from ctdash.figures.networks import Arrows, strongest_count
 from ctdash.model import Model
-from ctdash.model.numbers import counted, listed, percent
+from ctdash.model.numbers import counted, listed, percent, plural
 from ctdash.model.scales import state_unit
 from ctdash.model.time_units import format_duration
 from ctdash.model.version import VERSION
@@ -42,7 +42,9 @@ def methods_markdown(model: Model, question: Question, dt: float, arrows: Arrows
         *_uncertainty(model),
         *_results(model, question, dt, arrows),
     ]
-    cautions = [WHAT_IF * model.edited, *model.caveats, model.no_advice]
+    cautions = [*model.caveats, model.no_advice]
+    if model.edited:
+        cautions.insert(0, WHAT_IF)
     sections = {
         "Methods": " ".join(filter(None, [*parts, _versions()])),
         "Cautions": "\n".join(f"- {_escaped(each)}" for each in cautions if each),
@@ -66,16 +68,14 @@ def _is_fitted(model: Model) -> bool:
 
 
 def _data(model: Model) -> list[str]:
-    names, unit = listed([_escaped(name) for name in model.variables], model.size), model.time_unit
-    sentences = [
-        f"The model has {counted(model.size, 'variable')}: {names}.",
-        *_origin(model),
-        ""
-        if is_built_in(model) and not model.edited
-        else _gap("the participants, the measures and how the data were collected"),
-        "The variables were standardised." * (state_unit(model) == "SD"),
-        f"Time is in {unit}." if unit else _gap("the unit of time"),
-    ]
+    names = listed([_escaped(name) for name in model.variables], model.size)
+    unit = model.time_unit
+    sentences = [f"The model has {counted(model.size, 'variable')}: {names}.", *_origin(model)]
+    if model.edited or not is_built_in(model):
+        sentences.append(_gap("the participants, the measures and how the data were collected"))
+    if state_unit(model) == "SD":
+        sentences.append("The variables were standardised.")
+    sentences.append(f"Time is in {unit}." if unit else _gap("the unit of time"))
     if model.interval_range:
         shortest, longest = (format_duration(end, unit) for end in model.interval_range)
         span = shortest if shortest == longest else f"{shortest} to {longest}"
@@ -93,27 +93,30 @@ def _origin(model: Model) -> list[str]:
 
 
 def _model(model: Model) -> list[str]:
-    kinds = {
-        kind: [f"“{_escaped(each.name)}”" for each in model.inputs if each.kind == kind]
-        for kind in ("event", "condition", "phase")
-    }
-    influences = [
-        f"the {kind}{'s' * (len(names) > 1)} {listed(names, len(names))}"
-        for kind, names in kinds.items()
-        if names
-    ]
-    interval = model.lagged_interval and format_duration(model.lagged_interval, model.time_unit)
-    return [
+    sentences = [
         "The model is a first-order continuous-time vector autoregressive model, d*Y* = *AY* d*t* + *G* d*W*, in which "
-        "the drift matrix *A* holds the direct effects.",
-        _MOVING_LEVEL * (_is_fitted(model) and "maximum likelihood" not in model.origin),
-        "Each report also has a momentary part, which does not carry over." * _has_momentary_part(model),
-        f"It includes outside influences: {'; '.join(influences)}." * bool(influences),
-        f"*A* was obtained from a lagged matrix at {interval}, as its principal logarithm over that interval."
-        * bool(interval),
-        "*A* was afterwards changed by hand." * model.edited,
-        f"The system is {'stable' if dynamics(model).stable else 'not stable'}.",
+        "the drift matrix *A* holds the direct effects."
     ]
+    if _is_fitted(model) and "maximum likelihood" not in model.origin:
+        sentences.append(_MOVING_LEVEL)
+    if _has_momentary_part(model):
+        sentences.append("Each report also has a momentary part, which does not carry over.")
+    influences = []
+    for kind in ("event", "condition", "phase"):
+        names = [f"“{_escaped(each.name)}”" for each in model.inputs if each.kind == kind]
+        if names:
+            influences.append(f"the {plural(kind, len(names))} {listed(names, len(names))}")
+    if influences:
+        sentences.append(f"It includes outside influences: {'; '.join(influences)}.")
+    if model.lagged_interval:
+        interval = format_duration(model.lagged_interval, model.time_unit)
+        sentences.append(
+            f"*A* was obtained from a lagged matrix at {interval}, as its principal logarithm over that interval."
+        )
+    if model.edited:
+        sentences.append("*A* was afterwards changed by hand.")
+    sentences.append(f"The system is {'stable' if dynamics(model).stable else 'not stable'}.")
+    return sentences
 
 
 def _has_momentary_part(model: Model) -> bool:
@@ -160,21 +163,22 @@ def _uncertainty(model: Model) -> list[str]:
 
 
 def _results(model: Model, question: Question, dt: float, arrows: Arrows) -> list[str]:
-    unit, most = model.time_unit, strongest_count(model.size)
-    shown = {
-        "all": "",
-        "strongest": f", with at most the {most} strongest arrows between variables"
-        * (model.size * (model.size - 1) > most),
-        "clear": ", with only the arrows whose 95% interval excludes zero",
-    }
-    return [
+    unit = model.time_unit
+    most = strongest_count(model.size)
+    shown = ""
+    if arrows == "clear":
+        shown = ", with only the arrows whose 95% interval excludes zero"
+    elif arrows == "strongest" and model.size * (model.size - 1) > most:
+        shown = f", with at most the {most} strongest arrows between variables"
+    sentences = [
         "Lagged effects are Φ(Δ*t*) = exp(*A*Δ*t*). Total, direct and indirect effects, and total and indirect effect "
         "centrality, follow Ryan and Hamaker.",
-        f"Networks show *A*, and Φ at Δ*t* = {format_duration(dt, unit)}{shown[arrows]}.",
-        f"Targets were ranked by their mean benefit over {format_duration(question.horizon, unit)}."
-        if question.horizon
-        else "",
+        f"Networks show *A*, and Φ at Δ*t* = {format_duration(dt, unit)}{shown}.",
     ]
+    if question.horizon:
+        horizon = format_duration(question.horizon, unit)
+        sentences.append(f"Targets were ranked by their mean benefit over {horizon}.")
+    return sentences
 
 
 def _versions() -> str:

@@ -13,6 +13,7 @@ from ctdash.fitting.result import Fit
 from ctdash.fitting.scales import centred
 from ctdash.fitting.shown.verdict import Check, Level, named
 from ctdash.model import Array, InputError
+from ctdash.model.numbers import plural
 from ctdash.model.series import Series
 
 _FALSE_ALARMS = 0.01
@@ -57,9 +58,10 @@ def data_checks(fit: Fit, series: Series) -> tuple[Check, ...]:
 
 
 def _kept(series: Series) -> list[Check]:
-    if not (kept := [odd for odd in series.odd if odd.kept]):
+    kept = [odd for odd in series.odd if odd.kept]
+    if not kept:
         return []
-    rows = f"row{'s' * (len(kept) > 1)} {named([str(odd.row) for odd in kept])}"
+    rows = f"{plural('row', len(kept))} {named([str(odd.row) for odd in kept])}"
     text = (
         f"{kept[0].finding} One such row can decide a fit, so compare it with a fit that leaves out {rows}."
     )
@@ -67,13 +69,13 @@ def _kept(series: Series) -> list[Check]:
 
 
 def _untimed(series: Series) -> list[Check]:
+    if not series.by_row_order:
+        return []
     text = (
         "The rows count as equal steps, because no times were given. A night, or a missed prompt without a row, "
         "then looks like any other interval, which can bias the effects. Time is counted in rows."
     )
-    return [
-        Check("Times", "caution", text, "the rows count as equal steps, without their times")
-    ] * series.by_row_order
+    return [Check("Times", "caution", text, "the rows count as equal steps, without their times")]
 
 
 def _steadiness(series: Series, surprises: Array) -> Check:
@@ -175,14 +177,15 @@ def _repeated(series: Series) -> np.ndarray:
 
 
 def _ends(series: Series) -> Check:
-    title, values = "Floor and ceiling", series.values
+    title = "Floor and ceiling"
+    values = series.values
     counts = np.isfinite(values).sum(axis=0)
     varies = np.nanmax(values, axis=0) > np.nanmin(values, axis=0)
     found, effects = [], []
     for effect, word, end in (("floor", "lowest", np.nanmin), ("ceiling", "highest", np.nanmax)):
         shares = np.where(varies, (values == end(values, axis=0)).sum(axis=0) / counts, 0)
         if names := named(series.variables, shares >= _PILED_UP):
-            bound = "up to " * int((shares >= _PILED_UP).sum() > 1)
+            bound = "up to " if (shares >= _PILED_UP).sum() > 1 else ""
             found.append(f"For {names}, {bound}{shares.max():.0%} of the answers are the {word} score.")
             effects.append(f"a {effect} effect in {names}")
     if not found:

@@ -5,6 +5,7 @@ import numpy as np
 from ctdash.analysis.dynamics import dynamics
 from ctdash.fitting.result import Fit
 from ctdash.fitting.shown.verdict import Check
+from ctdash.model.numbers import plural
 from ctdash.model.series import Series
 from ctdash.model.time_units import format_duration
 
@@ -53,8 +54,9 @@ def _optima(fit: Fit) -> Check:
 
 
 def _amount(series: Series) -> Check:
-    title, (n, p) = "Amount of data", series.values.shape
-    found = f"There are {n:,} reports for {p} variable{'s' * (p > 1)}."
+    title = "Amount of data"
+    n, p = series.values.shape
+    found = f"There are {n:,} reports for {p} {plural('variable', p)}."
     if n >= _FEW_ROWS * p:
         return Check(title, "good", found)
     text = f"{found} With under {_FEW_ROWS * p:,}, the intervals are too narrow. Use fewer variables, or merge some."

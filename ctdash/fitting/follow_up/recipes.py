@@ -14,6 +14,7 @@ from ctdash.fitting.options import FitOptions
 from ctdash.fitting.result import Fit
 from ctdash.fitting.several import Fits
 from ctdash.model import DataFrame, InputError, Model
+from ctdash.model.numbers import plural
 from ctdash.model.recipe import Recipe
 from ctdash.model.saved.cohort import cohort_from_document
 from ctdash.model.series import Series
@@ -171,9 +172,10 @@ def require_columns(frame: DataFrame, choices: DataChoices) -> None:
     frame = as_reports(frame, choices.variables)
     names = [*frame.columns, *frame.attrs.get("short_names", ())]
     present = {name.casefold() for name in names}
-    if missing := [name for name in _columns(choices, names) if name.strip().casefold() not in present]:
+    missing = [name for name in _columns(choices, names) if name.strip().casefold() not in present]
+    if missing:
         raise InputError(
-            f"This file lacks the column{'s' * (len(missing) > 1)} {listed(missing)}, which the model was fitted "
+            f"This file lacks the {plural('column', len(missing))} {listed(missing)}, which the model was fitted "
             "with. Export the diary as before, or fit this file afresh."
         )
 

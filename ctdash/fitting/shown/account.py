@@ -11,7 +11,7 @@ from ctdash.fitting.shown.findings import Findings
 from ctdash.fitting.shown.verdict import named
 from ctdash.model import Model
 from ctdash.model.estimates import Estimate, Estimates
-from ctdash.model.numbers import format_number, percent
+from ctdash.model.numbers import percent
 from ctdash.model.time_units import format_duration
 
 
@@ -61,10 +61,6 @@ def _together(found: Findings) -> str:
 
 def has_rhythm(found: Findings) -> np.ndarray:
     return (~found.rhythm.holds_zero).any(axis=0) & np.array(found.chance_of_rhythm >= CLEAR_SHARE)
-
-
-def score_text(value: float) -> str:
-    return format_number(value, 3) if abs(value) < 1000 else f"{value:,.0f}".replace("-", "−")
 
 
 def _course(found: Findings, changed: np.ndarray, is_moved: bool) -> str:

@@ -69,7 +69,9 @@ def _recipe(name: str, parts: Sequence[Part], ends: Ends | None) -> str:
             how.append(f"reversed on {format_ends(part.ends)}" if part.ends else "reversed about its mean")
         if ends and part.ends and part.ends != ends:
             how.append(f"rescaled from {format_ends(part.ends)}")
-        return quoted(part.name) + f" ({', '.join(how)})" * bool(how)
+        if not how:
+            return quoted(part.name)
+        return f"{quoted(part.name)} ({', '.join(how)})"
 
     mean = f"{quoted(name)} is the mean of {', '.join(map(described, parts))}"
     if ends:

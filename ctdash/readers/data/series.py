@@ -235,26 +235,33 @@ class _Rows:
         return quoted(" ".join(cells) or f"step {self.times.shown[position]:g}")
 
     def _row(self, position: int) -> str:
-        who = f", person {quoted(self.persons.texts[self.persons.codes[position]])}" * bool(self.choices.id)
+        who = ""
+        if self.choices.id:
+            who = f", person {quoted(self.persons.texts[self.persons.codes[position]])}"
         return f"Row {row_name(self.frame, position)} ({self._when(position)}{who})"
 
     def _same_time(self, rows: Positions, is_tied: Mask) -> InputError:
-        first, second = rows[is_tied.argmax() - 1], rows[is_tied.argmax()]
+        first = rows[is_tied.argmax() - 1]
+        second = rows[is_tied.argmax()]
         columns = [find_column(self.frame, name) for name in self.choices.time]
         fix = "remove one, or choose a more exact time."
-        if (name := self._telling_apart(rows, is_tied)) is not None:
+        name = self._telling_apart(rows, is_tied)
+        if name is not None:
             fix = (
                 f"split by {quoted(name)}, which tells such rows apart (--split; in Python, fit_split), "
                 "or select one of its values (--where; in Python, where= and keep=)."
-            ) + (not self.times.has_dates) * (
-                f" If the times start again in each, make it the period (--period {shlex.quote(name)}; "
-                "in Python, period=)."
             )
-        if name is not None and len(self.variables.names) == 1:
-            fix += " If each row holds one question, head the two columns “question” and “answer”."
+            if not self.times.has_dates:
+                fix += (
+                    f" If the times start again in each, make it the period (--period {shlex.quote(name)}; "
+                    "in Python, period=)."
+                )
+            if len(self.variables.names) == 1:
+                fix += " If each row holds one question, head the two columns “question” and “answer”."
         if self.choices.id is None:
             persons = "If they are of different persons, choose the person column (--id; in Python, id=)."
-            who, fix = "", f"{persons} Otherwise {fix}"
+            who = ""
+            fix = f"{persons} Otherwise {fix}"
         else:
             who = f" for person {quoted(self.persons.texts[self.persons.codes[first]])}"
             fix = fix[0].upper() + fix[1:]

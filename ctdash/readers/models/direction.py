@@ -111,19 +111,25 @@ def stated_direction(headings: Iterable[Heading]) -> Direction:
     ]
     texts = [_plain(part.text) for part in parts]
     said: dict[bool, str] = {}
-    unclear, guessed, hints, is_sure = [], [], [], False
+    unclear = []
+    guessed = []
+    hints = []
+    is_sure = False
     for (original, of_rows), text in zip(parts, _with_times_as_roles(texts), strict=True):
         is_loose = of_rows is None and is_heading(text) and not set(_words(text)) & set(_IS_ROW)
         # Pasting can lose the indent of a heading that spans the columns. Another heading must confirm that.
         is_guess = is_loose and not re.search(r"[\\/]", text)
-        hints += [original] * _is_hint(text, of_rows)
+        if _is_hint(text, of_rows):
+            hints.append(original)
         for claim in _claims(text, names_both_sides(text) if is_loose else of_rows):
             if claim is None:
                 unclear.append(original)
             else:
                 said.setdefault(claim, original)
-                guessed += [original] * is_guess
-                is_sure |= not is_guess
+                if is_guess:
+                    guessed.append(original)
+                else:
+                    is_sure = True
     is_lagged = any(map(_STEP.search, texts))
     if len(said) > 1:
         return Direction(
@@ -131,7 +137,10 @@ def stated_direction(headings: Iterable[Heading]) -> Direction:
         )
     # A corner such as "to \\ from" is the way to settle what a note leaves unclear.
     is_settled = is_sure and any(of_rows and names_both_sides(text) for text, of_rows in parts)
-    if not is_settled and (unsure := unclear or ([] if is_sure else guessed + hints)):
+    unsure = unclear
+    if not unclear and not is_sure:
+        unsure = guessed + hints
+    if unsure and not is_settled:
         return Direction(None, f"“{unsure[0][:80]}” seems to state a direction, but is unclear.", is_lagged)
     return Direction(next(iter(said), None), "", is_lagged)
 
@@ -284,7 +293,10 @@ def lagged_name(label: str, variables: Sequence[str]) -> str | None:
 
 def _readings(labels: list[str] | None, glued: bool) -> Iterator[tuple[list[str] | None, str]]:
     yield labels, ""
-    for pattern in [*_MARKED_LABELS, *[_GLUED_LABEL] * glued]:
+    patterns = list(_MARKED_LABELS)
+    if glued:
+        patterns.append(_GLUED_LABEL)
+    for pattern in patterns:
         matches = [match for label in labels or () if (match := pattern.fullmatch(label[:300]))]
         marks = {_meaning(match) for match in matches}
         if len(marks) == 1 and len(matches) == len(labels or ()):

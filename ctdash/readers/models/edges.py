@@ -73,11 +73,10 @@ def read_edges(rows: Iterable[Row], separator: str) -> Reading | None:
 
 def _columns(header: Row, below: list[Row]) -> _Columns | None:
     first = below[0]
+    names = [loosely(_ASIDE.sub("", TIME_MARK.sub("", cell))) for cell in header.cells]
     # R's write.table gives the row names no heading.
-    shifted = (
-        len(first.cells) == len(header.cells) + 1 and first.cells[0].isdecimal() and bool(first.cells[-1])
-    )
-    names = [""] * shifted + [loosely(_ASIDE.sub("", TIME_MARK.sub("", cell))) for cell in header.cells]
+    if len(first.cells) == len(header.cells) + 1 and first.cells[0].isdecimal() and first.cells[-1]:
+        names.insert(0, "")
     ends = next(([names.index(end) for end in pair] for pair in ENDS if set(pair) <= set(names)), None)
     if ends is None or max(ends) >= len(first.cells) or "\\" in names:
         return None

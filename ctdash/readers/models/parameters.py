@@ -27,7 +27,9 @@ def named_cell(label: str, variables: Sequence[str]) -> Cell | None:
     if not label.startswith(DRIFT_PREFIX):
         return None
     rest = _names_part(label)
-    pairs = _splits(rest, variables) + [(rest, rest)] * (rest in variables)
+    pairs = _splits(rest, variables)
+    if rest in variables:
+        pairs.append((rest, rest))
     if len(pairs) > 1:
         raise InputError(
             f"“{label[:60]}” fits two different effects, because one name is part of another. "

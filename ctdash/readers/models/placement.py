@@ -97,7 +97,8 @@ def _with_one_cell_per_effect(lines: list[Line]) -> list[Line]:
             for start, error in zip(starts, errors, strict=True) if len(errors) == len(starts) else ():
                 if start in cells and (text := line.cells.get(error, NO_EFFECT)) != NO_EFFECT:
                     cells[start] += f" (SE {text.strip('()')})"
-            folded += [Line(line.number, cells)] * bool(cells)
+            if cells:
+                folded.append(Line(line.number, cells))
         return lines[:top] + folded
     return lines
 

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ctdash.model import InputError, Model
-from ctdash.model.numbers import listed, to_number
+from ctdash.model.numbers import listed, plural, to_number
 from ctdash.model.time_units import SECONDS_IN, parse_duration, readable_unit, unit_name
 from ctdash.readers import Reading, read_bytes
 from ctdash.web.backend.cache import cached, keep_part, load_part
@@ -134,13 +134,14 @@ def dialog(tab: Tab) -> Component:
     as_read = _as_read(reading)
     try:
         model = _model(preview)
-        converted = "The lagged effects above convert to a drift matrix. " * (preview.kind == "lagged")
-        verdict: list[Component] = [
-            html.P(converted + strongest_effect_sentence(model), id="preview-sentence", className="lead")
-        ]
+        sentence = strongest_effect_sentence(model)
+        if preview.kind == "lagged":
+            sentence = f"The lagged effects above convert to a drift matrix. {sentence}"
+        verdict: list[Component] = [html.P(sentence, id="preview-sentence", className="lead")]
         verdict += paragraphs(model.caveats, "caveat")
     except InputError as error:
-        model, verdict = None, [html.P(str(error), id="preview-question", className="caveat lead")]
+        model = None
+        verdict = [html.P(str(error), id="preview-question", className="caveat lead")]
     sheets = {sheet: sheet for sheet in reading.sheets}
     accept = "Use this model" if preview.role == "model" else "Compare with this model"
     return dialog_box(
@@ -169,7 +170,7 @@ def _contents(reading: Reading, model: Model) -> str:
     }
     found = listed(
         [
-            f"{model.size} variable{'s' * (model.size > 1)}",
+            f"{model.size} {plural('variable', model.size)}",
             *(words for words, value in extras.items() if value is not None),
         ]
     )
@@ -188,11 +189,13 @@ def _asking(tab: Tab, preview: Preview) -> Tab:
 
 
 def _controls(preview: Preview) -> list[Component]:
-    reading, label = _as_in_file(preview), "The file’s rows are"
+    reading = _as_in_file(preview)
+    label = "The file’s rows are"
     directions = {False: "outcomes (ctsem, OpenMx)", True: "causes (qgraph)"}
     is_stated = reading.rows_are_predictors is not None or reading.is_drift or "edge" in reading.format
     if is_stated and not reading.direction_doubt:
-        stated, label = bool(reading.rows_are_predictors), "Direction"
+        stated = bool(reading.rows_are_predictors)
+        label = "Direction"
         directions = {stated: "as the file states", not stated: "reversed"}
     kinds = {"drift": "a drift matrix", "lagged": "lagged (VAR) effects"}
     units = {"": "not stated"} | {unit: unit for unit in SECONDS_IN}
@@ -206,18 +209,14 @@ def _controls(preview: Preview) -> list[Component]:
         ),
         None if preview.interval and to_number(preview.interval) is None else unit_name(preview.time_unit),
     ]
-    return [
+    controls = [
         labelled(label, switch("Direction", directions, preview.transpose, set_preview_direction())),
-        labelled(
-            "The numbers are",
-            switch("Kind of matrix", kinds, preview.kind, set_preview_kind()),
-        ),
-        *[labelled("Measured every", *interval)] * (preview.kind == "lagged"),
-        labelled(
-            "Time unit",
-            menu("Time unit", units, preview.time_unit or "", set_preview_unit(), id="preview-unit"),
-        ),
+        labelled("The numbers are", switch("Kind of matrix", kinds, preview.kind, set_preview_kind())),
     ]
+    if preview.kind == "lagged":
+        controls.append(labelled("Measured every", *interval))
+    unit_menu = menu("Time unit", units, preview.time_unit or "", set_preview_unit(), id="preview-unit")
+    return [*controls, labelled("Time unit", unit_menu)]
 
 
 def _answering(tab: Tab, **answers: Any) -> Tab:

@@ -138,7 +138,9 @@ def keys(looks: Mapping[str, str]) -> Component:
     )
 
 
-def folded(summary: str, *children: Any, id: str) -> Component:
+def folded(summary: str, *children: Any, id: str, in_use: bool = False) -> Component:
+    if in_use:
+        summary += " (in use)"
     body = html.Div(list(children), className="stack")
     return html.Details([html.Summary(summary), body], id=id, disable_n_clicks=True)
 
@@ -218,13 +220,12 @@ def network(
 def legend(
     id: str, names: Sequence[str], selected: Sequence[int] = (), on_select: Call | None = None
 ) -> Widget:
-    is_numbered = len(names) > MOST_NAMED_NODES
-    entries = [
-        [f"{k + 1} " * is_numbered + short, variable_colour(k), name]
-        for k, (name, short) in enumerate(
-            zip(names, short_names(names, _CHIP_WIDTH - 1.6 * is_numbered), strict=True)
-        )
-    ]
+    if len(names) > MOST_NAMED_NODES:
+        shortened = short_names(names, _CHIP_WIDTH - 1.6)  # The number needs room too.
+        labels = [f"{number} {short}" for number, short in enumerate(shortened, 1)]
+    else:
+        labels = list(short_names(names, _CHIP_WIDTH))
+    entries = [[labels[k], variable_colour(k), name] for k, name in enumerate(names)]
     return Widget("Legend", id=id, entries=entries, selected=list(selected), onSelect=on_select)
 
 

@@ -70,13 +70,15 @@ def add_from_file(tab: Tab, kind: Addition, filename: str) -> Tab:
 
 def _added_sentence(before: Model, after: Model, kind: Addition, filename: str) -> str:
     if kind in ("diffusion", "residual"):
-        added, gives = "a diffusion", "spreads and ordinary ups and downs"
+        added = "a diffusion"
+        gives = "spreads and ordinary ups and downs"
         replaced = {"diffusion": before.diffusion}
     else:
         added = "a covariance" if after.draws is None else counted(len(after.draws), "draw")
-        gives, replaced = "bands and probabilities", {"draws": before.draws, "covariance": before.covariance}
+        gives = "bands and probabilities"
+        replaced = {"draws": before.draws, "covariance": before.covariance}
     earlier = listed([name for name, value in replaced.items() if value is not None])
-    instead = f", in place of the earlier {earlier}" * bool(earlier)
+    instead = f", in place of the earlier {earlier}" if earlier else ""
     return f"Added {added} from {filename}{instead}. The model now gives {gives}."
 
 

@@ -16,7 +16,7 @@ _PARTS = {
 
 def dropped_sentence(before: Model, after: Model, drops_uncertainty: bool) -> str:
     """Empty if the edit cost nothing but what the user typed over."""
-    lost = ["the uncertainty (draws or covariance)"] * drops_uncertainty
+    lost = ["the uncertainty (draws or covariance)"] if drops_uncertainty else []
     lost += dict.fromkeys(
         words
         for name, words in _PARTS.items()
@@ -35,7 +35,9 @@ def replaced_sentence(before: Model, after: Model) -> str:
     }
     lost = listed([words for words, is_lost in work.items() if is_lost])
     name = "the earlier model" if before.name == after.name else f"“{before.name}”"
-    return f"This model replaced {name}{f', with its {lost}' * bool(lost)}."
+    if lost:
+        return f"This model replaced {name}, with its {lost}."
+    return f"This model replaced {name}."
 
 
 def _steps(model: Model) -> int:

@@ -69,8 +69,10 @@ def scored(
     for name, answers in worded.items():
         ends: Ends | None = None
         scores = {_key(text): _number(text) for text in answers}
-        if order := next((each for each in choices.answers if scores.keys() <= _ranks(each).keys()), None):
-            scores, ends = dict(_ranks(order)), (1, len(order))
+        order = next((each for each in choices.answers if scores.keys() <= _ranks(each).keys()), None)
+        if order:
+            scores = dict(_ranks(order))
+            ends = (1, len(order))
             note = (
                 f"Answers in words count as {', '.join(f'{k} = {text}' for k, text in enumerate(order, 1))}."
             )
@@ -78,7 +80,8 @@ def scored(
             note = "Answers such as “1 = not at all” count as their numbers."
         else:
             raise _unordered(name, answers, [*worded.values(), *map(untied, choices.answers)])
-        notes += [note] * (note not in notes)
+        if note not in notes:
+            notes.append(note)
         codes, texts = labels(frame[name], choices.missing)
         result[name] = np.array([*(scores.get(_key(text)) for text in texts), None], dtype=float)[codes], ends
     return result

@@ -32,8 +32,11 @@ def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> 
     # These two are what R's pivot_longer() calls them.
     asking = [name for name in names if roles.is_question_name(name) or (name == "name" and "value" in names)]
     answering = [name for name in names if roles.is_answer_name(name)]
-    if not asking and (pair := _unnamed_pair(frame, answering)) and pair[1].casefold() not in chosen:
-        asking, answering = [pair[0]], [pair[1]]
+    if not asking:
+        pair = _unnamed_pair(frame, answering)
+        if pair and pair[1].casefold() not in chosen:
+            asking = [pair[0]]
+            answering = [pair[1]]
     if not asking or not answering:
         return frame
     question = min(asking, key=lambda name: is_numeric(frame[name]))
@@ -44,7 +47,8 @@ def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> 
     if not 2 <= len(asked.texts) <= len(frame) / 2:
         return frame
     rows = np.flatnonzero(asked.codes >= 0)
-    rest, asked = frame.iloc[rows].drop(columns=[*asking, *answering]), Labels(asked.codes[rows], asked.texts)
+    rest = frame.iloc[rows].drop(columns=[*asking, *answering])
+    asked = Labels(asked.codes[rows], asked.texts)
     report, time = _reports(rest, asked.codes)
     firsts = np.unique(report, return_index=True)[1]
     if len(rows) < _FEWEST_PER_REPORT * len(firsts):
@@ -54,7 +58,7 @@ def with_question_columns(frame: pd.DataFrame, chosen: Collection[str] = ()) -> 
     cells[report, asked.codes] = frame[answer].iloc[rows].to_numpy(dtype=object, na_value=None)
     # What differs among a report's rows, such as a reaction time, is about one answer.
     kept = [name for name in rest if name in time or n_groups(report, rest[name]) < 1.1 * len(firsts)]
-    prefix = f"{question} " * is_numeric(frame[question])
+    prefix = f"{question} " if is_numeric(frame[question]) else ""
     header = column_names([*kept, *(prefix + text for text in asked.texts)])
     columns = [*(rest[name].array[firsts] for name in kept), *(_typed(pd.Series(each)) for each in cells.T)]
     wide = pd.DataFrame(dict(zip(header, columns, strict=True)), index=rest.index[firsts])

@@ -67,7 +67,8 @@ def read_mplus(text: str) -> Reading | None:
     )
     block = "The block read is MODEL RESULTS, which is not standardised"
     block += ", with the between-level mean or intercept of each random effect." if random else "."
-    block += " The paths are those among the residuals." * bool(of_residuals)
+    if of_residuals:
+        block += " The paths are those among the residuals."
     if interval := re.search(r"\bTINTERVAL[^;(]{1,60}\(\s*([\d.]{1,12})\s*\)", syntax):
         block += f" One lag is {interval[1]} units of its time variable."
     residual = _residual(estimates, logs, variables_of(paths))

@@ -61,13 +61,19 @@ def lagged_reading(
                 f"The same-time paths of this {tool} model have no solution. Check that it converged."
             )
         spread = np.linalg.inv(np.eye(p) - same_time)
-        lagged, residual = spread @ lagged, None if residual is None else spread @ residual @ spread.T
-        lost = " Its standard errors cannot be worked out from the file." * has_errors
-        caveats += (f"The paths within one occasion were worked into the lagged matrix.{lost}",)
-    try:
-        residual = None if residual is None else as_covariance(residual, "The residual covariance", p)
-    except InputError as error:
-        residual, caveats = None, (*caveats, f"{error} It was left out.")
+        lagged = spread @ lagged
+        if residual is not None:
+            residual = spread @ residual @ spread.T
+        caveat = "The paths within one occasion were worked into the lagged matrix."
+        if has_errors:
+            caveat += " Its standard errors cannot be worked out from the file."
+        caveats += (caveat,)
+    if residual is not None:
+        try:
+            residual = as_covariance(residual, "The residual covariance", p)
+        except InputError as error:
+            residual = None
+            caveats += (f"{error} It was left out.",)
     return Reading(
         as_array(lagged, "The lagged matrix"),
         as_names(names, p),

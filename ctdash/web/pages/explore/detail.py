@@ -84,7 +84,8 @@ def _landmarks_in_words(
 
 
 def _response(tab: Tab, times: Frames, variable: int, kind: str) -> Component:
-    model, held = tab.model, kind == "press"
+    model = tab.model
+    held = kind == "press"
     bands = from_draws(
         tab, scenario_bands, times.dts, (Press if held else Pulse)(model.variables[variable], 1)
     )
@@ -105,7 +106,7 @@ def _response(tab: Tab, times: Frames, variable: int, kind: str) -> Component:
         model.time_unit,
         in_units("Change", model),
         x_title="Time",
-        omitted=[variable] * held,
+        omitted=[variable] if held else [],
         band=bands.state if bands else None,
     )
     figure = noted(figure, f"{model.variables[variable]} is {meaning}")

@@ -140,7 +140,8 @@ def tick_all_variables(tab: Tab, ticked: bool) -> Tab:
 
 
 def cards(tab: Tab) -> list[Component]:
-    file, choices = tab.view.of(FitView).file, tab.view.of(FitView).choices
+    file = tab.view.of(FitView).file
+    choices = tab.view.of(FitView).choices
     tools = [
         upload("open-data", "Open data…", open_data(), className="" if file else "primary"),
         button("Example", open_example_data(), id="example-data"),
@@ -180,9 +181,10 @@ def cards(tab: Tab) -> list[Component]:
                 "Dates, beeps and missing values", *_reading_choices(found, choices), id="reading-choices"
             ),
             folded(
-                "Use only some rows" + " (in use)" * bool(choices.since or choices.until or choices.keep),
+                "Use only some rows",
                 *_row_choices(found, choices),
                 id="row-choices",
+                in_use=bool(choices.since or choices.until or choices.keep),
             ),
             tools=tools,
         )
@@ -255,7 +257,7 @@ def _column_choices(found: list[Column], choices: DataChoices) -> list[Component
             and column.name not in (*choices.time, choices.id, *choices.input_columns)
         )
     ]
-    return [
+    controls: list[Component | None] = [
         labelled(
             "Time",
             menu(
@@ -309,10 +311,10 @@ def _column_choices(found: list[Column], choices: DataChoices) -> list[Component
             disable_n_clicks=True,
         ),
         Widget("Checks", id="variables", label="Variables", checks=items),
-        *paragraphs(
-            [f"Cannot be fitted, because they never vary: {listed(constant)}." * bool(constant)], "caption"
-        ),
     ]
+    if constant:
+        controls += paragraphs([f"Cannot be fitted, because they never vary: {listed(constant)}."], "caption")
+    return controls
 
 
 @cache
@@ -324,8 +326,9 @@ def _zones() -> dict[str, str]:
 def _reading_choices(found: list[Column], choices: DataChoices) -> list[Component]:
     units = {"": "hours, if timestamps"} | {unit: unit for unit in SECONDS_IN}
     periods = {"": "tell from the data"} | {each.name: each.name for each in found if len(each.levels) > 1}
-    zone, period = choices.time_zone or "", choices.period or ""
-    return [
+    zone = choices.time_zone or ""
+    period = choices.period or ""
+    controls = [
         labelled("Dates", dates_menu(choices, "dates")),
         labelled(
             "Time unit",
@@ -346,9 +349,10 @@ def _reading_choices(found: list[Column], choices: DataChoices) -> list[Componen
             "Period",
             menu("Period column", periods, period, set_data_choice(name="period"), id="period"),
         ),
-        *[id_case_menu(choices, "id-case")] * bool(choices.id_case),
-        codes_field(choices, "missing"),
     ]
+    if choices.id_case:
+        controls.append(id_case_menu(choices, "id-case"))
+    return [*controls, codes_field(choices, "missing")]
 
 
 def _row_choices(found: list[Column], choices: DataChoices) -> list[Any]:
@@ -393,7 +397,7 @@ def _opening(tab: Tab, file: DataFile) -> Tab:
     if work.file and (work.file.part, work.file.sheet) == (file.part, file.sheet):
         return choosing(tab, file=file, section="data")
     columns = digest(repr(tuple(column.name for column in columns_of(file)[0])).encode())
-    lost = ["fit"] * bool(work.fitted)
+    lost = ["fit"] if work.fitted else []
     fresh = ["picking", "followed", "afresh", "baseline", "pair", "person"]
     fresh += ["better", "confirmed", "horizon", "new_goal"]
     if tab.reference is not None:
@@ -402,13 +406,15 @@ def _opening(tab: Tab, file: DataFile) -> Tab:
     if work.columns == columns:
         choices = replace(work.choices.without_inputs(), **_defaults(DataChoices(), _OF_ONE_FILE))
         lost += [words for name, words in _OF_ONE_FILE.items() if getattr(work.choices, name)]
-        lost += ["events, conditions or phases"] * work.choices.has_inputs
+        if work.choices.has_inputs:
+            lost.append("events, conditions or phases")
         if work.options.zeros:
             lost.append("effects fixed at zero")
         tab = choosing(tab, choices=choices, options=replace(work.options, zeros=()))
     else:
         fresh += ["mode", "split", "effect"]
-        lost += ["choices"] * bool(work.file)
+        if work.file:
+            lost.append("choices")
         options = replace(work.options, zeros=(), origin=None, traits=None, start=None)
         tab = choosing(tab, choices=propose(frame_of(file)), options=options)
     tab = choosing(

@@ -156,10 +156,10 @@ def cards(tab: Tab) -> list[Component]:
                 showLabel=True,
             ),
             folded(
-                "More options"
-                + " (in use)" * (work.options != FitOptions(standardize=work.options.standardize)),
+                "More options",
                 *_options(tab),
                 id="fit-options",
+                in_use=work.options != FitOptions(standardize=work.options.standardize),
             ),
             message("model"),
             button("Fit the model", start_fit(), "primary", id="fit"),
@@ -194,11 +194,9 @@ def _split(tab: Tab, columns: list[str]) -> list[Component]:
 
 def _options(tab: Tab) -> list[Any]:
     work = tab.view.of(FitView)
-    options, names, is_panel = (
-        work.options,
-        tuple(map(work.choices.name_of, work.choices.variables)),
-        bool(work.choices.id) and work.mode != "each",
-    )
+    options = work.options
+    names = tuple(map(work.choices.name_of, work.choices.variables))
+    is_panel = bool(work.choices.id) and work.mode != "each"
     is_ml = options.chosen_method == "ml"
     flags = [
         check(label, getattr(options, name) is not False, set_fit_flag(name=name), showLabel=True)
@@ -216,22 +214,19 @@ def _options(tab: Tab) -> list[Any]:
         button(f"{' → '.join(pair)}  ×", toggle_zero(value=pair), title="Free this effect again")
         for pair in options.zeros
     ]
-    panel = [
-        labelled(
-            "First state", menu("First state", _STARTS, options.start or "", set_fit_start(), id="fit-start")
-        ),
-        labelled(
-            "Time origin",
-            field("Time origin", exact(options.origin), set_fit_origin(), "number", id="origin-time"),
-            "shared by all, such as an age",
-        ),
-    ]
+    panel = []
+    if is_panel:
+        start = menu("First state", _STARTS, options.start or "", set_fit_start(), id="fit-start")
+        panel.append(labelled("First state", start))
+    if is_panel and is_ml:
+        origin = field("Time origin", exact(options.origin), set_fit_origin(), "number", id="origin-time")
+        panel.append(labelled("Time origin", origin, "shared by all, such as an age"))
     return [
         labelled(
             "Method", menu("Method", _METHODS, options.chosen_method, set_fit_method(), id="fit-method")
         ),
         *flags,
-        *panel[: 1 + is_ml] * is_panel,
+        *panel,
         labelled(
             "Fix at zero",
             html.Div([*zeros, menu("Effect", free, None, toggle_zero(), id="zeros")], className="tools"),

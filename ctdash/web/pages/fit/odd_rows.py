@@ -76,12 +76,13 @@ def cards(tab: Tab) -> list[Component]:
     ]
     tools = [button("Leave all out", keep_odd_rows(keep=False)), button("Keep all", keep_odd_rows(keep=True))]
     n_more = len(found) - len(lines)
+    more = [f"And {n_more:,} more."] if n_more else []
     return [
         card(
             "Check these rows" if len(lines) > 1 else "Check this row",
             odd_sentence(found),
             html.Ul(lines, id="odd-rows"),
-            *paragraphs([f"And {n_more:,} more." * bool(n_more)], "caption"),
+            *paragraphs(more, "caption"),
             tools=tools if len(lines) > 1 else (),
             className="odd-rows",
         )

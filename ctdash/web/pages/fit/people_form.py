@@ -43,9 +43,10 @@ def remove_predictor(tab: Tab, name: str) -> Tab:
 
 @action(errors_at="model")
 def set_predictor_kind(tab: Tab, name: str, value: bool) -> Tab:
-    return choosing_data(
-        tab, categorical=_without(tab.view.of(FitView).choices.categorical, name) + (name,) * value
-    )
+    categorical = _without(tab.view.of(FitView).choices.categorical, name)
+    if value:
+        categorical += (name,)
+    return choosing_data(tab, categorical=categorical)
 
 
 @action(errors_at="cohort")
@@ -120,9 +121,10 @@ def _misfit(tab: Tab) -> list[Component]:
         cohort_units(work.cohort, series)
     except InputError as error:
         items = _cohort_items(tab)
-        mend = [button("Use the cohort’s items", use_cohort_items(), id="cohort-items")]
         problem = html.P(str(error), id="cohort-problem", className="caveat")
-        return [problem, *mend * bool(items and set(items) != set(work.choices.variables))]
+        if items and set(items) != set(work.choices.variables):
+            return [problem, button("Use the cohort’s items", use_cohort_items(), id="cohort-items")]
+        return [problem]
     return []
 
 

@@ -78,24 +78,27 @@ def cards(tab: Tab) -> list[Component]:
         if "--row-order" in str(error):
             asked.append(row_order_button())
         if column := re.search("Split by “(.+?)”", str(error), re.IGNORECASE):
-            call = set_data_choice(name="period", value=column[1])
-            together = [button("Make it the period", call, id="ask-period")] * ("--period" in str(error))
-            asked.append(
-                html.Div([_split_button(column[1], "primary"), *together], className="tools answering")
-            )
+            buttons = [_split_button(column[1], "primary")]
+            if "--period" in str(error):
+                call = set_data_choice(name="period", value=column[1])
+                buttons.append(button("Make it the period", call, id="ask-period"))
+            asked.append(html.Div(buttons, className="tools answering"))
         problem = html.P(for_page(error), id="data-problem", className="caveat lead")
         return [card("The data cannot be used yet", None, problem, *asked)]
     series = parts[0]
     whose = f" of person {series.persons[0]}" if len(series.persons) > 1 else ""
-    picking, counts_days = is_picking(tab), len(tab.view.of(FitView).choices.time) > 1
+    picking = is_picking(tab)
+    counts_days = len(tab.view.of(FitView).choices.time) > 1
     figure = cached(series_figure, series, picking, counts_days)
+    caption = "Each variable in its own lane, from its lowest to its highest score."
+    if picking:
+        caption = f"Click where a new phase begins. Click its line to remove it. {caption}"
+    if len(series.variables) > MOST_VARIABLE_CURVES:
+        caption += f" The first {MOST_VARIABLE_CURVES} are drawn."
     pictures = [
         card(
             f"The series{whose}",
-            "Click where a new phase begins. Click its line to remove it. " * picking
-            + "Each variable in its own lane, from its lowest to its highest score."
-            + f" The first {MOST_VARIABLE_CURVES} are drawn."
-            * (len(series.variables) > MOST_VARIABLE_CURVES),
+            caption,
             chart("series", figure, "The series", on_select=toggle_phase_start() if picking else None),
             legend("legend", series.variables[:MOST_VARIABLE_CURVES]),
             className="medium",
@@ -107,16 +110,17 @@ def cards(tab: Tab) -> list[Component]:
             className="medium",
         ),
     ]
+    if len(parts) > 1:
+        rows_used = [f"{part.name}: {rows_sentence(part)}" for part in parts]
+    else:
+        rows_used = [rows_sentence(series)]
     used = card(
         "What was read",
         None,
         html.Div(
             [html.P(_understood(part, len(parts) > 1), className="lead") for part in parts], id="understood"
         ),
-        html.Div(
-            paragraphs([f"{part.name}: " * (len(parts) > 1) + rows_sentence(part) for part in parts]),
-            id="rows-used",
-        ),
+        html.Div(paragraphs(rows_used), id="rows-used"),
         html.Div(paragraphs(_who_is_compared(tab)), id="who-is-compared"),
         *paragraphs(list(dict.fromkeys(note for part in parts for note in part.other_notes)), "caption"),
         html.Div(_split_button(series.period, ""))

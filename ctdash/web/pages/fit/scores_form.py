@@ -88,9 +88,10 @@ def sections(tab: Tab, found: list[Column]) -> list[Component]:
     choices = tab.view.of(FitView).choices
     return [
         folded(
-            "Merge items into a score" + " (in use)" * bool(choices.merge),
+            "Merge items into a score",
             *_merge_editor(tab, found, choices),
             id="merge-choices",
+            in_use=bool(choices.merge),
         ),
         folded("Ends of the scales", *_scale_editor(tab, choices), id="scale-choices"),
         *_daily_section(tab),
@@ -162,7 +163,9 @@ def _scale_editor(tab: Tab, choices: DataChoices) -> list[Component]:
         )
 
     names = _scaled_names(tab)
-    entries = [entry("all variables", None)] * (len(names) > 1) + [entry(name, name) for name in names]
+    entries = [entry(name, name) for name in names]
+    if len(names) > 1:
+        entries.insert(0, entry("all variables", None))
     hint = "The lowest and highest possible score, proposed from the data. Type “none” for what is no rating."
     return [*paragraphs([hint], "caption"), message("scales"), html.Div(entries, className="scales")]
 
@@ -190,10 +193,11 @@ def _scaled_names(tab: Tab) -> list[str]:
 
 def _with_items(tab: Tab, score: str, items: Items) -> Tab:
     """A new item is no longer fitted by itself, and a score without items goes."""
-    choices, scores = tab.view.of(FitView).choices, _scores(tab)
+    choices = tab.view.of(FitView).choices
+    scores = _scores(tab)
     gone = items.keys() - scores.get(score, {}) if items else {score}
     merge = {
-        name: ["−" * is_reversed + item for item, is_reversed in parts.items()]
+        name: [f"−{item}" if is_reversed else item for item, is_reversed in parts.items()]
         for name, parts in {**scores, score: items}.items()
         if parts
     }

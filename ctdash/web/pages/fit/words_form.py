@@ -75,7 +75,8 @@ def question(tab: Tab, asked: UnorderedAnswersError) -> Component:
 
 
 def sections(tab: Tab, found: list[Column]) -> list[Component]:
-    choices, headers = tab.view.of(FitView).choices, {column.name: column.header for column in found}
+    choices = tab.view.of(FitView).choices
+    headers = {column.name: column.header for column in found}
     names = [
         labelled(
             headers.get(name) or name,
@@ -88,13 +89,14 @@ def sections(tab: Tab, found: list[Column]) -> list[Component]:
         labelled(" < ".join(order), button("Change", reorder_answers(order=list(order))))
         for order in choices.answers
     ]
-    return [
+    folds = [
         folded(
             "Names of the variables", message("names"), html.Div(names, className="scales"), id="name-choices"
-        ),
-        *[folded("Answers in words", html.Div(orders, className="scales"), id="answer-choices")]
-        * bool(orders),
+        )
     ]
+    if orders:
+        folds.append(folded("Answers in words", html.Div(orders, className="scales"), id="answer-choices"))
+    return folds
 
 
 def _tie_button(order: Sequence[str], k: int) -> Component:

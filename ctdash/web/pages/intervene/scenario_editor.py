@@ -236,22 +236,28 @@ def _present_form(model: Model, scenario: Scenario) -> Component:
 def _changed(model: Model, step: Pulse | Press, setting: Setting, value: str) -> Pulse | Press:
     typed: Any = value
     if setting == "kind":
-        if step.variable in (names := _required_names(model, value)):
+        names = _required_names(model, value)
+        if step.variable in names:
             return (Pulse if value in ("pulse", "event") else Press)(step.variable, step.size, step.start)
         return _new_step(model, value, names[0], step.start)
     if not hasattr(step, setting):
         raise InputError(f"This step has no {setting}.")
     if setting == "variable" and (lever := model.input_named(value)):
-        typed, step = lever.name, replace(step, size=lever_step(lever).size)
+        typed = lever.name
+        step = replace(step, size=lever_step(lever).size)
     elif setting == "variable":
         # A push stays as many points as it was; a hold stays as far from the usual level.
         typed = model.variables[model.index(value)]
         step = replace(step, size=step.size * _scale(model, step.variable)[1] / _scale(model, typed)[1])
     elif setting == "size":
         origin, unit = _scale(model, step.variable)
-        typed = (typed_number(value, "The size") - origin * isinstance(step, Press)) / unit
+        size = typed_number(value, "The size")
+        if isinstance(step, Press):
+            size -= origin
+        typed = size / unit
     elif setting == "count" and isinstance(step, Pulse):
-        typed, step = typed_number(value, "The number of times"), replace(step, every=step.every or 1.0)
+        typed = typed_number(value, "The number of times")
+        step = replace(step, every=step.every or 1.0)
     elif setting == "duration" and value.strip().lower() in ("", "no end"):
         typed = None
     else:

@@ -80,7 +80,9 @@ def explore_lesson_model(tab: Tab) -> Tab:
 
 
 def panels(tab: Tab) -> Panels:
-    lesson, setup, learn = _lesson(tab), _setup(tab), tab.view.of(LearnView)
+    lesson = _lesson(tab)
+    setup = _setup(tab)
+    learn = tab.view.of(LearnView)
     try:
         figure = list(lesson.draw(setup))
     except InputError as error:
@@ -107,8 +109,8 @@ def panels(tab: Tab) -> Panels:
     lessons = menu(
         "Lesson", {key: each.title for key, each in LESSONS.items()}, lesson.key, show_lesson(), id="lessons"
     )
-    look = " presenting" * learn.presenting
-    crowded = " crowded" * (setup.model.size > _MOST_VARIABLES_IN_ONE_WINDOW)
+    look = " presenting" if learn.presenting else ""
+    crowded = " crowded" if setup.model.size > _MOST_VARIABLES_IN_ONE_WINDOW else ""
     return by_id(
         box("lesson-bar", lessons, presenter, *steps, explore, className="tools"),
         box("lesson-text", *_text(lesson, learn.presenting), className="card prose" + look),

@@ -46,8 +46,10 @@ def remove_input(tab: Tab, name: str) -> Tab:
 
 @action(errors_at="inputs")
 def mark_input(tab: Tab, name: str, mark: Literal["assigned", "categorical"], value: bool) -> Tab:
-    others = _without(getattr(tab.view.of(FitView).choices, mark), name)
-    return choosing_data(tab, **{mark: others + (name,) * value})
+    marked = _without(getattr(tab.view.of(FitView).choices, mark), name)
+    if value:
+        marked += (name,)
+    return choosing_data(tab, **{mark: marked})
 
 
 @action(errors_at="inputs")
@@ -105,11 +107,12 @@ def section(tab: Tab, found: list[Column]) -> Component:
     return html.Div(
         [
             folded(
-                "Events, conditions and phases" + " (in use)" * choices.has_inputs,
+                "Events, conditions and phases",
                 *parts,
                 *_phases(tab, free),
                 *_schedule(choices),
                 id="input-choices",
+                in_use=choices.has_inputs,
             ),
             html.P(problem, id="inputs-problem", className="caveat", role="alert") if problem else None,
             message("inputs"),

@@ -120,13 +120,17 @@ def _controls(model: Model) -> list[Control]:
 def _draw(setup: Setup) -> list[Component]:
     model, dt = setup.model, setup["dt"]
     if model is _MODEL:
-        process, end = _edited(setup.values), _INTERVAL.high
+        process = _edited(setup.values)
+        end = _INTERVAL.high
         pair = (len(process.variables) - 1, 0)
     else:
         process = change_parameters(model.drift, error_covariance=model.diffusion, variables=model.variables)
-        end, pair = cached(natural_range, model), (setup["outcome"], setup["cause"])
-    _, step, change = forms = [convert_parameters(process, form, dt) for form in FORMS]
-    dts, at = np.linspace(0, end, 121), (slice(None), *pair)
+        end = cached(natural_range, model)
+        pair = (setup["outcome"], setup["cause"])
+    forms = [convert_parameters(process, form, dt) for form in FORMS]
+    _, step, change = forms
+    dts = np.linspace(0, end, 121)
+    at = (slice(None), *pair)
     straight = change_score_steps(change.effects, change.error_covariance, dts)[0]
     met = (dt, float(step.effects[pair]))
     figure = chord_figure(dts, lagged(process.effects, dts)[at], straight[at], met, model.time_unit)
@@ -137,10 +141,13 @@ def _draw(setup: Setup) -> list[Component]:
         chart("chord", figure, "The lagged effect against the interval"),
     )
     if model is _MODEL:
-        rows, caption = _open_rows(forms), "Type over any number, and the other columns follow."
+        rows = _open_rows(forms)
+        caption = "Type over any number, and the other columns follow."
     else:
-        rows, caption = _pair_rows(forms, pair, model), "Intercepts and traits are left out."
-        caption += " So are errors, as your model has no diffusion." * (model.diffusion is None)
+        rows = _pair_rows(forms, pair, model)
+        caption = "Intercepts and traits are left out."
+        if model.diffusion is None:
+            caption += " So are errors, as your model has no diffusion."
     numbers = card(
         f"The same process, at {format_duration(dt, model.time_unit)}",
         caption,

@@ -101,11 +101,14 @@ def _arrows_card(dag: MeasurementDag) -> Component:
         for arrow in dag.arrows
     ]
     tied = len({each.time for each in dag.measurements}) < len(dag.measurements)
+    caption = "Each measurement is regressed on all those before it."
+    if tied:
+        caption += (
+            " Time cannot order those taken together: the one upstream, or else listed first, goes first."
+        )
     return card(
         "What an endless sample would find",
-        "Each measurement is regressed on all those before it."
-        + " Time cannot order those taken together: the one upstream, or else listed first, goes first."
-        * tied,
+        caption,
         table(["Arrow", "Coefficient", "Partial correlation", "In the mechanism"], rows, id="dag-arrows"),
     )
 

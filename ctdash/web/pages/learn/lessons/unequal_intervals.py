@@ -75,12 +75,13 @@ def _rows(found: FourFits, truth: Model) -> list[list[str]]:
 
 
 def _draw(setup: Setup) -> list[Component]:
-    truth, persons = _model(setup["drift"]), round(setup["persons"])
+    truth = _model(setup["drift"])
+    persons = round(setup["persons"])
     found = cached(_fits, setup["design"], setup["drift"], persons, round(setup["sample"]))
     figure = four_ways_figure(found, lagged_effects(truth, np.linspace(0, 4.2, 85)))
-    rounded = " Phantom variables need whole steps, so their intervals are rounded." * (
-        setup["design"] == "persons"
-    )
+    rounded = ""
+    if setup["design"] == "persons":
+        rounded = " Phantom variables need whole steps, so their intervals are rounded."
     return [
         card(
             "What each fit believes about time",
