@@ -163,7 +163,7 @@ def _arrow_table(full: Increments, thinned: Increments, k: int, truth: Model | N
         exact = thinned.implied_by(truth)[-1].round(10)
         intervals = Band(thinned.lower[-1], thinned.upper[-1])[outcomes, causes]
         columns["Its exact value"] = [cell.value for cell in number_cells(exact[outcomes, causes], intervals)]
-        columns["In the mechanism"] = [
+        columns["A true arrow"] = [
             "yes" if truth.drift[outcome, cause] else "no" for cause, outcome in arrows
         ]
     return table(list(columns), list(zip(*columns.values(), strict=True)), id="increments-table")
