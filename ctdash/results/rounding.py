@@ -12,7 +12,7 @@ import numpy as np
 
 from ctdash.analysis.bands import Band
 from ctdash.model import Array
-from ctdash.model.numbers import chance, decimals_for, format_fixed, format_within, percent
+from ctdash.model.numbers import chance, decimals_for, format_fixed, format_number, format_within, percent
 
 MISSING = "–"
 # A size below this, beside numbers of ordinary size, is an error of floating-point arithmetic.
@@ -64,12 +64,14 @@ def share_cells(shares: Array) -> list[Cell]:
 
 
 def _with_interval(value: float, lower: float, upper: float, decimals: int) -> Cell:
-    is_exact = value == lower == upper
-    if is_exact or math.isnan(value) or math.isnan(lower) or math.isnan(upper):
+    if math.isnan(value) or math.isnan(lower) or math.isnan(upper) or value == lower == upper == math.inf:
         return Cell(_plain(value, decimals))
-    if math.isfinite(value) and _ROUNDING_ERROR < upper - lower < math.inf:
-        return Cell(*(format_within(each, lower, upper) for each in (value, lower, upper)))
-    return Cell(*(_plain(each, decimals) for each in (value, lower, upper)))
+    if not all(map(math.isfinite, (value, lower, upper))):
+        return Cell(*(_plain(each, decimals) for each in (value, lower, upper)))
+    is_exact = max(value, upper) - min(value, lower) <= _ROUNDING_ERROR * max(1, abs(value))
+    if is_exact:  # As a variable that is held, which is the same in every draw.
+        return Cell(format_number(round(value, 12)))
+    return Cell(*(format_within(each, lower, upper) for each in (value, lower, upper)))
 
 
 def _plain(value: float, decimals: int) -> str:

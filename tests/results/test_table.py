@@ -41,6 +41,12 @@ def test_numbers_without_intervals_share_their_decimals(values, texts):
     assert [cell.text for cell in number_cells(np.array(values, float))] == texts
 
 
+def test_a_number_that_is_the_same_in_every_draw_has_no_interval():
+    values = np.array([-1, 0.81814, 2e-17, 0.004])
+    band = Band(values - [0, 1e-15, 1e-16, 0.5], values + np.array([0, 1e-15, 1e-16, 0.5]))
+    assert [cell.text for cell in number_cells(values, band)] == ["−1", "0.818", "0", "0.0 [−0.5, 0.5]"]
+
+
 def test_a_matrix_is_printed_with_its_causes_in_columns():
     drift = np.array([[-1.0, 0], [3, -2]])
     text = as_text([matrix_table("Drift", ["a", "b"], drift, Band(drift - 5, drift + 5))])

@@ -138,14 +138,9 @@ def summary_table(model: Model, summary: Summary, intervals: SummaryBands | None
         "recovery_time": "Worn off after",
     }
     title = f"Change relative to doing nothing, within {format_duration(summary.end, model.time_unit)}"
-    table = Table(title, columns, headings, "A change has worn off once it stays within 10% of its peak.")
+    caption = "A change has worn off once it stays within 10% of its peak."
     worded = {measure: _time_cells(model, summary, intervals, measure) for measure in _TIMES}
-    for measure in ("peak", "cumulative"):
-        # A variable that is held changes by the same amount in every draw.
-        worded[measure] = [
-            Cell(cell.value) if cell.lower == cell.upper else cell for cell in table.cells(measure)
-        ]
-    return replace(table, worded=worded)
+    return Table(title, columns, headings, caption, worded=worded)
 
 
 def trajectory_table(
