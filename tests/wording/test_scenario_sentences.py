@@ -62,5 +62,5 @@ def test_a_change_has_its_interval_and_no_direction_that_the_draws_doubt():
         "Peak after",
         "Cumulative, in points × hours",
     ]
-    assert [cell.text for cell in table.cells("peak")] == ["−2.00", "−0.74 [−1.09, −0.39]"]
+    assert [cell.text for cell in table.cells("peak")] == ["−2", "−0.74 [−1.09, −0.39]"]
     assert table.cells("peak_time")[1].text == "1 h"
