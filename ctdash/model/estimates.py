@@ -34,7 +34,7 @@ class Estimates:
         momentary: the share of the variance around the level that does not carry over.
         swing: from the lowest to the highest point of the daily rhythm.
         rhythmic: whether that rhythm is clear.
-        peak_hour: when a clear rhythm is highest, in hours from midnight, if the data have clock times.
+        peak_hour: when the rhythm is highest, in hours from midnight, if that is clear and the data have clock times.
         answers: whether they "varied", were "steady" or are all "missing".
     """
 

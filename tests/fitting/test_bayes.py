@@ -133,6 +133,17 @@ def test_the_rhythm_peaks_at_the_right_time_of_day():
     assert findings_columns(fit.model)["Daily rhythm"][1].endswith("highest at 12:00")
 
 
+def test_a_rhythm_with_two_equal_peaks_names_neither():
+    frame = pd.read_csv(CASES / "diary_clean.csv", parse_dates=["timestamp"])
+    hour = frame.timestamp.dt.hour + frame.timestamp.dt.minute / 60
+    middle = (hour.min() + hour.max()) / 2
+    noise = np.random.default_rng(0).normal(0, 3, len(frame))
+    frame["tension"] = 50 + noise - 12 * np.cos(2 * np.pi * (hour - middle) / 12)
+    found = ctdash.fit(frame, "timestamp", ITEMS).model.profiles[1].estimates
+    assert found.rhythmic
+    assert found.peak_hour is None
+
+
 def test_a_model_that_does_not_suit_is_told_from_data_that_say_little():
     diary = MONTH.diary.assign(**{"Item 1": (-1.0) ** MONTH.diary.index + 0.2 * MONTH.diary["Item 1"]})
     unsuited, brief = fitted(diary), fitted(patient(0, 20, "dense").diary)

@@ -36,7 +36,7 @@ def _estimates(found: Findings, changed: np.ndarray, k: int) -> Estimates:
 
     looked_for_change = found.changes is not None or changed.any()
     rhythmic = bool(has_rhythm(found)[k])
-    peak = float(found.phases[found.rhythm.value[:, k].argmax()])
+    has_peak_hour = rhythmic and found.has_clock and np.isfinite(found.peak[k])
     return Estimates(
         level=own(found.level),
         change=own(found.change) if looked_for_change else None,
@@ -45,7 +45,7 @@ def _estimates(found: Findings, changed: np.ndarray, k: int) -> Estimates:
         momentary=None if _is_exact(found) else own(found.momentary),
         swing=own(found.swing) if found.day else None,
         rhythmic=rhythmic,
-        peak_hour=24 * peak % 24 if rhythmic and found.has_clock else None,
+        peak_hour=float(24 * found.peak[k] % 24) if has_peak_hour else None,
     )
 
 

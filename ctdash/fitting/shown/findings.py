@@ -21,6 +21,7 @@ from ctdash.tidy import tidy_frame
 
 _COURSE_POINTS, _DAY_POINTS = 81, 48
 _NEARLY_ALL = 0.95
+_TWO_HOURS = 2 / 24
 _PER_VARIABLE = ("level", "change", "half_life", "momentary", "swing")
 
 
@@ -38,6 +39,7 @@ class Findings(Tabular):
         course: [time, variable], the level at each of `elapsed`, the times since the first report.
         rhythm: [time, variable], the departure from it at each of `phases`, the shares of a day in which
             there are reports. They count from midnight if `has_clock`.
+        peak: [variable], the one of `phases` at which the rhythm is highest; NaN if that is not clear.
         day: its length; None if no rhythm could be looked for.
         lingers: whether the data rule out that nearly all variation is momentary.
         changes: whether it is clear that some level changed; None if there are too few reports to look for that.
@@ -54,6 +56,7 @@ class Findings(Tabular):
     course: Estimated
     phases: Array
     rhythm: Estimated
+    peak: Array
     day: float | None
     has_clock: bool
     chance_of_change: float
@@ -112,6 +115,7 @@ def findings_of(problem: Problem, posterior: Drawn) -> Findings:
         variables=problem.series.variables,
         elapsed=elapsed,
         phases=phases,
+        peak=_clear_peaks(phases, values["rhythm"], drawn["rhythm"]),
         day=problem.clock.day,
         has_clock=problem.series.dates is not None,
         chance_of_change=1.0
@@ -139,6 +143,14 @@ def _changes(problem: Problem, posterior: Drawn, drawn: Array) -> bool | None:
     if is_group or problem.options.start == "free" or any(each.kind != "event" for each in series.exposures):
         return (overall_p(drawn) or 1.0) < CLEAR_P
     return False
+
+
+def _clear_peaks(phases: Array, rhythm: Array, drawn: Array) -> Array:
+    """A rhythm can be clear where its peak is not, as when morning and evening are about as high."""
+    peaks = phases[rhythm.argmax(axis=-2)]
+    apart = np.abs(phases[drawn.argmax(axis=-2)] - peaks)
+    is_near = np.minimum(apart, 1 - apart) <= _TWO_HOURS
+    return np.where(is_near.mean(axis=0) >= CLEAR_SHARE, peaks, np.nan)
 
 
 def _waking_phases(phases: Array) -> Array:
