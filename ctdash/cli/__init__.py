@@ -3,10 +3,10 @@
 import argparse
 import gc
 import io
-import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import NoReturn
 
 from ctdash.cli.commands import (
@@ -28,6 +28,7 @@ from ctdash.cli.commands import (
     targets,
     worker,
 )
+from ctdash.cli.output import StandardOutput
 from ctdash.model import InputError
 from ctdash.model.version import VERSION
 
@@ -63,20 +64,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Redirected output on Windows would otherwise use a code page without Δ or →.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    output = StandardOutput(sys.stdout)
     try:
         arguments = _parser().parse_args(_with_command(sys.argv[1:] if argv is None else argv))
-        arguments.run(arguments)
-        sys.stdout.flush()
+        with redirect_stdout(output):
+            arguments.run(arguments)
+        output.flush()
     except InputError as error:
         print("ctdash:", *str(error).splitlines(), file=sys.stderr)
         return 2
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python flushes once more on exit, which must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return 1 if output.reader_left else 0
 
 
 def program() -> int:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, TextIO
 
 from ctdash.exports.writing import write_whole
 from ctdash.model import InputError
@@ -13,6 +14,34 @@ from ctdash.parallel import Progress
 _DELAY_SECONDS = 0.7
 
 File = str | os.PathLike[str]
+
+
+class StandardOutput:
+    """The reader of a pipe may leave early, as `head` does. The command then goes on, and writes its files."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.reader_left = stream, False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+    def write(self, text: str) -> int:
+        with self._while_read():
+            self.stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._while_read():
+            self.stream.flush()
+
+    @contextmanager
+    def _while_read(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            self.reader_left = True
+            # Python flushes once more on exit, which must not fail too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
 
 
 def write_output(path: File, content: bytes, inputs: Iterable[File | None]) -> None:

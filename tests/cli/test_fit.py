@@ -124,6 +124,11 @@ def test_the_options_reach_the_fit(fitted, diary):
     ] == "good"
 
 
+def test_a_time_that_is_named_after_a_unit_is_asked_for_it(printed, diary):
+    assert "add --time-unit hours" in printed("fit", diary(), *COLUMNS, *ML)
+    assert "--time-unit" not in printed("fit", diary(), *COLUMNS, *ML, "--time-unit", "hours")
+
+
 def test_the_model_file_opens_and_the_json_stands_alone(capsys, diary, tmp_path):
     assert main(["fit", str(diary()), *COLUMNS, "--json", "--output", str(tmp_path / "model.json")]) == 0
     found, model = json.loads(capsys.readouterr().out), ctdash.read_model(tmp_path / "model.json")

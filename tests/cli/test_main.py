@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ctdash import read_model
 from ctdash.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -39,12 +40,16 @@ def test_output_is_utf8_under_a_windows_code_page(dt, status):
     assert "Δt" in (done.stdout + done.stderr).decode("utf-8")
 
 
-def test_a_closed_pipe_is_silent():
+def test_a_closed_pipe_is_silent_and_loses_no_file(tmp_path):
+    diary, model = tmp_path / "diary.csv", tmp_path / "model.json"
+    diary.write_text("time,mood\n" + "".join(f"{k},{k * k % 7}\n" for k in range(60)))
+    command = ["fit", diary, "--time", "time", "--variables", "mood", "--output", model]
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as closed:
-        done = python("-m", "ctdash", "analyze", "example:stress", stdout=closed)
+        done = python("-m", "ctdash", *command, stdout=closed)
     assert (done.returncode, done.stderr) == (1, b"")
+    assert read_model(model).variables == ("mood",)
 
 
 def test_analyze_loads_no_heavy_library():

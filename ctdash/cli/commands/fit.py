@@ -15,6 +15,7 @@ from ctdash.cli.output import progress_bar
 from ctdash.fitting import api
 from ctdash.model import DataFrame, InputError
 from ctdash.readers.data import DataChoices, propose, split_series, to_series
+from ctdash.readers.data.proposal import named_unit
 from ctdash.readers.data.tables.files import data_table
 from ctdash.results.fits.fit import describe_fit
 from ctdash.results.fits.several import describe_fits
@@ -80,9 +81,14 @@ def _understood(frame: DataFrame, keywords: dict[str, Any], split: str | None) -
     names = {field.name for field in fields(DataChoices)} - {"schedule"}
     choices = DataChoices(**{name: keywords[name] for name in names & keywords.keys()})
     if split is None:
-        return f"Read as {to_series(frame, choices).summary}."
-    parts = split_series(frame, choices, split).values()
-    return "\n".join(f"Read as {part.summary}, where {part.name}." for part in parts)
+        parts = [to_series(frame, choices)]
+        lines = [f"Read as {parts[0].summary}."]
+    else:
+        parts = list(split_series(frame, choices, split).values())
+        lines = [f"Read as {part.summary}, where {part.name}." for part in parts]
+    if parts[0].time_unit is None and (unit := named_unit(choices.time)):
+        lines[-1] += f" The times have no unit. If they are {unit}, add --time-unit {unit}."
+    return "\n".join(lines)
 
 
 def _require_columns(frame: DataFrame, keywords: dict[str, Any]) -> None:
