@@ -110,6 +110,9 @@ def test_questions_get_short_names_that_can_be_changed():
     ("headers", "names"),
     [
         (["Right now I feel happy", "Right now I do not feel safe"], ["happy", "not safe"]),
+        (["I am not at all worried about the future"], ["not worried future"]),
+        (["I feel down and without any hope"], ["down without any hope"]),
+        (["I feel tired, slow, heavy and not rested"], ["tired slow heavy not rested"]),
         (["How sad are you? （0 = not at all）"], ["sad"]),
         (["How worried are you about work?", "How worried are you about money?"], ["worried work", "worried money"]),
         (["Op dit moment voel ik me moe", "Op dit moment voel ik me somber"], ["moe", "somber"]),

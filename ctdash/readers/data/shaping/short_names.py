@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_WORDS = 3
-# The last is a tag such as [3_VAS].
-_ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|^\[\d+_\w+\]")
+# The third is a tag such as [3_VAS]. Without the last, "not at all sad" would become "not all sad".
+_ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|^\[\d+_\w+\]|(?<=not )at all\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _NEGATION = re.compile(r"not?|never|cannot|without|\w+n['’]t|niet|geen|nicht|keine?|pas")
 _FILLER = re.compile(
@@ -51,11 +51,14 @@ def short_names(headers: list[str]) -> dict[str, str]:
 
 
 def _telling(words: list[str], uses: Counter[str], n_questions: int) -> str:
-    """The words that the fewest other questions have. A negation always stays, or the meaning would turn."""
+    """The words that the fewest other questions have. A negation always stays, with what it negates."""
     words = [word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word.casefold())]
     telling = sorted(words, key=lambda word: uses[word.casefold()])
     if len(words) > _MOST_WORDS:
         telling = [word for word in telling if uses[word.casefold()] <= max(n_questions / 2, 1)] or telling
-    return " ".join(
-        word for word in words if word in telling[:_MOST_WORDS] or _NEGATION.fullmatch(word.casefold())
-    )
+    kept = set(telling[:_MOST_WORDS])
+    for k, word in enumerate(words):
+        if _NEGATION.fullmatch(word.casefold()):
+            negated = [later for later in words[k + 1 :] if later.casefold() != "any"][:1]
+            kept.update([word, *negated])
+    return " ".join(word for word in words if word in kept)
