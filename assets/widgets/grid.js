@@ -96,7 +96,7 @@
           const interval = intervals?.[column];
           const cell = {
             key: column,
-            title: `${label}: ${value}${interval ? ` (95%: ${interval})` : ""}`,
+            title: interval ? `${label}: ${texts[column]} (95%: ${interval})` : `${label}: ${value}`,
             "data-cell": `${row},${column}`,
             className: `${value > 0 ? "raises" : value < 0 ? "lowers" : "zero"}${column === selected ? " selected" : ""}`,
             style: { "--strength": `${Math.round(8 + (42 * Math.abs(value)) / scale)}%` },
@@ -244,6 +244,10 @@
       ),
       // Escape lands here, so that Tab goes on past the grid.
       h("span", { tabIndex: -1 }),
+      !onEdit &&
+        props.intervals &&
+        names.length > MOST_WITH_INTERVALS &&
+        h("p", { className: "caption" }, "Point at a cell to see its interval."),
     );
   };
 }

@@ -68,5 +68,13 @@ def test_a_paper_prints_only_clear_changes_and_rhythms():
     ]
 
 
+def test_a_paper_prints_spreads_in_scale_points_like_the_report(fit):
+    found = ctdash.targets(fit.model, 10)
+    cells = table("variables", fit.model, Question([1.0])).cells("spread")
+    sds = [profile.sd for profile in fit.model.profiles]
+    np.testing.assert_allclose([float(cell.value) for cell in cells], found.spreads * sds, atol=0.05)
+    assert min(sds) > 2
+
+
 def test_a_model_that_was_not_fitted_has_no_such_table():
     assert "findings" not in ctdash.tables(ctdash.example("stress"), 1)

@@ -7,8 +7,10 @@ import numpy as np
 from ctdash.analysis.stationary import momentary_share
 from ctdash.analysis.targets.rankings import spreads_of
 from ctdash.model import Model
+from ctdash.model.scales import has_scores, origins_and_units
 from ctdash.results.of_model.result import ModelResult
 from ctdash.results.question import Question
+from ctdash.results.rounding import number_cells
 from ctdash.results.table import Table
 
 _HEADINGS = {
@@ -19,7 +21,6 @@ _HEADINGS = {
     "spread": "Usual spread",
 }
 _HEADINGS_IF_KNOWN = {"mean": "Level", "minimum": "Scale from", "maximum": "Scale to"}
-_CAPTION = "What a ranking of targets assumes. Levels are in scale points, and spreads in the model's units."
 
 
 def _table(model: Model, question: Question) -> Table:
@@ -44,12 +45,20 @@ def _table(model: Model, question: Question) -> Table:
         columns["momentary_share"] = momentary_share(model.drift, model.diffusion, model.momentary)
         notes.append("momentary_share is the share of an answer's variance that does not carry over.")
     known = {name: head for name, head in _HEADINGS_IF_KNOWN.items() if np.isfinite(columns[name]).any()}
-    return Table(VARIABLES.title, columns, _HEADINGS | known, _CAPTION, notes)
+    unit = (
+        "Spreads and levels are in scale points."
+        if has_scores(model)
+        else "Spreads are in the model's units."
+    )
+    caption = f"What a ranking of targets assumes. {unit}"
+    worded = {"spread": number_cells(spreads * origins_and_units(model)[1])}
+    return Table(VARIABLES.title, columns, _HEADINGS | known, caption, notes, worded=worded)
 
 
 VARIABLES: ModelResult = ModelResult(
     key="variables",
     title="Variables",
-    meaning="What is known or assumed of each. A scale score is mean + sd × state.",
+    meaning="What is known or assumed of each. A scale score is mean + sd × state. "
+    "spread is in the model's units, so sd × spread is in scale points.",
     table=_table,
 )
