@@ -67,6 +67,7 @@ class CentralityBands(Tabular):
     dts: Array
     tec: Band
     iec: Band
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"dt": self.dts, "variable": self.variables}
@@ -79,6 +80,7 @@ class LaggedBands(Tabular, Band):
 
     variables: tuple[str, ...]
     dts: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"dt": self.dts, "from": self.variables, "to": self.variables}
@@ -96,6 +98,7 @@ class EffectBands(Tabular):
     total: Band
     direct: Band
     indirect: Band
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         columns = self.total.columns("total") | self.direct.columns("direct")
@@ -107,14 +110,14 @@ def centrality_bands(model: Model, dts: Any) -> CentralityBands:
     """95% bands of TEC and IEC, over all draws, stable or not."""
     dts = as_intervals(dts)
     both = curve_bands(lambda drift, at: np.stack(tec_and_iec(drift, at), -2), required_draws(model), dts)
-    return CentralityBands(model.variables, dts, both[:, 0], both[:, 1])
+    return CentralityBands(model.variables, dts, both[:, 0], both[:, 1], model.time_unit)
 
 
 def lagged_bands(model: Model, dts: Any) -> LaggedBands:
     """95% bands of every entry of Φ."""
     dts = as_intervals(dts)
     band = curve_bands(lagged, required_draws(model), dts)
-    return LaggedBands(band.lower, band.upper, model.variables, dts)
+    return LaggedBands(band.lower, band.upper, model.variables, dts, model.time_unit)
 
 
 def effect_bands(
@@ -131,7 +134,9 @@ def effect_bands(
         lambda drift, at: np.stack(split_effect(drift, at, i, j, held), -1), required_draws(model), dts
     )
     mediator_names = tuple(names[m] for m in held)
-    return EffectBands(names[i], names[j], mediator_names, dts, parts[:, 0], parts[:, 1], parts[:, 2])
+    return EffectBands(
+        names[i], names[j], mediator_names, dts, parts[:, 0], parts[:, 1], parts[:, 2], model.time_unit
+    )
 
 
 def drift_intervals(model: Model) -> Band | None:

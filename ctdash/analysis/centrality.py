@@ -30,6 +30,7 @@ class Centrality(Tabular):
     dts: Array
     tec: Array
     iec: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         return tidy_frame({"dt": self.dts, "variable": self.variables}, {"tec": self.tec, "iec": self.iec})
@@ -43,7 +44,7 @@ def centrality(model: Model, dts: Any) -> Centrality:
     """
     dts = as_intervals(dts)
     tec, iec = tec_and_iec(model.drift, dts)
-    return Centrality(model.variables, dts, tec, iec)
+    return Centrality(model.variables, dts, tec, iec, model.time_unit)
 
 
 def total_effect_sum(phi: Array) -> Array:

@@ -30,6 +30,7 @@ class DiscreteCentrality(Tabular):
     ei1: Array
     ei2: Array
     betweenness: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         columns = {"ei1": self.ei1, "ei2": self.ei2, "betweenness": self.betweenness}
@@ -44,7 +45,7 @@ def discrete_centrality(model: Model, dts: Any) -> DiscreteCentrality:
         with np.errstate(over="ignore", invalid="ignore"):
             measures[:, part] = total_effect_sum(phi), expected_influence_2(phi), betweenness(phi)
     ei1, ei2, between = require_finite(measures, dts, 1)
-    return DiscreteCentrality(model.variables, dts, ei1, ei2, between)
+    return DiscreteCentrality(model.variables, dts, ei1, ei2, between, model.time_unit)
 
 
 def expected_influence_2(phi: Array) -> Array:

@@ -48,6 +48,7 @@ class Dynamics(Tabular):
     half_lives: Array
     periods: Array
     doubling_time: float
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         values = self.eigenvalues
@@ -81,6 +82,7 @@ def dynamics(model: Model) -> Dynamics:
             half_lives=half_lives,
             periods=periods,
             doubling_time=math.log(2) / growth if growth > 0 else math.inf,
+            time_unit=model.time_unit,
         )
     return _KNOWN[model]
 

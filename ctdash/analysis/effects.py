@@ -20,6 +20,7 @@ class LaggedEffects(Tabular):
     variables: tuple[str, ...]
     dts: Array
     lagged: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"dt": self.dts, "from": self.variables, "to": self.variables}
@@ -37,6 +38,7 @@ class PathEffects(Tabular):
     total: Array
     direct: Array
     indirect: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"from": [self.cause], "to": [self.outcome], "dt": self.dts}
@@ -46,7 +48,7 @@ class PathEffects(Tabular):
 def lagged_effects(model: Model, dts: Any) -> LaggedEffects:
     """Φ(Δt) = expm(A·Δt): every total effect, and what a lagged regression at Δt would find."""
     dts = as_intervals(dts)
-    return LaggedEffects(model.variables, dts, lagged(model.drift, dts))
+    return LaggedEffects(model.variables, dts, lagged(model.drift, dts), model.time_unit)
 
 
 def effects(
@@ -65,7 +67,9 @@ def effects(
     held = mediator_positions(model, i, j, mediators)
     total, direct, indirect = split_effect(model.drift, dts, i, j, held)
     names = model.variables
-    return PathEffects(names[i], names[j], tuple(names[m] for m in held), dts, total, direct, indirect)
+    return PathEffects(
+        names[i], names[j], tuple(names[m] for m in held), dts, total, direct, indirect, model.time_unit
+    )
 
 
 def mediator_positions(

@@ -55,6 +55,7 @@ class Trajectories(Tabular):
     stable: bool
     equilibrium: Array | None
     unstable_presses: tuple[tuple[str, ...], ...]
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"dt": self.dts, "variable": self.variables}
@@ -80,7 +81,7 @@ def intervene(
     stable = last.pressed not in unstable if last.pressed else dynamics(model).stable
     equilibrium = press_equilibrium(drift, last.held, last.values)[: model.size] if stable else None
     names = tuple(tuple(model.variables[k] for k in held) for held in unstable)
-    return Trajectories(model.variables, dts, state, baseline, stable, equilibrium, names)
+    return Trajectories(model.variables, dts, state, baseline, stable, equilibrium, names, model.time_unit)
 
 
 def scenario_states(
@@ -119,6 +120,7 @@ class ScenarioBands(Tabular):
     equilibrium: Band | None
     n_stable: int
     n_draws: int
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         return tidy_frame({"dt": self.dts, "variable": self.variables}, self.state.columns("state"))
@@ -139,7 +141,7 @@ def scenario_bands(model: Model, dts: Any, scenario: ScenarioLike = ()) -> Scena
         equilibrium = bands(lambda drift: press_equilibrium(drift, last.held, last.values), stable)[
             : model.size
         ]
-    return ScenarioBands(model.variables, dts, state, equilibrium, len(stable), len(draws))
+    return ScenarioBands(model.variables, dts, state, equilibrium, len(stable), len(draws), model.time_unit)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,6 +153,7 @@ class SummaryBands(Tabular):
     peak_time: Band
     cumulative: Band
     recovery_time: Band
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         columns = {key: ends for name in MEASURES for key, ends in getattr(self, name).columns(name).items()}
@@ -169,7 +172,7 @@ def summary_bands(model: Model, scenario: ScenarioLike, end: float) -> SummaryBa
     band = percentiles(found)
     for times in (band.lower[-1], band.upper[-1]):
         times[times > grid[-1]] = np.inf
-    return SummaryBands(model.variables, band[0], band[1], band[2], band[3])
+    return SummaryBands(model.variables, band[0], band[1], band[2], band[3], model.time_unit)
 
 
 def fluctuation(model: Model, dts: Any, scenario: ScenarioLike = ()) -> Array | None:

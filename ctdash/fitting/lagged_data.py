@@ -52,6 +52,7 @@ class LaggedCorrelations(Tabular):
     counts: Rows
     curve_dts: Array
     implied: Array | None
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         import pandas as pd
@@ -102,7 +103,9 @@ def lagged_correlations(fit: Fit, series: Series) -> LaggedCorrelations:
     observed = np.array([_correlations(values[later[pairs]], values[earlier[pairs]]) for pairs in bins])
     curve_dts = np.linspace(0, 1.05 * dts[-1], _CURVE_POINTS)
     counts = np.array([len(pairs) for pairs in bins])
-    return LaggedCorrelations(series.variables, dts, observed, counts, curve_dts, _implied(fit, curve_dts))
+    return LaggedCorrelations(
+        series.variables, dts, observed, counts, curve_dts, _implied(fit, curve_dts), series.time_unit
+    )
 
 
 def row_pairs(series: Series, lag: int) -> tuple[Rows, Rows]:

@@ -52,6 +52,7 @@ class WaveArrows(Tabular):
     dts: Array
     rates: Array
     false: NDArray[np.bool_]
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         return tidy_frame(
@@ -93,4 +94,6 @@ def wave_arrows(model: Model, dts: Any) -> WaveArrows:
     with np.errstate(invalid="ignore"):
         rates = (lagged(model.drift, dts) - np.eye(model.size)) / dts[:, None, None]
     rates[dts == 0] = model.drift
-    return WaveArrows(model.variables, dts, rates, absent_links(model.drift) & (reachable(model.drift) > 0))
+    return WaveArrows(
+        model.variables, dts, rates, absent_links(model.drift) & (reachable(model.drift) > 0), model.time_unit
+    )

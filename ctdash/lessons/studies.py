@@ -33,6 +33,7 @@ class IntervalStudies(Tabular):
     influence: Array
     most_central: tuple[tuple[str, ...], ...]
     disputed: NDArray[np.bool_]
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         axes = {"interval": self.intervals, "from": self.variables, "to": self.variables}
@@ -52,4 +53,6 @@ def interval_studies(model: Model, intervals: Any) -> IntervalStudies:
         for first in leaders(influence)
     )
     disputed = (phi > 0).any(axis=0) & (phi < 0).any(axis=0) & ~np.eye(model.size, dtype=bool)
-    return IntervalStudies(model.variables, intervals, phi, influence, most_central, disputed)
+    return IntervalStudies(
+        model.variables, intervals, phi, influence, most_central, disputed, model.time_unit
+    )

@@ -42,6 +42,7 @@ class Summary(Tabular):
     peak_time: Array
     cumulative: Array
     recovery_time: Array
+    time_unit: str | None = None
 
     def to_frame(self) -> DataFrame:
         return tidy_frame({"variable": self.variables}, {name: getattr(self, name) for name in MEASURES})
@@ -57,7 +58,7 @@ def summarize(model: Model, scenario: ScenarioLike, end: float) -> Summary:
         peak, peak_time = course.peaks()
         recovery_time = course.last_time_above(_RECOVERED * np.abs(peak))
         cumulative = np.where(peak == 0, 0.0, change.integral(end))
-    return Summary(model.variables, end, peak, peak_time, cumulative, recovery_time)
+    return Summary(model.variables, end, peak, peak_time, cumulative, recovery_time, model.time_unit)
 
 
 def rough_summaries(model: Model, scenario: Scenario, grid: Array, drifts: Array) -> Array:
