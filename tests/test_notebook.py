@@ -2,16 +2,20 @@ import importlib
 import io
 import pickle
 import pkgutil
-from dataclasses import is_dataclass
+import re
+from dataclasses import is_dataclass, replace
 from functools import cache
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from scipy.linalg import expm
 
 import ctdash
 from ctdash import InputError, Model
 from ctdash.model.display import Displayed
+from ctdash.results.catalogue import table
+from ctdash.results.question import Question
 from tests.exports.test_drawing import legend, parts
 
 DRIFT = np.array([[-1, 0, 0], [0.8, -1, 0], [0, 0.5, -0.5]])
@@ -19,6 +23,8 @@ NAMES = ["<i>a</i>", "b", "c"]
 MODEL = Model(
     DRIFT, NAMES, np.eye(3), np.random.default_rng(0).normal(DRIFT, 0.1, (50, 3, 3)), caveats=["Take care."]
 )
+HOURLY = replace(MODEL, time_unit="hours")
+PULSE = ctdash.Pulse("b", 1)
 DTS = np.linspace(0, 3, 13)
 
 
@@ -90,6 +96,70 @@ def test_a_plot_shows_the_chosen_column():
     assert legend(picture) == NAMES
     with pytest.raises(InputError, match="tec, iec"):
         ctdash.centrality(MODEL, DTS).plot("other")
+
+
+def texts(picture):
+    return " ".join(" ".join(each.get_text() for each in picture.findobj(Text)).split())
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "column", "expected"),
+    [
+        (ctdash.lagged_effects, [DTS], None, ["Δt (hours)"]),
+        (ctdash.lagged_effects, [0.5], None, ["after 30 min"]),
+        (ctdash.lagged_bands, [DTS], None, ["Δt (hours)", "Effect of a rise by 1"]),
+        (ctdash.effects, [DTS, 0, 2], None, ["Δt (hours)"]),
+        (ctdash.effect_bands, [DTS, 0, 2], "direct", ["Δt (hours)", "Direct effect of a rise by 1"]),
+        (ctdash.centrality, [DTS], None, ["Δt (hours)", "Total effect centrality"]),
+        (ctdash.centrality, [2], "iec", ["Δt: 2 h.", "Indirect effect centrality"]),
+        (ctdash.centrality_bands, [DTS], None, ["Δt (hours)"]),
+        (ctdash.discrete_centrality, [DTS], None, ["Δt (hours)", "Expected influence, 1 step"]),
+        (ctdash.intervene, [DTS, PULSE], None, ["Δt (hours)", "Deviation"]),
+        (ctdash.scenario_bands, [DTS, PULSE], None, ["Δt (hours)"]),
+        (ctdash.summarize, [PULSE, 3], "cumulative", ["Cumulative, in units × hours"]),
+        (ctdash.summary_bands, [PULSE, 3], "peak_time", ["Peak after, in hours"]),
+        (ctdash.dynamics, [], None, ["Real part, per hour"]),
+        (ctdash.landmarks, [5], None, ["Δt of the peak, in hours"]),
+        (ctdash.targets, [2], None, ["Benefit, in spreads", "over 2 h"]),
+        (ctdash.compare, [HOURLY, DTS], None, ["per hour"]),
+        (ctdash.wave_arrows, [DTS], None, ["Δt (hours)", "Rate, per hour"]),
+        (ctdash.interval_studies, [[2, 1]], None, ["Δt (hours)", "Effect of a rise by 1"]),
+    ],
+)
+def test_a_plot_names_its_axes_and_the_time_unit(function, arguments, column, expected):
+    said = texts(function(HOURLY, *arguments).plot(column))
+    assert [text for text in expected if text not in said] == []
+
+
+def test_a_plot_claims_no_unit_that_the_model_lacks():
+    assert ctdash.centrality(MODEL, DTS).plot().axes[0].get_xlabel() == "Δt (time units)"
+
+
+def cells(result):
+    rows = result._repr_html_().split("<tr>")[1:]
+    return [re.findall("<td>(.*)</td>", row) for row in rows]
+
+
+def test_a_table_rounds_by_the_interval():
+    value, lower, upper = np.array([[-0.012512, 0.2345], [-0.014123, -0.3123], [-0.010912, 1.2345]])
+    rounded = [["−0.0125", "−0.0141", "−0.0109"], ["0.2", "−0.3", "1.2"]]
+    band = ctdash.Band(lower, upper)
+    parameters = replace(
+        fit().parameters, labels=("a", "b"), estimates=value, covariance=np.eye(2), intervals=band
+    )
+    assert [[row[1], *row[3:]] for row in cells(parameters)] == rounded
+
+    # Bands have no estimate, and a long table shows its first and last rows.
+    long = ctdash.Band(np.tile(lower, (30, 1)), np.tile(upper, (30, 1)))
+    bands = ctdash.CentralityBands(("a", "b"), np.arange(30.0), long, long)
+    shown = [row[2:4] for row in cells(bands) if row[0] != "..."]
+    assert shown == [row[1:] for row in rounded] * 10
+    assert bands.to_frame()["tec_lower"][0] == lower[0]
+
+
+def test_a_model_shows_its_drift_as_other_outputs_do():
+    expected = table("drift", MODEL, Question()).cells("drift")
+    assert [tuple(row[2:5]) for row in cells(MODEL)] == [cell[:3] for cell in expected]
 
 
 def test_windows_are_drawn_over_time():

@@ -1,19 +1,23 @@
 """One column of any result's tidy table as a chart: curves if the table runs over time, and otherwise bars."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ctdash.figures.charts import Figure, Trace, axis, chart, line, noted, plain, shaded, strongest
 from ctdash.figures.curves import MOST_VARIABLE_CURVES
 from ctdash.figures.theme import INK, NEUTRAL, variable_colour
 from ctdash.model import Array, DataFrame, InputError
-from ctdash.model.time_units import unit_name
+from ctdash.model.time_units import format_duration, unit_name
 
 _TIMES = {"dt": "Δt", "time": "Time", "age": "Age", "elapsed": "Time since the last report"}
 _MOST_BARS = 40
 
 
-def table_figure(frame: DataFrame, column: str | None, unit: str | None) -> Figure:
-    """By default, the first column with intervals, or else the first whose numbers differ."""
+def table_figure(
+    frame: DataFrame, column: str | None, unit: str | None, title_of: Callable[[str], str]
+) -> Figure:
+    """By default, the first column with intervals, or else the first whose numbers differ. `title_of` names its axis."""
     time = next((name for name in _TIMES if name in frame and frame[name].dtype.kind in "if"), None)
     numbers = [name for name in frame.select_dtypes("number") if name != time]
     choices = list(dict.fromkeys(name.removesuffix("_lower").removesuffix("_upper") for name in numbers))
@@ -27,14 +31,14 @@ def table_figure(frame: DataFrame, column: str | None, unit: str | None) -> Figu
     joint = " → " if keys[:2] == ["from", "to"] else ", "
     names = np.array([joint.join(map(str, row)) for row in frame[keys].to_numpy()])
     values = frame.reindex(columns=[column, f"{column}_lower", f"{column}_upper"]).to_numpy(float)
+    title = title_of(column)
     if time and frame[time].nunique() > 1:
-        title = _TIMES[time]
-        if unit:
-            title += f" ({unit_name(unit)})"
+        names = names if keys else np.full(len(frame), title)
         return _curves(
-            frame[time].to_numpy(float), values, names if keys else np.full(len(frame), column), title, column
+            frame[time].to_numpy(float), values, names, f"{_TIMES[time]} ({unit_name(unit)})", title
         )
-    return _bars(values, names if keys else (1 + np.arange(len(frame))).astype(str), column)
+    bars = _bars(values, names if keys else (1 + np.arange(len(frame))).astype(str), title)
+    return noted(bars, f"{_TIMES[time]}: {format_duration(frame[time].max(), unit, 6)}." if time else "")
 
 
 def _is_dull(frame: DataFrame, name: str) -> bool:

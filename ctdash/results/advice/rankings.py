@@ -25,7 +25,7 @@ from ctdash.wording.uncertainty import (
 )
 
 MOVES = {1: "raise", -1: "lower", 0: "hold"}
-_HEADINGS = {
+HEADINGS = {
     "name": "Target",
     "move": "Move",
     "score": "Benefit, in spreads",
@@ -90,9 +90,9 @@ class RankingCard:
     @property
     def head(self) -> list[str]:
         """For a narrow card, which has room for the name, the score and the chance."""
-        head = ["", _HEADINGS["score"]]
+        head = ["", HEADINGS["score"]]
         if self.has_chances:
-            head.append(_HEADINGS["probability"])
+            head.append(HEADINGS["probability"])
         return head
 
     def rows(self) -> list[Row]:
@@ -185,7 +185,7 @@ def target_table(found: Targets, kind: str) -> Table:
     if "probability" in columns:
         is_ruled_out = np.isin(ranking.reason, [FIXED, IS_OUTCOME])
         columns["probability"] = np.where(is_ruled_out, np.nan, columns["probability"])
-    return Table(target_words.TITLES[kind], _best_first(columns, ranking), _HEADINGS, chances=["probability"])
+    return Table(target_words.TITLES[kind], _best_first(columns, ranking), HEADINGS, chances=["probability"])
 
 
 def lever_table(found: Levers, kind: str) -> Table:
@@ -196,7 +196,7 @@ def lever_table(found: Levers, kind: str) -> Table:
         **_score_columns(found, kind),
         "reason": [lever_words.reason(ranking, k) for k in positions],
     }
-    headings = _HEADINGS | {"name": "Input"}
+    headings = HEADINGS | {"name": "Input"}
     return Table(lever_words.TITLES[kind], _best_first(columns, ranking), headings, chances=["probability"])
 
 

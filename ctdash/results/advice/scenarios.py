@@ -33,6 +33,14 @@ from ctdash.wording.uncertainty import time_span
 
 ScenarioDoubt = tuple[ScenarioBands, SummaryBands]
 
+HEADINGS = {
+    "state": "Deviation",
+    "baseline": "After doing nothing",
+    "peak": "Peak change",
+    "peak_time": "Peak after",
+    "cumulative": "Cumulative",
+    "recovery_time": "Worn off after",
+}
 _TIMES = ("peak_time", "recovery_time")
 
 
@@ -132,10 +140,10 @@ def summary_table(model: Model, summary: Summary, intervals: SummaryBands | None
     unit = score_unit(model) or "unit"
     headings = {
         "variable": "",
-        "peak": f"Peak change, in {unit}s",
-        "peak_time": "Peak after",
-        "cumulative": f"Cumulative, in {unit}s × {unit_name(model.time_unit)}",
-        "recovery_time": "Worn off after",
+        "peak": f"{HEADINGS['peak']}, in {unit}s",
+        "peak_time": HEADINGS["peak_time"],
+        "cumulative": f"{HEADINGS['cumulative']}, in {unit}s × {unit_name(model.time_unit)}",
+        "recovery_time": HEADINGS["recovery_time"],
     }
     title = f"Change relative to doing nothing, within {format_duration(summary.end, model.time_unit)}"
     caption = "A change has worn off once it stays within 10% of its peak."
@@ -157,8 +165,8 @@ def trajectory_table(
     headings = {
         "variable": "",
         "time": "Time",
-        "state": "Deviation",
-        "baseline": "After doing nothing",
+        "state": HEADINGS["state"],
+        "baseline": HEADINGS["baseline"],
         "fluctuation": "Ordinary fluctuation (SD)",
     }
     caption = [f"Like the values of the options, these are in {_state_units(model)}."]
