@@ -19,9 +19,9 @@ EFFECT = "Effect of a rise by 1"
 
 # One key can mean two things, as `peak` does, so a result's own headings come first.
 _OWN_HEADINGS = {
-    Dynamics: time_scales._HEADINGS,
-    Landmarks: landmarks._HEADINGS,
-    Findings: findings._HEADINGS,
+    Dynamics: time_scales.HEADINGS,
+    Landmarks: landmarks.HEADINGS,
+    Findings: findings.HEADINGS,
     **dict.fromkeys((Targets, Levers), rankings.HEADINGS),
     **dict.fromkeys((Trajectories, ScenarioBands, Summary, SummaryBands), scenarios.HEADINGS),
 }
@@ -29,7 +29,7 @@ _NAMES = {
     **{statistic.key: statistic.name for statistic in STATISTICS},
     **{part: f"{part} {EFFECT}".capitalize() for part in PARTS},
     "lagged": EFFECT,
-    "half_life": time_scales._HEADINGS["half_life"],
+    "half_life": time_scales.HEADINGS["half_life"],
     "se": "Standard error",
     "sd": "SD",
     "aic": "AIC",

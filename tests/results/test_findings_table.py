@@ -5,6 +5,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import ctdash
 from ctdash import Estimates, Model, Profile
@@ -31,6 +32,11 @@ def test_a_saved_model_gives_the_numbers_of_its_fit(fit, tmp_path):
     assert found.changed.tolist() == [True, False]
     assert found.change[0] == pytest.approx(-35.7, abs=6)
     np.testing.assert_allclose(found.half_life, np.log(2) / -np.diag(fit.model.drift))
+
+
+def test_a_plot_of_the_findings_has_the_time_unit(fit):
+    said = [text.get_text() for text in fit.findings.plot("half_life").findobj(Text)]
+    assert "Half-life, in hours" in said
 
 
 def test_the_workbook_has_a_sheet(fit):

@@ -174,6 +174,7 @@ class _Pool:
                 replace(contrast(each.title, *self._sides(each)), persons=each.persons) for each in questions
             ),
             cohort=self._cohort(),
+            time_unit=series.time_unit,
         )
 
     def _sides(self, question: Question) -> list[Model]:

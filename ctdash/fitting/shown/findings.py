@@ -63,6 +63,7 @@ class Findings(Tabular):
     chance_of_rhythm: float
     lingers: bool
     changes: bool | None
+    time_unit: str | None
 
     def to_frame(self) -> DataFrame:
         columns: dict[str, Array] = {}
@@ -113,6 +114,7 @@ def findings_of(problem: Problem, posterior: Drawn) -> Findings:
 
     return Findings(
         variables=problem.series.variables,
+        time_unit=problem.series.time_unit,
         elapsed=elapsed,
         phases=phases,
         peak=_clear_peaks(phases, values["rhythm"], drawn["rhythm"]),

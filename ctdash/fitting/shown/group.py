@@ -67,6 +67,7 @@ class Group(Tabular):
     between: Estimated
     contrasts: tuple[Contrast, ...]
     cohort: Cohort | None
+    time_unit: str | None
 
     def to_frame(self) -> DataFrame:
         """One row for each person and effect, with the level of its cause."""

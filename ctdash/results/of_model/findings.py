@@ -16,7 +16,7 @@ from ctdash.results.rounding import MISSING, Cell
 from ctdash.results.table import Table, estimate_columns
 from ctdash.wording.variables import UNCLEAR
 
-_HEADINGS = {
+HEADINGS = {
     "variable": "Variable",
     "level": "Latest level",
     "change": "Change",
@@ -48,7 +48,7 @@ def _table(model: Model, question: Question) -> Table:
 
 
 def _headings(found: Sequence[Estimates]) -> dict[str, str]:
-    headings = _HEADINGS | {"peak_hour": "Highest at", "answers": "Answers"}
+    headings = HEADINGS | {"peak_hour": "Highest at", "answers": "Answers"}
     for name in MEASURES:
         if not any(getattr(each, name) for each in found):
             del headings[name]

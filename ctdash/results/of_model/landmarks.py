@@ -19,7 +19,7 @@ from ctdash.results.of_model.result import ModelResult, band_or_note
 from ctdash.results.question import Question
 from ctdash.results.table import Table, estimate_columns, label_columns
 
-_HEADINGS = {"from": "From", "to": "To", "peak_dt": "Δt of the peak", "peak": "Effect", "course": "Course"}
+HEADINGS = {"from": "From", "to": "To", "peak_dt": "Δt of the peak", "peak": "Effect", "course": "Course"}
 _ON_INTERVALS = (
     "The interval of peak is that of the effect at peak_dt. That of peak_dt ends at searched_until at most."
 )
@@ -51,7 +51,7 @@ def _peaks(found: Landmarks, with_effect_band: bool) -> Table:
         f"Times are in {unit_name(model.time_unit)}. "
         "A dash: the effect is always 0, or had not peaked within the range searched."
     )
-    return Table(PEAKS.title, columns, _HEADINGS, caption, notes)
+    return Table(PEAKS.title, columns, HEADINGS, caption, notes)
 
 
 def _time_band(found: Landmarks, times: Array) -> Band:

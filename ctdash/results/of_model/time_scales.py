@@ -11,7 +11,7 @@ from ctdash.results.of_model.result import ModelResult
 from ctdash.results.question import Question
 from ctdash.results.table import Table, estimate_columns
 
-_HEADINGS = {
+HEADINGS = {
     "mode": "Mode",
     "real": "Real part",
     "imaginary": "Imaginary part",
@@ -47,7 +47,7 @@ def _modes(model: Model, real_band: Band | None) -> Table:
     caption = (
         f"The eigenvalues of the drift matrix, slowest first. Times are in {unit_name(model.time_unit)}."
     )
-    return Table(TIME_SCALES.title, columns, _HEADINGS, caption, notes)
+    return Table(TIME_SCALES.title, columns, HEADINGS, caption, notes)
 
 
 def _real_parts(draws: Array) -> Array:
