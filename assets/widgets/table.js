@@ -46,7 +46,12 @@
               row.map((cell, k) =>
                 h(
                   k ? "td" : "th",
-                  { key: k, scope: k ? undefined : "row", className: kindOf(cell) },
+                  {
+                    key: k,
+                    scope: k ? undefined : "row",
+                    className: kindOf(cell),
+                    "data-heading": typeof head[k] === "string" ? head[k] : undefined,
+                  },
                   content(cell),
                 ),
               ),

@@ -124,6 +124,8 @@ def test_on_a_narrow_screen_the_result_comes_into_view_and_fits(analyst):
     assert 0 <= analyst.page.locator("#findings-lead").bounding_box()["y"] < 300
     assert analyst.page.evaluate("document.documentElement.scrollWidth") == 390
     assert analyst.page.evaluate("findings.scrollWidth <= findings.clientWidth")
+    label = "getComputedStyle(findings.querySelector('tbody td'), '::before').content"
+    assert analyst.page.evaluate(label) == '"Latest level"'
 
 
 def fitted_minus2ll(analyst):
