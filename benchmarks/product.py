@@ -31,6 +31,8 @@ ITEMS = ["Y1", "Y2", "Y3", "Y4"]
 def model(p, draws=0):
     rng = np.random.default_rng()
     drift = rng.normal(0, 0.5 / p**0.5, (p, p)) * (1 - np.eye(p)) - 0.7 * np.eye(p)
+    if np.linalg.eigvals(drift).real.max() >= 0:  # An unstable model cannot be simulated.
+        return model(p, draws)
     spread = drift + rng.normal(0, 0.03, (draws, p, p)) if draws else None
     return ctdash.Model(
         drift,
