@@ -23,6 +23,7 @@ from benchmarks.load import Tab, server
 from benchmarks.measuring import seconds
 from benchmarks.truths import influenced, study
 from benchmarks.wide_data import synthetic
+from ctdash.analysis.dynamics import is_stable
 
 DTS = np.linspace(0, 5, 200)
 ITEMS = ["Y1", "Y2", "Y3", "Y4"]
@@ -31,7 +32,7 @@ ITEMS = ["Y1", "Y2", "Y3", "Y4"]
 def model(p, draws=0):
     rng = np.random.default_rng()
     drift = rng.normal(0, 0.5 / p**0.5, (p, p)) * (1 - np.eye(p)) - 0.7 * np.eye(p)
-    if np.linalg.eigvals(drift).real.max() >= 0:  # An unstable model cannot be simulated.
+    if not is_stable(drift):  # An unstable model cannot be simulated.
         return model(p, draws)
     spread = drift + rng.normal(0, 0.03, (draws, p, p)) if draws else None
     return ctdash.Model(
