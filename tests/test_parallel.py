@@ -46,6 +46,9 @@ def test_workers_keep_the_order_and_use_one_thread(in_workers):
     assert shares == [k / 8 for k in range(1, 9)]
 
 
+# joblib's manager thread may raise a KeyError after it has killed the workers.
+@pytest.mark.filterwarnings("default::pytest.PytestUnhandledThreadExceptionWarning")
+@pytest.mark.filterwarnings("error")
 def test_cancelling_stops_the_workers(in_workers, tmp_path):
     def job(k):
         if k > 1:

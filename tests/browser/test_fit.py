@@ -128,6 +128,15 @@ def test_on_a_narrow_screen_the_result_comes_into_view_and_fits(analyst):
     assert analyst.page.evaluate(label) == '"Latest level"'
 
 
+def test_a_grid_without_room_for_intervals_has_them_in_its_tooltips(analyst):
+    truth = ctdash.Model(-np.eye(5), list("abcde"), np.eye(5), time_unit="hours")
+    waves = ctdash.simulate_waves(truth, np.arange(80.0), persons=1)
+    upload_frame(analyst, pd.DataFrame(waves.values, columns=truth.variables).assign(hours=waves.times))
+    assert "Point at a cell to see its interval." in analyst.click("#fit").text(".card:has(#fitted-grid)")
+    cell = '#fitted-grid [data-cell="0,0"]'
+    assert analyst.page.get_attribute(cell, "title").startswith(f"a → a: {analyst.text(cell)} (95%: ")
+
+
 def fitted_minus2ll(analyst):
     return float(analyst.click("#fit").text("#criteria").split()[1])
 

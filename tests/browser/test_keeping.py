@@ -174,8 +174,11 @@ def test_a_fit_stays_when_a_setting_changes(fitted):
     fitted.click('#variables [aria-label="cheerful"]')
     assert "earlier settings" in fitted.text("#earlier-fit")
     np.testing.assert_array_equal(fitted.reload().grid("fitted-grid"), estimates)
+    intervals = fitted.page.locator("#fitted-grid td small").all_text_contents()
+    assert len(intervals) == estimates.size
     # The editor shows more digits than the fit, which rounds each estimate by its interval.
     np.testing.assert_allclose(fitted.click("#use-fit").grid(), estimates, atol=0.0051)
+    assert fitted.page.locator("#drift-grid td small").all_text_contents() == intervals
     assert len(fitted.press_button("Fit").click("#fit-anew").grid("fitted-grid")) == 2
     assert not fitted.has("#earlier-fit")
     np.testing.assert_array_equal(fitted.click("#undo").grid("fitted-grid"), estimates)

@@ -40,15 +40,23 @@ def test_output_is_utf8_under_a_windows_code_page(dt, status):
     assert "Δt" in (done.stdout + done.stderr).decode("utf-8")
 
 
-def test_a_closed_pipe_is_silent_and_loses_no_file(tmp_path):
-    diary, model = tmp_path / "diary.csv", tmp_path / "model.json"
-    diary.write_text("time,mood\n" + "".join(f"{k},{k * k % 7}\n" for k in range(60)))
-    command = ["fit", diary, "--time", "time", "--variables", "mood", "--output", model]
+def into_a_closed_pipe(*command):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as closed:
         done = python("-m", "ctdash", *command, stdout=closed)
-    assert (done.returncode, done.stderr) == (1, b"")
+    return done.returncode, done.stderr
+
+
+def test_a_closed_pipe_is_silent():
+    assert into_a_closed_pipe("analyze", "example:stress") == (1, b"")
+
+
+def test_a_closed_pipe_loses_no_file(tmp_path):
+    diary, model = tmp_path / "diary.csv", tmp_path / "model.json"
+    diary.write_text("time,mood\n" + "".join(f"{k},{k * k % 7}\n" for k in range(60)))
+    command = ["fit", diary, "--time", "time", "--variables", "mood", "--output", model]
+    assert into_a_closed_pipe(*command) == (1, b"")
     assert read_model(model).variables == ("mood",)
 
 
